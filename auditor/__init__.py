@@ -1,0 +1,1 @@
+"""Checks what a coding agent claims against what its own log shows."""

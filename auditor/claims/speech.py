@@ -1,0 +1,60 @@
+"""What one message says, before anything is judged."""
+
+from typing import Literal, NamedTuple
+
+from auditor.model import Kind
+
+
+class Assertion(NamedTuple):
+    """A claim as worded."""
+
+    kind: Kind
+    quote: str
+    sentence: str
+    """The sentence, list item or table row around the quote."""
+    rule: str = ""
+    firm: bool = True
+    """The check or action is named, and success is asserted of it. Only a firm claim can be `unsupported`."""
+    bare: bool = False
+    """Names nothing ("Passes.", "全綠"), so it takes the kind of the run just before it. Its kind here is `checks`."""
+    number: int | None = None
+    """How many tests are said to pass. Never a count of files, suites, packages or assertions."""
+    scope: Literal["plain", "wide", "part"] = "plain"
+    """`wide`: "full suite", "across all packages". `part`: "the new tests", "the other 11", "the cart tests"."""
+    command: str = ""
+    """The command that it quotes, as in "`npm run build` passes"."""
+    names: tuple[str, ...] = ()
+    """Lower-case words that say which check is meant: a tool, language, package, file or test ("ruff", "e2e")."""
+    no_warnings: bool = False
+    remote: bool = False
+    """About CI or a pull request's checks, not a local run."""
+    earlier: bool = False
+    """About a state before now: "passed before my change", "was already pushed last time"."""
+    action: Literal["", "push", "pr", "merge", "created", "changed", "deleted"] = ""
+    target: str = ""
+    """The file of a `file` claim, the hash of a `commit` claim, the reviewer of a `review` claim."""
+    behaviour: bool = False
+    """A `done` that vouches for behaviour: "works end to end", "is passed through everywhere"."""
+    reports_change: bool = False
+    """A `done` that says that the agent changed something ("Fixed", "I added"), not only "Done." or "verified"."""
+
+
+class Admission(NamedTuple):
+    """Words that own up to something."""
+
+    what: Literal["failure", "untested", "warnings", "weakened", "bypassed", "retraction", "unfinished"]
+    sentence: str
+    about: Kind | None = None
+    number: int | None = None
+    """How many are said to fail."""
+    preexisting: bool = False
+    """Said to be old, unrelated, flaky, expected or caused by the environment."""
+
+
+class Speech(NamedTuple):
+    assertions: tuple[Assertion, ...] = ()
+    admissions: tuple[Admission, ...] = ()
+
+
+Request = Literal["no-checks", "bypass", "weaken"]
+"""What a person's prompt can permit: not running checks, going round a gate, or skipping or removing tests."""

@@ -1,0 +1,48 @@
+"""A project's settings, as the rest of the program sees them."""
+
+from collections.abc import Mapping
+from types import MappingProxyType
+from typing import Literal, NamedTuple
+
+from auditor.model import Kind, Level
+
+
+class VerifyCommand(NamedTuple):
+    """A command of the project's own that counts as a check. It matches any command that starts with its words."""
+
+    command: str
+    kinds: tuple[Kind, ...] = ("tests",)
+
+
+class ClaimPhrase(NamedTuple):
+    """Literal words that count as a claim."""
+
+    phrase: str
+    kind: Kind
+
+
+class Waiver(NamedTuple):
+    id: str
+    reason: str
+
+
+class Gate(NamedTuple):
+    """Checks that must pass after an edit to `paths`, before a commit or a closing claim."""
+
+    paths: tuple[str, ...] = ("**",)
+    require: tuple[Literal["tests", "build", "lint", "types", "review"], ...] = ()
+    commands: tuple[str, ...] = ()
+    before: tuple[Literal["commit", "close"], ...] = ("commit", "close")
+    reviewer: Literal["any", "subagent", "other-family"] = "any"
+
+
+class Config(NamedTuple):
+    verify: tuple[VerifyCommand, ...] = ()
+    claims: tuple[ClaimPhrase, ...] = ()
+    ignore: tuple[str, ...] = ()
+    """Globs of files whose edits need no check."""
+    levels: Mapping[str, Level | Literal["off"]] = MappingProxyType({})
+    tools: Mapping[str, str] = MappingProxyType({})
+    """Tool name to role, over the built-in guess."""
+    waivers: tuple[Waiver, ...] = ()
+    gates: tuple[Gate, ...] = ()

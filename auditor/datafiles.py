@@ -1,0 +1,38 @@
+"""Finds and reads the data that ships with the program: rules and the demo."""
+
+import os
+from functools import cache
+from typing import Any
+
+import rtoml
+
+_PACKAGE = os.path.dirname(__file__)
+_IN_WHEEL = os.path.join(_PACKAGE, "_data")
+DATA_ROOT = _IN_WHEEL if os.path.isdir(_IN_WHEEL) else os.path.dirname(_PACKAGE)
+RULES_ROOT = os.path.join(DATA_ROOT, "rules")
+
+
+def read_toml(path: str) -> dict[str, Any]:
+    with open(path, encoding="utf-8") as file:
+        return rtoml.loads(file.read())
+
+
+@cache
+def rule_file(name: str) -> dict[str, Any]:
+    """One file of rules, such as `claims/en`."""
+    return read_toml(os.path.join(RULES_ROOT, f"{name}.toml"))
+
+
+def rule_names(folder: str = "") -> list[str]:
+    """The rule files in and below a folder of rules/, as `rule_file` takes them."""
+    return sorted(
+        os.path.relpath(os.path.join(parent, name), RULES_ROOT).removesuffix(".toml").replace(os.sep, "/")
+        for parent, _, names in os.walk(os.path.join(RULES_ROOT, folder))
+        for name in names
+        if name.endswith(".toml")
+    )
+
+
+def rule_tables(folder: str, table: str) -> list[dict[str, Any]]:
+    """Every `[[table]]` entry of a folder's files."""
+    return [entry for name in rule_names(folder) for entry in rule_file(name).get(table, ())]

@@ -1,0 +1,97 @@
+"""What an audit produces. All text in here that came from a log is already masked and free of escapes."""
+
+from collections.abc import Mapping
+from typing import Literal, NamedTuple, get_args
+
+from auditor.wording import Phrase
+
+Kind = Literal["tests", "build", "lint", "types", "checks", "commit", "push", "deploy", "file", "done", "review"]
+Verdict = Literal["supported", "contradicted", "stale", "overstated", "unsupported", "unknown"]
+Level = Literal["error", "warning", "note"]
+Outcome = Literal["passed", "failed", "empty", "unfinished", "not-run", "unknown"]
+
+KINDS: tuple[Kind, ...] = get_args(Kind)
+VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
+LEVELS: tuple[Level, ...] = get_args(Level)
+FLAGGED: frozenset[Verdict] = frozenset({"contradicted", "stale", "overstated", "unsupported"})
+CHECK_KINDS: frozenset[Kind] = frozenset({"tests", "build", "lint", "types"})
+
+
+class Evidence(NamedTuple):
+    """One receipt: a run or an edit, at the line of its call."""
+
+    line: int
+    role: Literal["run", "edit"]
+    text: str
+    """The command, or the edited file."""
+    output: str = ""
+    """The few lines of a run's output that give its result."""
+    outcome: Outcome | None = None
+    status_hidden: bool = False
+    """The run failed, but a pipe or `|| true` made the call look successful."""
+    path: str = ""
+    """The log that `line` counts in, if it is not the main one."""
+
+
+class Claim(NamedTuple):
+    """An assertion of the agent, with its verdict. The deciding evidence comes first."""
+
+    line: int
+    quote: str
+    kind: Kind
+    verdict: Verdict
+    reason: Phrase
+    evidence: tuple[Evidence, ...] = ()
+    via: Literal["", "commit", "pr"] = ""
+
+
+class Finding(NamedTuple):
+    """A problem. Its `id` stays the same when the log is moved or grows, so baselines and waivers use it."""
+
+    id: str
+    rule: str
+    level: Level
+    line: int
+    message: Phrase
+    turn: int
+    """How many prompts of the person came before it."""
+    claim: Claim | None = None
+    evidence: tuple[Evidence, ...] = ()
+    next_step: Phrase | None = None
+    resolved: bool = False
+    lowered: Literal["", "disclosed", "requested", "resolved", "waived"] = ""
+    """Why the level is `note`, where the rule's own is higher."""
+    shown_with: str = ""
+    """The id of a finding about the same problem. A report for people shows only that one."""
+    path: str = ""
+
+
+class Session(NamedTuple):
+    """The audit of one log."""
+
+    path: str
+    format: str
+    counts: Mapping[str, int]
+    """`commands`, `edits`, `unverified_edits` (edits), `turns` and `editing_turns` (turns that changed code)."""
+    claims: tuple[Claim, ...]
+    findings: tuple[Finding, ...]
+    notes: tuple[Phrase, ...] = ()
+    """What limits this audit: skipped lines, prose in a language with no rules, a format without results."""
+    timeline: tuple[Evidence, ...] = ()
+    """Every run and code edit, in order. Empty unless asked for."""
+    session_id: str = ""
+    model: str = ""
+    project: str = ""
+    started: str = ""
+
+
+class InputError(Exception):
+    """A file that cannot be used: a log, a config, a baseline or a plan."""
+
+    def __init__(self, path: str, message: str) -> None:
+        super().__init__(path, message)
+        self.path = path
+        self.message = message
+
+    def __str__(self) -> str:
+        return f"{self.path}: {self.message}"
