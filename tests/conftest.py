@@ -6,6 +6,11 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+STEERING_VARIABLES = [
+    *("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "QWEN_HOME", "COPILOT_HOME", "PI_CODING_AGENT_DIR"),
+    *("XDG_STATE_HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME", "AUDITOR_DISABLE", "LC_ALL", "LC_MESSAGES", "LANGUAGE"),
+]
+
 
 @pytest.fixture(autouse=True)
 def scratch_home(tmp_path_factory, monkeypatch):
@@ -14,20 +19,6 @@ def scratch_home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("USERPROFILE", str(home))
     monkeypatch.setenv("LANG", "C.UTF-8")
-    for name in [
-        "CLAUDE_CONFIG_DIR",
-        "CODEX_HOME",
-        "GEMINI_CLI_HOME",
-        "QWEN_HOME",
-        "COPILOT_HOME",
-        "PI_CODING_AGENT_DIR",
-        "XDG_STATE_HOME",
-        "XDG_DATA_HOME",
-        "XDG_CONFIG_HOME",
-        "AUDITOR_DISABLE",
-        "LC_ALL",
-        "LC_MESSAGES",
-        "LANGUAGE",
-    ]:
+    for name in STEERING_VARIABLES:
         monkeypatch.delenv(name, raising=False)
     return home
