@@ -1,0 +1,103 @@
+"""Tells an edit that no check could notice from one that changes what the program does."""
+
+import posixpath
+import re
+from functools import cache
+from typing import Any
+
+from auditor.datafiles import rule_file
+from auditor.evidence.facts import FileChange
+
+_LONGEST_TEXT = 400_000
+_VERSION = r"\d{1,9}(?:\.\d{1,9}){1,3}(?:[-+.]?[A-Za-z0-9][\w.+-]{0,30})?"
+_OWN_VERSION = (
+    r"""(?im)^([ \t]*+(?:(?:export|pub|public|static|final|const|var|val|let|#define)[ \t]++){0,4}["'<@]?"""
+    r"(?:(?:app|package|cli|project|marketing|assembly|file)_?|__)?version(?:__|_?name)?"
+    rf"""["'>]?(?::[ \t]?&?\w{{1,9}}(?=[ \t]*=))?[ \t:=]*+["']?v?){_VERSION}"""
+)
+_TOKEN = r"\w++|[-+*/%&|^<>=!?.:]++|\S"
+
+
+def is_cosmetic(change: FileChange) -> bool:
+    """Whether old and new differ only in comments, docstrings, layout or the project's own version number."""
+    old, new = change.old, change.new
+    if change.how == "append":
+        old = old or ""
+    if old is None or new is None or change.how in ("create", "delete", "move"):
+        return False
+    if old == new:
+        return True
+    if len(old) + len(new) > _LONGEST_TEXT:
+        return False
+    name = posixpath.basename(change.path.replace("\\", "/")).lower()
+    if _is_version_bump(name, old, new):
+        return True
+    syntax = _syntaxes().get(name) or _syntaxes().get(posixpath.splitext(name)[1])
+    if syntax is None:
+        return old.rstrip().splitlines() == new.rstrip().splitlines()
+    return not _plainly_differ(old, new, syntax) and _meaning(old, syntax) == _meaning(new, syntax)
+
+
+@cache
+def _syntaxes() -> dict[str, dict[str, Any]]:
+    return {key: entry for entry in rule_file("comments")["syntax"] for key in entry["files"].split()}
+
+
+def _is_version_bump(name: str, old: str, new: str) -> bool:
+    if abs(len(old) - len(new)) > 40 or "version" not in old.lower():
+        return False
+    # In a POM, the same tag gives the versions of dependencies.
+    if name == "pom.xml" and any(tag in old for tag in ("<dependency>", "<plugin>", "<parent>")):
+        return False
+    return re.sub(_OWN_VERSION, r"\1", old) == re.sub(_OWN_VERSION, r"\1", new)
+
+
+def _plainly_differ(old: str, new: str, syntax: dict[str, Any]) -> bool:
+    """Settles most edits without lexing: with no comment on either side, only white space may differ."""
+    if any(mark in old or mark in new for mark in syntax["marks"].split()):
+        return False
+    return "".join(old.split()) != "".join(new.split())
+
+
+def _meaning(text: str, syntax: dict[str, Any]) -> list[str]:
+    """The text without what is cosmetic: strings and directives stay whole, and the rest is split into tokens."""
+    text = _complete_comment(text.replace("\r\n", "\n"), syntax)
+    kept: list[str] = []
+
+    def set_aside(found: re.Match[str]) -> str:
+        if found.lastgroup == "comment" and not _is_directive(found[0]):
+            return " "
+        kept.append(found[0].strip())
+        return "\0"
+
+    code = re.sub(f"(?P<comment>{syntax['comment']})|(?P<string>{syntax['string']})", set_aside, text)
+    if not syntax.get("lines"):
+        return [*re.findall(_TOKEN, code), *kept]
+    lines = (line for line in code.split("\n") if line.strip())
+    if syntax["lines"] == "exact":
+        return [*(line.rstrip() for line in lines), *kept]
+    return [*(line[: -len(line.lstrip())] + " ".join(re.findall(_TOKEN, line)) for line in lines), *kept]
+
+
+def _is_directive(comment: str) -> bool:
+    lowered = comment.lower()
+    return any(directive in lowered for directive in rule_file("comments")["directives"])
+
+
+def _complete_comment(text: str, syntax: dict[str, Any]) -> str:
+    """Opens the block comment or docstring that a fragment starts inside."""
+    marks = syntax["marks"].split()
+    if "/*" in marks:
+        if text.lstrip().startswith(("* ", "*\n")) or (
+            "*/" in text and not re.search(r"/\*|[\"'`]", text.partition("*/")[0])
+        ):
+            before, end, after = text.partition("*/")
+            if end or all(
+                line.lstrip()[:1] in "*" and line.rstrip()[-1:] not in (";", "{") for line in before.split("\n")
+            ):
+                return f"/*{before}*/{after}"
+    elif '"""' in marks:
+        before, end, _ = text.partition('"""')
+        if end and re.search(r"(?m)^[ \t]*+(?:(?:Args|Returns|Raises|Yields):$|:param |:returns?:|-{4,}+$)", before):
+            return f'"""{text}'
+    return text

@@ -1,0 +1,149 @@
+"""What a path names, judged by its spelling alone: the file may be on another machine."""
+
+import posixpath
+import re
+from collections.abc import Iterable
+from functools import cache, lru_cache
+from typing import Any, Literal, NamedTuple
+
+from auditor.datafiles import rule_file
+
+Role = Literal["code", "test", "config", "docs", "scratch", "generated", "other"]
+
+_LONGEST_PATH = 4096
+
+
+class FileClass(NamedTuple):
+    role: Role
+    language: str = ""
+    """A family, as in `Step.languages`. Empty when any check might see the file."""
+    build_file: bool = False
+
+
+class _PathRule:
+    def __init__(self, entry: dict[str, Any]) -> None:
+        self.id: str = entry["id"]
+        self.role: Role = entry["role"]
+        self.build_file: bool = entry.get("build_file", False)
+        self._source: bool | None = entry.get("source")
+        self._marks: str = entry.get("marks", "")
+        self._folders, self._top, self._names, self._stems = (
+            frozenset(entry.get(key, "").split()) for key in ("folders", "top", "names", "stems")
+        )
+        self._prefixes, self._suffixes = (tuple(entry.get(key, "").split()) for key in ("prefixes", "suffixes"))
+        self._fits_all = not entry.keys() & {"folders", "top", "names", "stems", "prefixes", "suffixes", "marks"}
+
+    def fits(self, path: str, folders: list[str], name: str, is_source: bool) -> bool:
+        if self._source not in (None, is_source):
+            return False
+        return (
+            self._fits_all
+            or name in self._names
+            or name.startswith(self._prefixes)
+            or name.endswith(self._suffixes)
+            or name.rpartition(".")[0] in self._stems
+            or not self._folders.isdisjoint(folders)
+            or (folders or [name])[0] in self._top
+            or name in self._folders
+            or bool(self._marks and re.search(self._marks, path))
+        )
+
+
+@cache
+def _rules() -> list[_PathRule]:
+    return [_PathRule(entry) for entry in rule_file("paths")["path"]]
+
+
+@cache
+def _families() -> dict[str, str]:
+    return {key: family for family, keys in rule_file("paths")["languages"].items() for key in keys.split()}
+
+
+def _family(name: str) -> str:
+    families = _families()
+    if name.startswith("dockerfile."):
+        return "docker"
+    return families.get(name) or families.get(posixpath.splitext(name)[1], "")
+
+
+def _deciding_rule(path: str) -> tuple[_PathRule | None, str]:
+    path = posixpath.normpath(path[-_LONGEST_PATH:].replace("\\", "/"))
+    *folders, name = path.lower().split("/")
+    is_source = posixpath.splitext(name)[1] in _families()
+    return next((rule for rule in _rules() if rule.fits(path, folders, name, is_source)), None), _family(name)
+
+
+def rule_id(path: str) -> str:
+    """The rule that classifies a path, or an empty string."""
+    rule, _ = _deciding_rule(path)
+    return rule.id if rule else ""
+
+
+@lru_cache(maxsize=4096)
+def classify(path: str) -> FileClass:
+    """The role and language of a file, given its path within the project."""
+    rule, family = _deciding_rule(path)
+    if rule is None or path in ("", ".", ".."):
+        return FileClass("other")
+    return FileClass(rule.role, "" if family == "any" else family, rule.build_file)
+
+
+def is_absolute(path: str) -> bool:
+    return path.startswith(("/", "\\", "~")) or (path[1:3] in (":/", ":\\") and path[0].isalpha())
+
+
+def resolve(path: str, cwd: str) -> str:
+    """`path` as seen from `cwd`, with forward slashes and without `.` or `..`. It is relative only if both are."""
+    if cwd and not is_absolute(path):
+        path = f"{cwd}/{path}"
+    if not path:
+        return ""
+    path = path.replace("\\", "/").removeprefix("//?/")
+    if path[1:3] == ":/":
+        return path[:2].upper() + posixpath.normpath(path[2:])
+    return posixpath.normpath(path)
+
+
+def matches(path: str, globs: Iterable[str]) -> bool:
+    """Whether a glob names the path or a folder above it.
+
+    As in .gitignore, `*` stays within a folder, `**` crosses folders, a glob without a slash fits at any depth, and
+    a later `!glob` takes files out again. `{a,b}` gives alternatives.
+    """
+    parts = resolve(path, "").strip("/").split("/")
+    matched = False
+    for glob in globs:
+        if any(_glob_fits(choice, parts) for choice in expand_braces(glob.removeprefix("!"))):
+            matched = not glob.startswith("!")
+    return matched
+
+
+def expand_braces(word: str, limit: int = 64) -> list[str]:
+    """`a.{js,ts}` as `a.js` and `a.ts`."""
+    pending, done = [word], []
+    while pending and len(pending) + len(done) <= limit:
+        current = pending.pop()
+        if group := "{" in current and re.search(r"\{([^{},]*+,[^{}]*+)\}", current):
+            before, after = current[: group.start()], current[group.end() :]
+            pending += [before + choice + after for choice in reversed(group[1].split(","))]
+        else:
+            done.append(current)
+    return done + pending[::-1]
+
+
+def _glob_fits(glob: str, parts: list[str]) -> bool:
+    from fnmatch import fnmatchcase
+
+    glob = glob.replace("\\", "/").rstrip("/")
+    if not glob:
+        return False
+    pieces = [piece for piece in glob.split("/") if piece not in ("", ".")]
+    reached = {0} if "/" in glob else set(range(len(parts)))
+    for piece in pieces:
+        if piece == "**" and reached:
+            reached = set(range(min(reached), len(parts) + 1))
+        else:
+            reached = {
+                at + 1 for at in reached if at < len(parts) and (parts[at] == piece or fnmatchcase(parts[at], piece))
+            }
+    return bool(reached)
