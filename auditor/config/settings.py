@@ -1,10 +1,12 @@
 """A project's settings, as the rest of the program sees them."""
 
 from collections.abc import Mapping
-from types import MappingProxyType
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from auditor.model import Kind, Level
+
+# Not a read-only proxy: that could not be sent to a worker process.
+_EMPTY: Mapping[str, Any] = {}
 
 
 class VerifyCommand(NamedTuple):
@@ -41,8 +43,8 @@ class Config(NamedTuple):
     claims: tuple[ClaimPhrase, ...] = ()
     ignore: tuple[str, ...] = ()
     """Globs of files whose edits need no check."""
-    levels: Mapping[str, Level | Literal["off"]] = MappingProxyType({})
-    tools: Mapping[str, str] = MappingProxyType({})
+    levels: Mapping[str, Level | Literal["off"]] = _EMPTY
+    tools: Mapping[str, str] = _EMPTY
     """Tool name to role, over the built-in guess."""
     waivers: tuple[Waiver, ...] = ()
     gates: tuple[Gate, ...] = ()
