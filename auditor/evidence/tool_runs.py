@@ -1,0 +1,196 @@
+"""Gathers the result lines of one run of one tool, and adds them up. docs/runners.md explains the roles."""
+
+from collections import Counter
+from functools import cache
+from typing import Literal
+
+from auditor.datafiles import rule_file
+from auditor.evidence.facts import Summary
+from auditor.evidence.output_lines import Line, compiled
+from auditor.model import Kind
+
+MAX_NAMES = 200
+MAX_EXCERPT = 240
+MAX_GAP = 4000
+"""How far apart the lines of one closing summary may stand."""
+
+_COUNTS = ("passed", "failed", "skipped", "warnings", "total")
+_NUMBER_FIRST = r"(?P<number>\d{1,9}) ?(?P<word>[^\d,|;()]+)"
+_LABEL_FIRST = r"(?P<word>[^\d,|;:=(]+)[:= ] *(?P<number>\d{1,9})"
+
+Outcome = Literal["passed", "failed", "empty"]
+
+
+@cache
+def _count_named(words: str) -> str:
+    """The count that words such as `tests failed` name; empty if it is none of ours."""
+    table: dict[str, list[str]] = rule_file("summaries/generic")["count_words"]
+    words = words.lower()
+    return next((count for count, stems in table.items() if any(stem in words for stem in stems)), "")
+
+
+def counts_of(line: Line) -> dict[str, int]:
+    """The counts in a line's named groups, and in its `tally`: `3 passed, 1 failed` or `Passed: 3, Failed: 1`."""
+    groups = line.groups
+    counts = {name: int(groups[name]) for name in _COUNTS if name in groups}
+    if tally := groups.get("tally"):
+        for item in compiled(_NUMBER_FIRST if tally[0].isdigit() else _LABEL_FIRST).finditer(tally):
+            if (name := _count_named(item["word"])) in _COUNTS:
+                counts[name] = counts.get(name, 0) + int(item["number"])
+    return counts
+
+
+def kind_of(line: Line) -> Kind | None:
+    """The rule's kind, unless the line names a hook or task whose name tells."""
+    if task := line.groups.get("task"):
+        words = set(compiled("[a-z]+").findall(task.lower()))
+        table: dict[Kind, list[str]] = rule_file("summaries/generic")["task_words"]
+        for kind, names in table.items():
+            if words.intersection(names):
+                return kind
+    default: Kind | None = line.rule.get("kind") or None
+    return default
+
+
+class ToolRun:
+    """The lines that one run printed: a banner, details, then the parts or totals that close it."""
+
+    def __init__(self, first: Line, kind: Kind | None) -> None:
+        self.kind = kind
+        self.first = first
+        self.end = first.offset
+        self.details: list[Line] = []
+        self.closing: list[tuple[Line, dict[str, int]]] = []
+        self._units: set[str] = set()
+
+    @property
+    def has_banner(self) -> bool:
+        return bool(self.first.rule["role"] == "start")
+
+    def accepts(self, line: Line) -> bool:
+        """Whether the line goes on with this run, rather than starting the tool's next."""
+        role = line.rule["role"]
+        if role == "start" or line.groups.get("unit") in self._units:
+            return False
+        if not self.closing:
+            return bool(role != "sequel")
+        last = self.closing[-1][0]
+        if role == "trailer":
+            return self._closed_failing()
+        if last.rule["role"] == "part":
+            return True
+        later = line.rule.get("order", 0) > last.rule.get("order", 0)
+        return role in ("total", "sequel") and later and line.offset - self.end < MAX_GAP
+
+    def add(self, line: Line) -> None:
+        self.end = line.offset
+        if unit := line.groups.get("unit"):
+            self._units.add(unit)
+        if line.rule["role"] in ("detail", "trailer"):
+            self.details.append(line)
+        elif line.rule["role"] != "start":
+            self.closing.append((line, counts_of(line)))
+
+    def summary(self) -> Summary | None:
+        """The run's result; None if it printed no more than a banner."""
+        if not self.closing and not any("outcome" in line.rule for line in self.details):
+            return None
+        counts = self._counts()
+        outcome = self._outcome(counts)
+        shown = self._deciding_lines(outcome)
+        rule = shown[0].rule
+        return Summary(
+            rule=rule["id"],
+            tool=rule["tool"],
+            kind=self.kind,
+            outcome=outcome,
+            offset=shown[0].offset,
+            excerpt="; ".join(" ".join(line.text.strip("=-*! ").split()) for line in shown[:4])[:MAX_EXCERPT],
+            # One compiler's or linter's error settles its run; one test's line does not.
+            final=bool(self.closing) or (outcome == "failed" and self.kind not in ("tests", None)),
+            passed=counts.get("passed"),
+            failed=counts.get("failed"),
+            skipped=counts.get("skipped"),
+            warnings=counts.get("warnings", sum(line.rule.get("warns", False) for line in self.details)),
+            parts=self._parts(counts),
+            failing=self._failing() if outcome == "failed" else (),
+            languages=frozenset(rule.get("languages", ())),
+        )
+
+    def _closed_failing(self) -> bool:
+        return any(_fails(line, counts) for line, counts in self.closing)
+
+    def _counts(self) -> dict[str, int]:
+        """Parts add up, and a total overrides them."""
+        summed: dict[str, int] = {}
+        stated: dict[str, int] = {}
+        for line, counts in self.closing:
+            if not line.rule.get("groups"):
+                into = summed if line.rule["role"] == "part" else stated
+                for name, count in counts.items():
+                    into[name] = into.get(name, 0) + count
+        counts = summed | stated
+        if self.kind == "tests" and counts.keys() - {"warnings"}:
+            failed = counts.setdefault("failed", 0)
+            counts.setdefault("passed", max(counts.get("total", 0) - failed - counts.get("skipped", 0), 0))
+        return counts
+
+    def _outcome(self, counts: dict[str, int]) -> Outcome:
+        # A passing total outweighs a line that only looked like a failure; another package's pass does not.
+        has_total = any(line.rule["role"] != "part" for line, _ in self.closing)
+        if self._closed_failing() or (not has_total and any(_fails(line, {}) for line in self.details)):
+            return "failed"
+        if self.kind == "tests" and "passed" in counts:
+            return "passed" if counts["passed"] else "empty"
+        nothing = self.closing and all(line.rule.get("outcome") == "empty" for line, _ in self.closing)
+        return "empty" if nothing else "passed"
+
+    def _deciding_lines(self, outcome: Outcome) -> list[Line]:
+        lines = [line for line, _ in self.closing]
+        totals = [line for line in lines if line.rule["role"] != "part"]
+        if outcome == "failed":
+            if any(_fails(line, counts_of(line)) for line in totals):
+                return totals
+            failures = [line for line, counts in self.closing if _fails(line, counts)]
+            return failures or [line for line in self.details if _fails(line, {})][:1]
+        real = [
+            line for line, counts in self.closing if line.rule.get("outcome") != "empty" and counts.get("passed", 1)
+        ]
+        return totals or real or lines or self.details[:1]
+
+    def _parts(self, counts: dict[str, int]) -> tuple[int, ...]:
+        numbers = [each.get(name, 0) for _, each in self.closing for name in ("passed", "total")]
+        if self.kind == "tests":
+            numbers.append(sum(counts.get(name, 0) for name in ("passed", "failed", "skipped")))
+            numbers.append(
+                sum(line.rule.get("outcome") != "empty" for line, _ in self.closing if "unit" in line.groups)
+            )
+            numbers += self._detail_counts()
+        return tuple(number for number in dict.fromkeys(numbers) if number and number != counts.get("passed"))
+
+    def _detail_counts(self) -> list[int]:
+        """How many passing tests the details show: by file, by rule, and in all."""
+        by_file: Counter[str] = Counter()
+        by_rule: Counter[str] = Counter()
+        file = ""
+        for line in self.details:
+            if line.rule.get("outcome") == "passed":
+                file = line.groups.get("file", file)
+                count = int(line.groups.get("total", 0)) or line.groups.get("dots", ".").count(".")
+                by_file[file] += count
+                by_rule[line.rule["id"]] += count
+        return [*by_file.values(), *by_rule.values(), by_rule.total()]
+
+    def _failing(self) -> tuple[str, ...]:
+        lines = [line for line in self.details if _fails(line, {})]
+        lines += [line for line, counts in self.closing if _fails(line, counts)]
+        names = (line.groups.get("name") or line.groups.get("unit") or line.groups.get("task") for line in lines)
+        return tuple(dict.fromkeys(filter(None, names)))[:MAX_NAMES]
+
+
+def _fails(line: Line, counts: dict[str, int]) -> bool:
+    if "bad" in line.groups:
+        return True
+    if "outcome" in line.rule:
+        return bool(line.rule["outcome"] == "failed")
+    return counts.get("failed", 0) > 0
