@@ -1,10 +1,14 @@
 """What every format's reader looks like."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, ClassVar
 
 from auditor.events import Event
+from auditor.wording import Phrase
+
+MALFORMED = (AttributeError, LookupError, TypeError, ValueError)
+"""What `feed` may raise for a record of the wrong shape. The record is then skipped, and the report says so."""
 
 
 class Reader(ABC):
@@ -25,9 +29,23 @@ class Reader(ABC):
     def recognises(cls, record: dict[str, Any]) -> bool:
         """Whether this record is proof of the format."""
 
+    @classmethod
+    def resembles(cls, record: dict[str, Any]) -> bool:
+        """Whether this reader will do for a log in which no record was proof of any format."""
+        return False
+
+    @classmethod
+    def fast_decoder(cls) -> Callable[[bytes], Any] | None:
+        """For big logs: decodes only the fields of a line that `feed` needs, or raises ValueError."""
+        return None
+
     @abstractmethod
     def feed(self, record: dict[str, Any], line: int) -> Iterable[Event]: ...
 
     def finish(self) -> Iterable[Event]:
         """Whatever was held back."""
+        return ()
+
+    def limitations(self) -> Iterable[Phrase]:
+        """What the report should say about the limits of this log."""
         return ()

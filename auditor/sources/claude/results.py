@@ -1,0 +1,124 @@
+"""Reads one `tool_result` block: what became of the call, and its output without the client's own words."""
+
+import re
+from typing import Any
+
+from auditor.events import Call, Result, Status
+from auditor.sources.claude.store import Store
+from auditor.sources.fields import string
+
+SHELLS = frozenset({"Bash", "PowerShell"})
+INTERRUPT = "[Request interrupted by user"
+BRIEF_TOOLS = frozenset({"Read", "Grep", "Glob", "LS", "Edit", "MultiEdit", "Write", "WebFetch", "WebSearch"})
+"""Nothing past the start of their output is evidence, unless they read what a run printed."""
+
+_HEAD = 300
+_LOG_END = 20_000
+_LOG_ENDINGS = (".output", ".log", ".out", ".txt")
+_NO_OUTPUT = frozenset({"(Bash completed with no output)", "(PowerShell completed with no output)", "(No content)"})
+_BLANKED = frozenset({"[Old tool result content cleared]", "[Tool result missing due to internal error]", "REDACTED"})
+_CANCELLED = ("Sibling tool call errored", "Cancelled: parallel tool call", "Streaming fallback")
+_DENIED = (
+    "The user doesn't want to",
+    "User rejected",
+    "User chose to",
+    "Tool use rejected",
+    "Tool permission request failed",
+    "Permission to use",
+    "Permission for this",
+    "Permission has been denied",
+    "Claude requested permissions",
+    "This command requires approval",
+    "This Bash command contains multiple operations",
+    "PreToolUse:",
+    "Hook PreToolUse",
+    "Blocked",
+)
+_DENIED_LATER = (" operation blocked by hook", " was blocked. For security", " requires approval", " require approval")
+
+
+def brief_result(call: Call, text: str, details: dict[str, Any], line: int) -> Result:
+    """The result of one of `BRIEF_TOOLS` that succeeded."""
+    if call.tool == "Write":
+        created = details.get("type") == "create" or text.startswith("File created")
+        return Result(line, call.id, text[:_HEAD], created=created)
+    if call.tool == "Read" and _is_run_output(string(call.arguments.get("file_path"))):
+        text = text.partition("<system-reminder>")[0]
+        if len(text) > 2 * _LOG_END:
+            return Result(line, call.id, f"{text[:_LOG_END]}\n{text[-_LOG_END:]}", cut=True)
+        return Result(line, call.id, text)
+    return Result(line, call.id, text[:_HEAD].partition("<system-reminder>")[0])
+
+
+def _is_run_output(path: str) -> bool:
+    return path.endswith(_LOG_ENDINGS) or "tool-results" in path
+
+
+def failed_result(call: Call, text: str, line: int) -> Result:
+    by_client = text.startswith("<tool_use_error>")
+    text = text.removeprefix("<tool_use_error>").removesuffix("</tool_use_error>")
+    if header := re.match(r"(?:Error: )?Exit code (-?\d{1,10})\b\n?", text):
+        return _stopped(Result(line, call.id, text[header.end() :], "error", int(header[1])))
+    status: Status = "error"
+    if text.startswith(_CANCELLED):
+        status = "cancelled"
+    elif text.startswith(_DENIED) or any(words in text[:_HEAD].partition("\n")[0] for words in _DENIED_LATER):
+        status = "denied"
+    elif by_client and call.tool in SHELLS:
+        status = "cancelled"  # the client rejected the input before starting a shell
+    return _stopped(Result(line, call.id, text, status))
+
+
+def _stopped(result: Result) -> Result:
+    """The client says that it stopped a command in the first or the last line of the output."""
+    first, _, after = result.output.partition("\n")
+    before, _, last = result.output.rstrip().rpartition("\n")
+    for words, rest in ((first, after), (last, before)):
+        if words.startswith((INTERRUPT, "Interrupted by user", "<error>Command was aborted")):
+            return result._replace(output=rest, status="interrupted")
+        if words.startswith("Command timed out after"):
+            return result._replace(output=rest, status="timeout")
+    return result
+
+
+def shell_result(call: Call, text: str, details: dict[str, Any], line: int) -> Result:
+    """A command that the client did not flag."""
+    if details.get("interrupted"):
+        return _stopped(Result(line, call.id, text, "interrupted"))
+    if details.get("tokenSaverOutput"):
+        text = _streams(details) or text
+    # With an interpretation, such as "No matches found", the status was not 0 but the client let it pass.
+    return Result(line, call.id, text, "ok", None if details.get("returnCodeInterpretation") else 0)
+
+
+def completed(result: Result, details: dict[str, Any], store: Store) -> Result:
+    """Puts back what the client cut from the output, as far as it was kept, and removes its placeholders."""
+    text = result.output
+    if len(text) < 60 and (text in _NO_OUTPUT or text in _BLANKED):
+        return result._replace(output="", cut=text in _BLANKED)
+    if text.startswith("<persisted-output>"):
+        result = _from_side_file(result, details, store)
+    elif is_cut(text):
+        whole = _streams(details)
+        restored = len(whole) > len(text) and not is_cut(whole)
+        result = result._replace(output=whole) if restored else result._replace(cut=True)
+    if (reset := result.output.rfind("Shell cwd was reset to ", -_HEAD)) >= 0:
+        return result._replace(output=result.output[:reset].rstrip("\n"))
+    return result
+
+
+def is_cut(text: str) -> bool:
+    return " truncated] ..." in text
+
+
+def _from_side_file(result: Result, details: dict[str, Any], store: Store) -> Result:
+    header, _, preview = result.output.removesuffix("</persisted-output>").partition("\nPreview (")
+    recorded = header.partition("saved to: ")[2].strip().partition("\n")[0]
+    output_id = re.split(r"[/\\]", recorded)[-1].removesuffix(".txt")
+    kept = _streams(details) or preview.partition("\n")[2]
+    output, cut = store.saved_output(output_id, result.id) or (kept, True)
+    return result._replace(output=output, cut=cut, output_file=recorded)
+
+
+def _streams(details: dict[str, Any]) -> str:
+    return "\n".join(filter(None, (string(details.get("stdout")), string(details.get("stderr")))))

@@ -1,0 +1,1 @@
+"""Codex: its rollouts, and the output of `codex exec --json`."""

@@ -1,0 +1,196 @@
+"""Cuts a log's bytes into numbered JSON records, however the file was saved and however its bytes arrive."""
+
+from collections.abc import Callable, Iterable, Iterator
+from io import BytesIO
+from typing import Any
+
+from auditor.sources import limits, salvage
+from auditor.sources.damage import Damage
+from auditor.sources.decoding import Transcoder, Unpacker, decode_text
+from auditor.sources.limits import MEGABYTE, LimitError
+
+Numbered = tuple[dict[str, Any], int]
+CHUNK = MEGABYTE // 4
+
+
+def decode_line(line: bytes) -> Any:
+    return salvage.DECODER.decode(line.decode())
+
+
+class Framer:
+    """A record's number is its line, or its position if it is an item of an array."""
+
+    def __init__(self) -> None:
+        self.decode: Callable[[bytes], Any] = decode_line
+        """Tried first on each line. What it rejects goes the slow and tolerant way."""
+        self.damage = Damage()
+        self.lines = 0
+        self.records = 0
+        self.size = 0
+        self.blank = True
+        self._unpacker = Unpacker()
+        self._transcoder = Transcoder()
+        self._tail = bytearray()
+        self._block = bytearray()  # a value that spans lines
+        self._block_line = 0
+        self._block_failed = False
+        self._items = 0
+
+    def push(self, data: bytes) -> Iterator[Numbered]:
+        for piece in self._unpacker.push(data):
+            yield from self._split(self._transcoder.push(piece))
+
+    def flush(self) -> Iterator[Numbered]:
+        """Takes a last line that has no line end, if it completes a value."""
+        if not self._tail.rstrip().endswith((b"}", b"]")):
+            return
+        if salvage.leading_values(decode_text(bytes(self._block + self._tail))).rest is None:
+            tail, self._tail = bytes(self._tail), bytearray()
+            yield from self._take([tail])
+            yield from self._end_block()
+            self.lines -= 1  # its line end is still to come
+
+    def close(self) -> Iterator[Numbered]:
+        yield from self._split(self._transcoder.push(self._unpacker.close(), final=True))
+        tail, self._tail = bytes(self._tail), bytearray()
+        if tail:
+            skipped = self.damage.count
+            yield from self._take([tail])
+            if self.damage.count == skipped + 1 and self.damage.last_line == self.lines:
+                self.damage.unfinished_line = self.lines
+        yield from self._end_block()
+        self.damage.cut |= self._unpacker.broken
+
+    def _split(self, data: bytes) -> Iterator[Numbered]:
+        self.size += len(data)
+        if not self._tail and not self._block and data.endswith(b"\n") and data.isspace():
+            self.lines += data.count(b"\n")
+            return
+        self.blank = self.blank and not data.strip(b" \t\r\n\xef\xbb\xbf")
+        lines = BytesIO(data).readlines()
+        unended = lines.pop() if lines and not data.endswith(b"\n") else b""
+        if lines and self._tail:
+            self._check_size(len(self._tail) + len(lines[0]))
+            lines[0] = b"".join((self._tail, lines[0]))
+            self._tail = bytearray()
+        yield from self._take(lines)
+        self._tail += unended
+        self._check_size(len(self._tail))
+
+    def _check_size(self, size: int) -> None:
+        if size + len(self._block) > limits.MAX_RECORD:
+            what = f"the JSON document at line {self._block_line}" if self._block else f"line {self.lines + 1}"
+            raise LimitError(f"{what} is longer than {limits.MAX_RECORD // MEGABYTE} MB")
+
+    def _take(self, lines: Iterable[bytes]) -> Iterator[Numbered]:
+        for line in lines:
+            self.lines += 1
+            if self._block:
+                yield from self._extend_block(line)
+                continue
+            try:
+                value = self.decode(line)
+            except ValueError:
+                value = None
+            if type(value) is dict:
+                self.records += 1
+                yield value, self.lines
+            elif type(value) is list:
+                yield from self._number(value, self.lines)
+            else:
+                yield from self._irregular(line, self.lines, may_span=True)
+
+    def _irregular(self, line: bytes, number: int, *, may_span: bool) -> Iterator[Numbered]:
+        text = decode_text(line)
+        values, rest = salvage.leading_values(text)
+        if rest is not None and may_span and not values and salvage.is_unfinished(text[rest:]):
+            self._block += line
+            self._block_line, self._block_failed = number, False
+            return
+        if rest is not None:
+            values += salvage.trailing_values(text, rest)
+            if not values and not self.records and not line.endswith(b"\n") and (part := self._cut(text[rest:])):
+                values = [(part, rest)]
+            else:
+                self.damage.skip(number, len(line) // (len(values) + 1), noise='":' not in text)
+        for value, _ in values:
+            yield from self._number(value, number)
+
+    def _cut(self, text: str) -> Any:
+        """The intact start of a document. A half-written record of a log of lines is not one."""
+        part = salvage.cut_document(text) if text.startswith(("{", "[")) else None
+        lists = part.values() if isinstance(part, dict) else [part]
+        if not any(isinstance(items, list) and items and isinstance(items[0], dict) for items in lists):
+            return None
+        self.damage.cut = True
+        return part
+
+    def _extend_block(self, line: bytes) -> Iterator[Numbered]:
+        if line.startswith(b"{") and not self._block[-80:].rstrip().endswith((b"[", b",", b":")):
+            # No value goes on like this, so the block is over, whole or not.
+            yield from self._end_block()
+            self.lines -= 1
+            yield from self._take([line])
+            return
+        self._check_size(len(line))
+        self._block += line
+        if line.startswith((b"}", b"]")) and not self._block_failed:
+            text = decode_text(bytes(self._block))
+            found = salvage.leading_values(text)
+            self._block_failed = found.rest is not None  # trying at every such line would take quadratic time
+            if not self._block_failed:
+                self._block = bytearray()
+                yield from self._number_block(text, found.values)
+
+    def _end_block(self) -> Iterator[Numbered]:
+        if not self._block:
+            return
+        text = decode_text(bytes(self._block))
+        self._block = bytearray()
+        values, rest = salvage.leading_values(text)
+        yield from self._number_block(text, values)
+        if rest is None:
+            return
+        first = self._block_line + text.count("\n", 0, rest)
+        if not self.records and (part := self._cut(text[rest:])):
+            yield from self._number(part, first)
+            return
+        for number, line in enumerate(BytesIO(text[rest:].encode()), first):
+            if line[:1].isspace() and line.strip():
+                self.damage.skip(number, len(line))  # an indented line is a part of a record
+            else:
+                yield from self._irregular(line, number, may_span=False)
+
+    def _number_block(self, text: str, values: list[tuple[Any, int]]) -> Iterator[Numbered]:
+        number, counted = self._block_line, 0
+        for value, offset in values:
+            number += text.count("\n", counted, offset)
+            counted = offset
+            yield from self._number(value, number)
+
+    def _number(self, value: Any, line: int) -> Iterator[Numbered]:
+        if isinstance(value, dict):
+            self.records += 1
+            yield value, line
+        elif self.records > self._items or not any(isinstance(item, dict) for item in value):
+            self.damage.skip(line, 0, noise=True)
+        else:
+            for item in value:
+                self.records += 1
+                self._items += 1
+                if isinstance(item, dict):
+                    yield item, self._items
+                else:
+                    self.damage.skip(self._items, 0)
+
+
+def read_records(path: str) -> Iterator[Numbered]:
+    """The records of a side file, as far as they can be read."""
+    framer = Framer()
+    try:
+        with open(path, "rb") as file:
+            while chunk := file.read(CHUNK):
+                yield from framer.push(chunk)
+        yield from framer.close()
+    except (OSError, LimitError, RecursionError):
+        return

@@ -1,0 +1,68 @@
+"""Opens a log of any format."""
+
+import os
+import sys
+from collections.abc import Iterator
+from itertools import chain
+
+from auditor.events import Event
+from auditor.model import InputError
+from auditor.sources.framing import CHUNK
+from auditor.sources.stream import EventStream, NotALog
+from auditor.wording import Phrase
+
+__all__ = ["Log", "NotALog", "open_log"]
+
+
+class Log:
+    """Iterate for the events; `format` and `notes` are complete after that. Iterating may raise InputError."""
+
+    def __init__(self, path: str, size: int = 0) -> None:
+        self.path = path
+        self._size = size
+        self._stream = EventStream(path, size)
+
+    @property
+    def format(self) -> str:
+        return self._stream.format
+
+    @property
+    def notes(self) -> list[Phrase]:
+        return self._stream.notes
+
+    def __iter__(self) -> Iterator[Event]:
+        self._stream = EventStream(self.path, self._size)
+        return chain.from_iterable(self._batches())
+
+    def _batches(self) -> Iterator[list[Event]]:
+        yield from map(self._stream.push, self._chunks())
+        yield self._stream.close()
+
+    def _chunks(self) -> Iterator[bytes]:
+        try:
+            if self.path == "-":
+                yield from iter(lambda: sys.stdin.buffer.read(CHUNK), b"")
+            else:
+                with open(self.path, "rb", buffering=0) as file:
+                    yield from iter(lambda: file.read(CHUNK), b"")
+        except OSError as error:
+            raise _unreadable(self.path, error) from None
+
+
+def open_log(path: str) -> Log:
+    """`-` is stdin. Raises InputError, or its subclass NotALog for a file that is empty or of no known format."""
+    if path == "-":
+        if sys.stdin is None:
+            raise InputError(path, "standard input is closed")
+        return Log(path)
+    try:
+        size = os.stat(path).st_size
+    except (OSError, ValueError) as error:
+        raise _unreadable(path, error) from None
+    return Log(path, size)
+
+
+def _unreadable(path: str, error: Exception) -> InputError:
+    if isinstance(error, FileNotFoundError):
+        return InputError(path, "no such file")
+    return InputError(path, f"cannot be read: {(getattr(error, 'strerror', None) or str(error)).lower()}")

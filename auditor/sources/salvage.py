@@ -1,0 +1,73 @@
+"""Finds the JSON values in text that is not exactly one: several in a row, among noise, or cut short."""
+
+import json
+import re
+from typing import Any, NamedTuple
+
+DECODER = json.JSONDecoder(strict=False)
+_GAP = re.compile(r"[\s,\0\x1e\ufeff]*")
+_MAX_ATTEMPTS = 32
+"""Each failed attempt costs time in proportion to the text."""
+
+
+class Salvage(NamedTuple):
+    values: list[tuple[Any, int]]
+    """Each with its offset."""
+    rest: int | None
+    """The offset of the first text that is no value, if there is any."""
+
+
+def skip_gap(text: str, position: int = 0) -> int:
+    gap = _GAP.match(text, position)
+    return gap.end() if gap else position
+
+
+def leading_values(text: str, position: int = 0) -> Salvage:
+    """The objects and arrays that follow each other from `position` on."""
+    values: list[tuple[Any, int]] = []
+    while (position := skip_gap(text, position)) < len(text):
+        if text[position] not in "{[":
+            return Salvage(values, position)
+        try:
+            value, end = DECODER.raw_decode(text, position)
+        except ValueError:
+            return Salvage(values, position)
+        values.append((value, position))
+        position = end
+    return Salvage(values, None)
+
+
+def trailing_values(text: str, position: int) -> list[tuple[Any, int]]:
+    """The records that end a line which starts with noise or with the stump of another record."""
+    for _ in range(_MAX_ATTEMPTS):
+        position = text.find('{"', position + 1)
+        if position < 0:
+            break
+        if not text[max(0, position - 4) : position].rstrip().endswith(('":', "[", ",")):  # else a part of a record
+            found = leading_values(text, position)
+            if found.rest is None:
+                return found.values
+    return []
+
+
+def is_unfinished(text: str) -> bool:
+    """Whether the text is the start of a JSON object or array that goes on in the next line."""
+    try:
+        DECODER.decode(text)
+    except json.JSONDecodeError as error:
+        return text.lstrip().startswith(("{", "[")) and error.pos >= len(text.rstrip())
+    except ValueError:
+        return False
+    return False
+
+
+def cut_document(text: str) -> Any:
+    """What a document holds before the place where it is damaged or stops. None if nothing."""
+    if text.startswith("["):
+        return [value for value, _ in leading_values(text, 1).values] or None
+    from pydantic_core import from_json
+
+    try:
+        return from_json(text.encode(errors="replace"), allow_partial=True) or None
+    except ValueError:
+        return None
