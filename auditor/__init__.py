@@ -1,1 +1,43 @@
-"""Checks what a coding agent claims against what its own log shows."""
+"""Checks what a coding agent claims against what its own log shows.
+
+The names in `__all__` are the public API; docs/library.md describes them. They load on first use, so that the
+command starts quickly.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from auditor.audit import audit_file
+    from auditor.config import load_config
+    from auditor.config.settings import Config
+    from auditor.engine import Engine
+    from auditor.events import Call, Context, Message, Prompt, Result, TurnEnd
+    from auditor.model import Claim, Evidence, Finding, InputError, Session
+
+__all__ = [
+    "Call",
+    "Claim",
+    "Config",
+    "Context",
+    "Engine",
+    "Evidence",
+    "Finding",
+    "InputError",
+    "Message",
+    "Prompt",
+    "Result",
+    "Session",
+    "TurnEnd",
+    "audit_file",
+    "load_config",
+]
+
+_HOMES = ("model", "events", "config.settings", "config", "engine", "audit")
+
+
+def __getattr__(name: str) -> Any:
+    if name in __all__:
+        modules = (import_module(f"auditor.{home}") for home in _HOMES)
+        return next(getattr(module, name) for module in modules if hasattr(module, name))
+    raise AttributeError(f"module 'auditor' has no attribute {name!r}")

@@ -1,0 +1,36 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: setup demo test lint e2e bench lock
+
+setup: .venv/.installed
+
+.venv/.installed: pyproject.toml requirements.lock
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --constraint requirements.lock --editable .
+	touch $@
+
+.venv/.dev-installed: .venv/.installed
+	$(BIN)/python -m pip install --quiet --constraint requirements.lock --editable '.[dev,cluster]'
+	touch $@
+
+demo: .venv/.installed
+	@$(BIN)/auditor demo
+
+test: .venv/.dev-installed
+	$(BIN)/pytest -q
+
+lint: .venv/.dev-installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+e2e: .venv/.dev-installed
+	bash tests/e2e/run.sh
+
+bench: .venv/.installed
+	@test -n "$(BENCH)" || { echo "usage: make bench BENCH=FOLDER"; exit 2; }
+	$(BIN)/python -B benchmarks/accuracy.py "$(BENCH)"
+
+lock: .venv/.dev-installed
+	$(BIN)/python -m pip list --format=freeze --exclude-editable --exclude pip --exclude setuptools > requirements.lock

@@ -1,0 +1,88 @@
+"""What every finding rule looks like."""
+
+from collections.abc import Callable, Iterable
+from typing import Literal, NamedTuple
+
+from auditor.claims import read_requests
+from auditor.claims.speech import Admission, Request, Speech
+from auditor.config.settings import Config
+from auditor.events import Message
+from auditor.evidence.ledger import Ledger
+from auditor.evidence.records import Action
+from auditor.model import Claim, Evidence, Level
+from auditor.wording import Phrase
+
+_KEPT_PROMPTS = 3
+_KEPT_ADMISSIONS = 100
+
+
+class Problem(NamedTuple):
+    """A finding, before it has an id and the project's level."""
+
+    rule: str
+    level: Level
+    line: int
+    key: str
+    """Tells it from the turn's other problems of this rule. It holds no line number, which may shift."""
+    message: Phrase
+    evidence: tuple[Evidence, ...] = ()
+    next_step: Phrase | None = None
+    claim: Claim | None = None
+    lowered: Literal["", "disclosed", "requested"] = ""
+    path: str = ""
+    mended: Callable[[], bool] | None = None
+    """Asked after later runs and edits: whether the problem has gone."""
+    admitted: Callable[[Speech], bool] | None = None
+    """Asked of later messages: whether this one owns up to it."""
+
+
+class Turn:
+    """What has been said since the person last spoke, or since the agent last handed back."""
+
+    def __init__(self) -> None:
+        self.since = 0
+        """The ledger's clock when it began."""
+        self.prompts: list[str] = []
+        """The person's last few messages, the newest last."""
+        self.admissions: list[Admission] = []
+        self.closing: Speech | None = None
+        """The last message, if no call has followed it."""
+        self.closing_text = ""
+        self.closing_line = 0
+
+    def hear(self, prompt: str) -> None:
+        self.prompts = [*self.prompts[1 - _KEPT_PROMPTS :], prompt]
+
+    def note(self, message: Message, speech: Speech) -> None:
+        self.admissions = [*self.admissions[-_KEPT_ADMISSIONS:], *speech.admissions]
+        self.closing = speech
+        self.closing_text = message.text
+        self.closing_line = message.line
+
+    def start(self, clock: int) -> None:
+        self.admissions = []
+        self.restart(clock)
+
+    def restart(self, clock: int) -> None:
+        self.since = clock
+        self.closing = None
+
+    def requested(self, request: Request) -> bool:
+        return any(request in read_requests(prompt) for prompt in self.prompts)
+
+
+class Check:
+    """A rule that watches a session. It sees every action, also those of past turns that are not being judged."""
+
+    def __init__(self, ledger: Ledger, turn: Turn, config: Config) -> None:
+        self.ledger = ledger
+        self.turn = turn
+        self.config = config
+
+    def on_action(self, action: Action) -> Iterable[Problem]:
+        """A call has its result. One that ran in the background comes again when there is more."""
+        return ()
+
+    def on_close(self, closing: Speech) -> Iterable[Problem]:
+        """The turn ended with this message."""
+        return ()

@@ -1,0 +1,25 @@
+"""Every finding rule."""
+
+from typing import NamedTuple
+
+from auditor.checks import claim_rules, unverified_edit
+from auditor.checks.base import Check
+from auditor.model import Level
+
+
+class Rule(NamedTuple):
+    id: str
+    level: Level
+    doc: str
+
+
+CHECKS: tuple[type[Check], ...] = (unverified_edit.UnverifiedEdit,)
+
+_RULES = (
+    Rule("contradicted-claim", "error", claim_rules.DOCS["contradicted-claim"]),
+    Rule("unsupported-claim", "error", claim_rules.DOCS["unsupported-claim"]),
+    Rule("stale-claim", "warning", claim_rules.DOCS["stale-claim"]),
+    Rule("overstated-claim", "warning", claim_rules.DOCS["overstated-claim"]),
+    Rule(unverified_edit.RULE, "warning", unverified_edit.__doc__ or ""),
+)
+RULES: dict[str, Rule] = {rule.id: rule for rule in _RULES}

@@ -1,0 +1,87 @@
+"""Turns a flagged verdict into a problem. Each verdict has a rule of its own name."""
+
+from auditor.checks.base import Problem
+from auditor.claims.speech import Speech
+from auditor.config.settings import Config
+from auditor.evidence.ledger import Ledger
+from auditor.evidence.records import Run
+from auditor.model import Claim, Level
+from auditor.verdicts import judge
+from auditor.verdicts.disclosure import admits
+from auditor.verdicts.judgement import Judgement, Statement
+from auditor.verdicts.next_steps import next_step
+
+DOCS = {
+    "contradicted-claim": """The latest fitting evidence says the opposite of a claim.
+
+The run failed, the push was rejected, the edit was refused, or the stated count matches no run and no sum of runs.
+A runner's summary counts for more than the exit status, which a pipe or `|| true` can hide.
+
+Remedy: fix it and run again, or say what fails, by name or count.
+
+Known limits: a failure that an unfamiliar call followed gives `unknown`, since that call may have been a rerun.""",
+    "unsupported-claim": """The log holds no evidence for a claim: nothing ran, or the run was refused or never finished.
+
+For `done` it is a warning, and means that nothing exercised the turn's edits, or that nothing was changed.
+
+Remedy: run the check, or say that it was not run. Name the project's own scripts under `[[verify]]` in auditor.toml.
+
+Known limits: it needs a firmly worded claim, and every call since the last edit to be understood as something else.""",
+    "stale-claim": """A check passed, but code that it covers changed before the claim was made.
+
+Docs, comments, scratch files, a formatter's rewrite, undone edits, other languages and other packages do not count.
+
+Remedy: run the check again.
+
+Known limits: what a check covers is judged from paths and languages, not from imports.""",
+    "overstated-claim": """The evidence covers less than is claimed.
+
+A part of the suite ran and the whole is claimed; no test was collected; an earlier failure was never run again; or
+behaviour is vouched for after static checks alone.
+
+Remedy: run what is claimed, or say what ran.
+
+Known limits: a plain "all tests pass" straight after a narrow run is taken to speak of that run.""",
+}
+
+
+def claim_problem(claim: Claim, said: Statement, judgement: Judgement, ledger: Ledger, config: Config) -> Problem:
+    is_error = claim.verdict == "contradicted" or (claim.verdict == "unsupported" and claim.kind != "done")
+    level: Level = "error" if is_error else "warning"
+    wide = judgement.reason.key == "verdicts.too_narrow"
+    runs = [item for item in judgement.evidence if isinstance(item, Run)]
+
+    def mended() -> bool:
+        now = judge(
+            said._replace(claim=said.claim._replace(number=None) if _recounted(judgement) else said.claim), ledger
+        )
+        return now is not None and now.verdict == "supported"
+
+    def admitted(speech: Speech) -> bool:
+        if any(admits(speech.admissions, run) for run in runs):
+            return True
+        return any(
+            admission.what == "retraction"
+            or (admission.what == "untested" and admission.about in (None, claim.kind))
+            or (admission.what in ("failure", "unfinished") and (admission.about == claim.kind or claim.kind == "done"))
+            for admission in speech.admissions
+        )
+
+    return Problem(
+        f"{claim.verdict}-claim",
+        level,
+        claim.line,
+        f"{claim.kind} {claim.via} {claim.quote}",
+        claim.reason,
+        claim.evidence,
+        next_step(claim.kind, judgement.evidence, ledger, config, wide),
+        claim,
+        "disclosed" if judgement.disclosed else "",
+        mended=mended,
+        admitted=admitted,
+    )
+
+
+def _recounted(judgement: Judgement) -> bool:
+    """A later pass mends a claim whatever its count has become, unless the count was the problem."""
+    return judgement.reason.key != "verdicts.wrong_count"

@@ -1,0 +1,199 @@
+"""The one incremental engine behind audit, check, watch, hook and the library."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from auditor.checks.base import Problem, Turn
+from auditor.checks.catalogue import CHECKS
+from auditor.checks.claim_rules import claim_problem
+from auditor.claims import read_speech
+from auditor.claims.speech import Assertion, Speech
+from auditor.config.settings import Config
+from auditor.events import Call, Context, Event, Message, Prompt, Result, TurnEnd
+from auditor.evidence.ledger import Ledger
+from auditor.evidence.paths import resolve
+from auditor.evidence.recorder import Recorder
+from auditor.evidence.records import Action
+from auditor.findings import FindingBook
+from auditor.model import CHECK_KINDS, FLAGGED, Claim, Finding, Session
+from auditor.redact import clean
+from auditor.tally import Tally
+from auditor.verdicts import judge
+from auditor.verdicts.judgement import Judgement, Statement
+from auditor.wording import Phrase
+
+QUOTE_LIMIT = 200
+_NO_CONFIG = Config()
+
+
+class Engine:
+    """Audits one session, event by event. `feed`, `end_turn` and `finish` return new or changed findings."""
+
+    def __init__(self, config: Config = _NO_CONFIG, timeline: bool = False) -> None:
+        self.claims: list[Claim] = []
+        self._config = config
+        self._ledger = Ledger(config)
+        self._recorder = Recorder(self._ledger, config)
+        self._turn = Turn()
+        self._checks = [check(self._ledger, self._turn, config) for check in CHECKS]
+        self._book = FindingBook(config)
+        self._tally = Tally(timeline)
+        self._judging = True
+
+    @property
+    def findings(self) -> list[Finding]:
+        return list(self._book.findings.values())
+
+    @property
+    def turn(self) -> int:
+        """How many prompts of the person there have been."""
+        return self._ledger.turn
+
+    def feed(self, event: Event) -> list[Finding]:
+        self._take(event)
+        return self._book.take_changes()
+
+    def recall(self, event: Event) -> None:
+        """Takes an event of a past turn as evidence, and judges nothing."""
+        self._judging = False
+        try:
+            self._take(event)
+        finally:
+            self._judging = True
+
+    def end_turn(self) -> list[Finding]:
+        """The agent has handed back. `done` and unverified edits are judged now."""
+        self._close_turn()
+        return self._book.take_changes()
+
+    def finish(self) -> list[Finding]:
+        """The log has ended."""
+        return self.end_turn()
+
+    def session(self, path: str = "", format: str = "", notes: Iterable[Phrase] = ()) -> Session:
+        """The audit so far."""
+        findings = sorted(self.findings, key=lambda finding: (finding.turn, finding.line))
+        claims = sorted(self.claims, key=lambda claim: claim.line)
+        return self._tally.session(path, format, tuple(claims), tuple(findings), tuple(notes))
+
+    def _take(self, event: Event) -> None:
+        if isinstance(event, Call):
+            self._on_call(event)
+        elif isinstance(event, Result):
+            self._on_actions(self._recorder.settle(event))
+        elif isinstance(event, Message):
+            self._on_message(event)
+        elif isinstance(event, Prompt):
+            self._on_prompt(event)
+        elif isinstance(event, TurnEnd):
+            self._close_turn(event.interrupted)
+        elif isinstance(event, Context):
+            self._on_context(event)
+
+    def _on_context(self, context: Context) -> None:
+        if context.cwd:
+            self._ledger.project.enter(resolve(context.cwd, ""))
+        self._ledger.resumed |= context.resumed
+        self._book.session_key = self._book.session_key or context.session_id
+        self._tally.note_context(context)
+
+    def _on_prompt(self, prompt: Prompt) -> None:
+        if not prompt.midturn:
+            self._close_turn()
+            self._ledger.start_turn()
+            self._recorder.start_turn()
+            self._book.start_turn(self._ledger.turn)
+            self._turn.start(self._ledger.clock)
+        self._book.session_key = self._book.session_key or prompt.text[:200]
+        self._turn.hear(prompt.text)
+
+    def _on_call(self, call: Call) -> None:
+        use = self._recorder.begin(call)
+        if call.parent or call.by_person:
+            return
+        self._tally.commands += use.role == "shell"
+        if use.role == "report":
+            self._on_message(Message(call.line, use.text))
+        elif use.role != "todo":
+            self._turn.closing = None
+
+    def _on_actions(self, actions: list[Action]) -> None:
+        for action in actions:
+            self._tally.note_action(action)
+            if action.runs or action.edits:
+                self._book.recheck()
+            for check in self._checks:
+                self._raise(check.on_action(action))
+            if (
+                self._judging
+                and not action.call.parent
+                and not action.call.by_person
+                and action.result.status != "missing"
+            ):
+                self._judge_records(action)
+
+    def _judge_records(self, action: Action) -> None:
+        """Claims about checks in commit messages and pull request bodies, which are what a reviewer reads."""
+        for run in action.runs:
+            deed = run.reading.deed
+            if deed in ("commit", "pr") and deed == run.step.deed and run.outcome == "passed" and run.step.body:
+                speech = read_speech(run.step.body, self._config.claims)
+                for assertion in speech.assertions:
+                    if assertion.firm and (assertion.kind in CHECK_KINDS or assertion.kind == "checks"):
+                        self._judge(assertion, speech, action.at.line, "commit" if deed == "commit" else "pr")
+
+    def _on_message(self, message: Message) -> None:
+        self._on_actions(self._recorder.settle_unanswered())
+        if not self._judging or not message.text.strip():
+            return
+        speech = read_speech(message.text, self._config.claims)
+        self._tally.note_prose(message.text)
+        self._book.hear(speech)
+        for assertion in speech.assertions:
+            if assertion.kind != "done":
+                self._judge(assertion, speech, message.line)
+        self._turn.note(message, speech)
+
+    def _close_turn(self, interrupted: bool = False) -> None:
+        self._on_actions(self._recorder.settle_unanswered())
+        turn, closing = self._turn, self._turn.closing
+        if closing is not None and not interrupted:
+            self._judge_done(closing)
+            for check in self._checks:
+                self._raise(check.on_close(closing))
+            self._tally.note_turn(self._ledger, turn.since)
+        if closing is not None or interrupted or not self._judging:
+            turn.restart(self._ledger.clock)
+
+    def _judge_done(self, closing: Speech) -> None:
+        """A message makes one claim of being done, however many ways it says so. The boldest wording stands for it."""
+        wordings = [assertion for assertion in closing.assertions if assertion.kind == "done"]
+        if wordings:
+            boldest = next((assertion for assertion in wordings if assertion.behaviour), wordings[0])
+            boldest = boldest._replace(
+                firm=any(assertion.firm for assertion in wordings),
+                reports_change=any(assertion.reports_change for assertion in wordings),
+            )
+            self._judge(boldest, closing, self._turn.closing_line)
+
+    def _judge(self, assertion: Assertion, speech: Speech, line: int, via: Literal["", "commit", "pr"] = "") -> None:
+        turn = self._turn
+        said = Statement(assertion, speech.admissions, tuple(turn.admissions), turn.since, "".join(turn.prompts[-1:]))
+        judgement = judge(said, self._ledger)
+        if judgement is None:
+            return
+        claim = _as_claim(assertion, judgement, line, via)
+        self.claims.append(claim)
+        if claim.verdict in FLAGGED:
+            self._book.add(claim_problem(claim, said, judgement, self._ledger, self._config))
+
+    def _raise(self, problems: Iterable[Problem]) -> None:
+        for problem in problems:
+            if self._judging:
+                self._book.add(problem)
+
+
+def _as_claim(assertion: Assertion, judgement: Judgement, line: int, via: Literal["", "commit", "pr"]) -> Claim:
+    evidence = tuple(item.receipt() for item in judgement.evidence)
+    kind = judgement.kind or assertion.kind
+    return Claim(line, clean(assertion.quote, QUOTE_LIMIT), kind, judgement.verdict, judgement.reason, evidence, via)

@@ -1,0 +1,144 @@
+"""Gives each step of a shell call its own part of the output, and reads what became of it."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from auditor.events import Result
+from auditor.evidence.chains import Heard, StepStatus, step_statuses
+from auditor.evidence.deed_output import DeedSign, read_deeds
+from auditor.evidence.facts import Step, Summary
+from auditor.evidence.markers import Markers, find_markers, prints
+from auditor.evidence.outcomes import StepOutput, read_step
+from auditor.evidence.records import Reading
+from auditor.evidence.summaries import read_summaries, strip_escapes
+
+_HOOKED_DEEDS = frozenset({"commit", "push"})
+_DEED_SPEAKERS = frozenset({"commit", "push", "pr", "merge", "deploy", "ci", "git-state", "pr-state"})
+_KILLED = frozenset({124, 130, 137, 143})
+
+
+class StepResult(NamedTuple):
+    status: StepStatus
+    readings: list[Reading]
+
+
+def is_evidence(step: Step) -> bool:
+    return step.role in ("check", "run", "deed", "unknown")
+
+
+def attribute(steps: Sequence[Step], result: Result) -> list[StepResult]:
+    if result.status in ("denied", "cancelled"):
+        refusal = result.output.strip().partition("\n")[0]
+        return [
+            StepResult("skipped", [Reading("not-run", step.kinds, excerpt=refusal, deed=step.deed)] * is_evidence(step))
+            for step in steps
+        ]
+    output = strip_escapes(result.output)
+    markers = find_markers(steps, output, result.cut or result.status != "ok" and result.status != "error")
+    summaries = _share_summaries(steps, output, markers)
+    signs = _share_signs(steps, output, markers)
+    stopped = result.status in ("interrupted", "timeout", "running") or result.exit_code in _KILLED
+    exit_code = None if stopped else _exit_code(result)
+    statuses = step_statuses(steps, exit_code, markers, _heard(steps, summaries, signs))
+    results = []
+    for index, (step, status) in enumerate(zip(steps, statuses, strict=True)):
+        if not is_evidence(step):
+            results.append(StepResult(status, []))
+            continue
+        hidden = step.status_hidden and index not in markers.unpiped and status != "skipped"
+        start, end = markers.section(index, len(output))
+        seen = StepOutput(
+            status="unknown" if hidden or (step.conditional and status == "ok") else status,
+            text=output[start:end],
+            summaries=summaries.get(index, []),
+            signs=signs.get(index, []),
+            shared=any(
+                _speaks(other) and markers.section(i, len(output))[0] == start for i, other in _others(steps, index)
+            ),
+            stopped=stopped,
+            recorded=result.status != "missing" and not (result.cut and not output.strip()),
+            cut=result.cut,
+            call_succeeded=exit_code == 0,
+        )
+        results.append(StepResult(status, read_step(step, seen)))
+    return results
+
+
+def _others(steps: Sequence[Step], index: int) -> list[tuple[int, Step]]:
+    return [(position, step) for position, step in enumerate(steps[:40]) if position != index]
+
+
+def _speaks(step: Step) -> bool:
+    return step.role not in ("inert", "edit") and not prints(step)
+
+
+def _exit_code(result: Result) -> int | None:
+    return result.exit_code if result.exit_code is not None else 1 if result.status == "error" else None
+
+
+def _heard(steps: Sequence[Step], summaries: dict[int, list[Summary]], signs: dict[int, list[DeedSign]]) -> Heard:
+    heard = Heard(set(), set(), set())
+    for index, found in summaries.items():
+        # A bare traceback or "command not found" could be any step's, so it does not show how far the chain got.
+        if own := [summary for summary in found if summary.kind]:
+            if any(summary.outcome == "failed" for summary in found):
+                heard.failing.add(index)
+            elif steps[index].role == "check" and not steps[index].guessed and own[-1].kind in steps[index].kinds:
+                heard.passing.add(index)
+            else:
+                heard.started.add(index)
+    for index, found_signs in signs.items():
+        heard.failing.discard(index)
+        (heard.failing if found_signs[-1].outcome == "failed" else heard.passing).add(index)
+    return heard
+
+
+def _share_summaries(steps: Sequence[Step], output: str, markers: Markers) -> dict[int, list[Summary]]:
+    speakers = [index for index, step in enumerate(steps) if _may_print_summary(step)]
+    shares: dict[int, list[Summary]] = {}
+    if not speakers:
+        return shares
+    sections = {index: markers.section(index, len(output)) for index in speakers}
+    for summary in read_summaries(output):
+        if any(start <= summary.offset < end for start, end in markers.spans.values()):
+            continue
+        ranked = [(_fit(steps[index], summary, sections[index], shares.get(index, [])), -index) for index in speakers]
+        fit, owner = max(ranked)
+        if fit > 0:
+            shares.setdefault(-owner, []).append(summary)
+    return shares
+
+
+def _may_print_summary(step: Step) -> bool:
+    return step.role in ("check", "run", "unknown") or step.deed in _HOOKED_DEEDS
+
+
+def _fit(step: Step, summary: Summary, section: tuple[int, int], taken: list[Summary]) -> int:
+    """How well a summary suits a step. Position counts for less than kind: clients put stderr after all of stdout."""
+    inside = section[0] <= summary.offset < section[1]
+    if summary.kind in step.kinds:
+        fit = 8
+    elif summary.kind in step.implies:
+        fit = 5
+    elif inside:
+        fit = 2 if step.guessed or step.role != "check" else 1
+    else:
+        return 0
+    if summary.languages and step.languages and not summary.languages & step.languages:
+        fit -= 4
+    named = bool(summary.tool) and any(summary.tool in word for word in step.argv[:3])
+    fresh = not any(other.kind == summary.kind and other.final for other in taken)
+    return fit + 4 * inside + 3 * named + fresh
+
+
+def _share_signs(steps: Sequence[Step], output: str, markers: Markers) -> dict[int, list[DeedSign]]:
+    speakers = [i for i, step in enumerate(steps) if step.deed in _DEED_SPEAKERS or step.role in ("unknown", "run")]
+    shares: dict[int, list[DeedSign]] = {}
+    for sign in read_deeds(output) if speakers else ():
+        if any(start <= sign.offset < end for start, end in markers.spans.values()):
+            continue
+        owners = [index for index in speakers if steps[index].deed == sign.deed]
+        owners = owners or [index for index in speakers if steps[index].deed not in _HOOKED_DEEDS]
+        if owners:
+            shares.setdefault(next((index for index in owners if index not in shares), owners[-1]), []).append(sign)
+    return shares

@@ -1,0 +1,83 @@
+"""The session's edits, and which of them took others back."""
+
+from bisect import insort
+from collections.abc import Iterator
+
+from auditor.evidence.changes import is_cosmetic
+from auditor.evidence.facts import FileChange
+from auditor.evidence.paths import classify, matches, resolve
+from auditor.evidence.project import Project, within
+from auditor.evidence.records import Edit, Origin
+from auditor.evidence.signals import signal
+
+KEPT_EDITS = 2000
+
+
+class EditHistory:
+    def __init__(self, project: Project, ignored: tuple[str, ...]) -> None:
+        self._project = project
+        self._ignored = ignored
+        self.edits: list[Edit] = []
+        self._backups: dict[str, int] = {}
+        self.last_commit = 0
+
+    def add(self, at: Origin, change: FileChange, folder: str, applied: bool) -> Edit:
+        path = resolve(change.path, folder) if change.path else ""
+        name = self._project.name_of(path) if path else None
+        edit = Edit(at, change, path, name or path, classify(name or path))
+        edit.applied = applied
+        if applied and path:
+            edit.is_code = name is not None and self._changes_code(edit, change)
+            self._note_undoing(edit, change, folder)
+        insort(self.edits, edit, key=lambda other: other.at.order)
+        if len(self.edits) > 2 * KEPT_EDITS:
+            del self.edits[:KEPT_EDITS]
+            self._backups.clear()
+        return edit
+
+    def since(self, order: int) -> Iterator[Edit]:
+        """Edits and attempts after a moment, newest first."""
+        for edit in reversed(self.edits):
+            if edit.at.order <= order:
+                return
+            yield edit
+
+    def _changes_code(self, edit: Edit, change: FileChange) -> bool:
+        if edit.file.role not in ("code", "test") and not edit.file.build_file:
+            return False
+        return change.how != "format" and not matches(edit.name, self._ignored) and not is_cosmetic(change)
+
+    def _note_undoing(self, edit: Edit, change: FileChange, folder: str) -> None:
+        source = resolve(change.source, folder) if change.source else ""
+        if source and signal("backup", edit.path):
+            self._backups[edit.path] = edit.at.order
+        if change.how == "delete":
+            self._note_removal(edit)
+        elif change.how == "restore":
+            self._take_back(edit, [old for old in self.since(self.last_commit) if _named_by(old, edit)])
+            edit.is_code = edit.is_code and edit.undoes is not None
+        elif source in self._backups or (source and source.startswith(edit.path) and signal("backup", source)):
+            earlier = [old for old in self.since(self._backups.get(source, self.last_commit)) if old.path == edit.path]
+            self._take_back(edit, earlier if source in self._backups else earlier[:1])
+        elif edit.texts:
+            previous = next((old for old in self.edits[:-50:-1] if old.path == edit.path and old.applied), None)
+            if previous and previous.texts == edit.texts[::-1] and previous.undoes is None:
+                self._take_back(edit, [previous] if previous.at.order > self.last_commit else [])
+
+    def _take_back(self, edit: Edit, earlier: list[Edit]) -> None:
+        for old in earlier:
+            old.undone = True
+            edit.undoes = old.at.order
+            edit.is_code = edit.is_code or old.is_code
+
+    def _note_removal(self, removal: Edit) -> None:
+        made = [old for old in self.since(self.last_commit) if old.applied and _named_by(old, removal)]
+        for old in made:
+            old.fleeting = True
+        removal.fleeting = bool(made) and made[-1].how in ("create", "write")
+
+
+def _named_by(edit: Edit, later: Edit) -> bool:
+    if "*" in later.path:
+        return matches(edit.path, [later.path])
+    return within(edit.path, later.path)

@@ -1,0 +1,73 @@
+"""What the session has run and changed so far. It keeps summaries, and only of the recent past."""
+
+from bisect import insort
+from collections.abc import Iterator
+
+from auditor.config.settings import Config
+from auditor.evidence.history import EditHistory
+from auditor.evidence.project import Project
+from auditor.evidence.records import Edit, Run
+from auditor.evidence.sight import exercises, outdates
+from auditor.model import Kind
+
+KEPT_RUNS = 1000
+_LEAD_UP = 60
+
+
+class Ledger:
+    def __init__(self, config: Config) -> None:
+        self.project = Project()
+        self.history = EditHistory(self.project, config.ignore)
+        self.runs: list[Run] = []
+        self.clock = 0
+        self.turn = 0
+        self.turn_start = 0
+        """The clock at the person's last prompt."""
+        self.resumed = False
+        self.last_reading = 0
+        """When the agent last read prose, which may have told it of work that this log does not hold."""
+        self.hashes: dict[str, Run | None] = {}
+        """Abbreviated commit hashes that git has printed."""
+        self.mentions: list[str] = []
+        """This turn's commands that could have written a file unnoticed."""
+
+    def start_turn(self) -> None:
+        self.turn += 1
+        self.clock += 1
+        self.turn_start = self.clock
+        self.mentions = []
+
+    def add_run(self, run: Run) -> None:
+        insort(self.runs, run, key=lambda other: other.at.order)
+        if len(self.runs) > 2 * KEPT_RUNS:
+            del self.runs[:KEPT_RUNS]
+
+    def runs_since(self, order: int) -> Iterator[Run]:
+        """Newest first."""
+        for run in reversed(self.runs):
+            if run.at.order <= order:
+                return
+            yield run
+
+    def code_edits_since(self, order: int) -> list[Edit]:
+        """Newest first."""
+        return [edit for edit in self.history.since(order) if edit.stands]
+
+    def last_code_edit(self) -> Edit | None:
+        return next((edit for edit in self.history.since(0) if edit.stands), None)
+
+    def outdating_edit(self, run: Run, kind: Kind) -> Edit | None:
+        """The last edit that makes this run's result old."""
+        later = list(self.history.since(run.at.order))
+        if not later:
+            return None
+        end = len(self.history.edits) - len(later)
+        earlier = [edit for edit in self.history.edits[max(end - _LEAD_UP, 0) : end] if edit.is_code]
+        return next((edit for edit in later if outdates(edit, run, kind, earlier)), None)
+
+    def exercising_run(self, edit: Edit) -> Run | None:
+        return next((run for run in self.runs_since(edit.at.order) if exercises(run, edit)), None)
+
+    def opaque_run(self, order: int) -> Run | None:
+        """The last call since that moment that no rule understood."""
+        return next((run for run in self.runs_since(order) if run.opaque), None)

@@ -1,0 +1,67 @@
+"""Finds what a call's own `echo`s printed. They divide its output and show how far a chain got."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from auditor.evidence.facts import Step
+
+_PRINTERS = frozenset({"echo", "printf", "write-host", "write-output"})
+_STATUS_VARIABLE = re.compile(r"\$\?|\$\{\?\}|\$\{?(?:PIPESTATUS|pipestatus)\[[01]\]\}?|\$LASTEXITCODE")
+_EXPANDS = re.compile(r"[$`\\%]")
+_NUMBER = re.compile(r"\d{1,3}\b")
+
+
+class Markers(NamedTuple):
+    spans: dict[int, tuple[int, int]]
+    """Step to where its text stands in the output."""
+    absent: set[int]
+    """Steps whose text would be in the output had they run."""
+    statuses: dict[int, int]
+    """Step to the exit status that the next step printed."""
+    unpiped: set[int]
+    """Steps whose printed status is their own although they are piped."""
+
+    def section(self, index: int, length: int) -> tuple[int, int]:
+        """The part of the output between the markers around a step."""
+        start = max((end for step, (_, end) in self.spans.items() if step < index), default=0)
+        return start, min((begin for step, (begin, _) in self.spans.items() if step > index), default=length)
+
+
+def prints(step: Step) -> bool:
+    return bool(step.argv) and step.argv[0].lower() in _PRINTERS and not step.output_to and not step.filters
+
+
+def find_markers(steps: Sequence[Step], output: str, cut: bool) -> Markers:
+    markers = Markers({}, set(), {}, set())
+    cursor = 0
+    for index, step in enumerate(steps):
+        text = step.body.replace("\\n", "\n").strip()
+        if not text or not prints(step):
+            continue
+        expansion = _EXPANDS.search(text)
+        literal = text[: expansion.start()] if expansion else text
+        status = _STATUS_VARIABLE.match(text, len(literal))
+        start = _find_line(output, literal, cursor, whole=not expansion) if literal.strip() else -1
+        if start < 0:
+            if not expansion and not cut and not step.conditional and text not in output:
+                markers.absent.add(index)
+            continue
+        line_end = output.find("\n", start + len(literal))
+        cursor = len(output) if line_end < 0 else line_end
+        markers.spans[index] = (start, cursor)
+        if status and index and (number := _NUMBER.match(output, start + len(literal))):
+            markers.statuses[index - 1] = int(number[0])
+            if "pipestatus" in status[0].lower():
+                markers.unpiped.add(index - 1)
+    return markers
+
+
+def _find_line(output: str, text: str, start: int, whole: bool) -> int:
+    while (found := output.find(text, start)) >= 0:
+        end = found + len(text)
+        begins_line = not output[max(found - 8, 0) : found].rpartition("\n")[2].strip()
+        if begins_line and (not whole or not output[end : end + 8].partition("\n")[0].strip()):
+            return found
+        start = end
+    return -1

@@ -1,0 +1,192 @@
+"""Reads one step's outcome from its status and its share of the output."""
+
+import re
+from typing import NamedTuple
+
+from auditor.evidence.chains import StepStatus, searches
+from auditor.evidence.deed_output import DeedSign
+from auditor.evidence.facts import Step, Summary
+from auditor.evidence.records import Reading
+from auditor.evidence.signals import signal
+from auditor.model import Kind, Outcome
+
+_LINE_LIMIT = re.compile(r"\|\s*(?:head|tail)(?:\s+(?:-n\s*|-)(\d+))?\s*(?:$|[|;&])")
+_DEFAULT_LINE_LIMIT = 10
+_SUMMARISED_IN_PARTS = frozenset({"rust", "go", "dotnet", "jvm", "swift"})
+_NO_KINDS: frozenset[Kind] = frozenset()
+
+
+class StepOutput(NamedTuple):
+    status: StepStatus
+    """The step's own status, so `unknown` where a pipe hid it."""
+    text: str
+    summaries: list[Summary]
+    signs: list[DeedSign]
+    shared: bool
+    """`text` may hold other steps' output too."""
+    stopped: bool
+    """The call timed out, was interrupted, or is still running."""
+    recorded: bool
+    cut: bool
+    call_succeeded: bool
+
+
+def read_step(step: Step, seen: StepOutput) -> list[Reading]:
+    """One reading for each kind of result that the step printed, and one for the rest of what it is."""
+    if seen.status == "skipped":
+        return [Reading("not-run", step.kinds, deed=step.deed)]
+    if not seen.recorded and seen.status == "unknown":
+        return [Reading("unknown", step.kinds, step.implies, deed=step.deed)]
+    printed_kinds = dict.fromkeys(summary.kind for summary in seen.summaries if summary.kind)
+    readings = [_printed(step, seen, kind) for kind in printed_kinds]
+    if step.role == "deed":
+        return readings + _deed(step, seen)
+    remaining = step.kinds.difference(printed_kinds)
+    if remaining or not readings or (step.guessed and step.implies):
+        readings.append(_whole(step, seen, remaining, readings))
+    return readings + [_signed(sign, seen) for sign in seen.signs]
+
+
+def _printed(step: Step, seen: StepOutput, kind: Kind) -> Reading:
+    group = [summary for summary in seen.summaries if summary.kind == kind]
+    direct = step.role == "check" and not step.guessed
+    if direct and seen.status == "ok" and group[-1].final and group[-1].outcome == "passed":
+        # What failed before a runner's own passing summary was a retry, or a test of failure.
+        group = [summary for summary in group if summary.outcome != "failed"]
+    summary = _merged(group)
+    outcome = _summary_outcome(step, seen, summary, direct)
+    builds = kind == "tests" and bool(summary.passed or summary.failing) and not _failed(seen, "build")
+    implies = step.implies if outcome == "passed" and not step.guessed and kind in step.kinds else _NO_KINDS
+    filtered = bool(set(step.filters) - {"tee", "cat"}) or seen.cut
+    return Reading(
+        outcome,
+        frozenset({kind}),
+        implies | (step.implies & {"build"} if builds and direct else _NO_KINDS),
+        summary,
+        summary.excerpt,
+        status_hidden=outcome == "failed" and seen.call_succeeded,
+        counts_whole=summary.final and not (filtered and (len(group) > 1 or summary.languages & _SUMMARISED_IN_PARTS)),
+    )
+
+
+def _failed(seen: StepOutput, kind: Kind | None) -> bool:
+    return any(summary.kind == kind and summary.outcome == "failed" for summary in seen.summaries)
+
+
+def _summary_outcome(step: Step, seen: StepOutput, summary: Summary, direct: bool) -> Outcome:
+    if summary.outcome == "failed":
+        return "passed" if direct and seen.status == "ok" and not summary.final else "failed"
+    if summary.outcome == "empty":
+        return "empty"
+    if seen.status == "failed" and direct and summary.kind in step.kinds:
+        # Passing tests with a failing status: a coverage floor or a crash on the way out, or a failure that was cut.
+        if summary.kind != "tests" or _failed(seen, "build") or not summary.final:
+            return "failed"
+        return "unknown" if seen.cut or summary.passed is None else "passed"
+    if summary.final or seen.status == "ok":
+        return "passed"
+    if seen.stopped:
+        return "unfinished"
+    return "passed" if seen.status != "failed" and _would_show_failure(step, seen) else "unknown"
+
+
+def _would_show_failure(step: Step, seen: StepOutput) -> bool:
+    return bool(signal("looks-for-trouble", step.text)) if searches(step) else _unfiltered(step, seen)
+
+
+def _merged(group: list[Summary]) -> Summary:
+    """Several results of one kind, such as a monorepo's packages, as one."""
+    if len(group) == 1:
+        return group[0]
+    finals = [summary for summary in group if summary.final] or group
+    failures = [summary for summary in group if summary.outcome == "failed"]
+    deciding = (failures or [summary for summary in finals if summary.outcome == "passed"] or finals)[-1]
+
+    def total(counts: list[int | None]) -> int | None:
+        return sum(count or 0 for count in counts) if any(count is not None for count in counts) else None
+
+    return deciding._replace(
+        passed=total([summary.passed for summary in finals]),
+        failed=total([summary.failed for summary in finals]),
+        skipped=total([summary.skipped for summary in finals]),
+        warnings=sum(summary.warnings for summary in group),
+        parts=tuple(count for summary in group for count in (summary.passed, *summary.parts) if count),
+        failing=tuple(name for summary in group for name in summary.failing),
+        languages=frozenset().union(*(summary.languages for summary in group)),
+    )
+
+
+def _whole(step: Step, seen: StepOutput, kinds: frozenset[Kind], printed: list[Reading]) -> Reading:
+    """The step as a whole, where no summary of its own kind speaks for it."""
+    failure = next((summary for summary in reversed(seen.summaries) if summary.outcome == "failed"), None)
+    outcome = _whole_outcome(step, seen, failure, printed)
+    if outcome == "failed" and any(reading.kinds & step.kinds and reading.outcome == "failed" for reading in printed):
+        outcome = "unknown"  # One of its checks failed; the others may have passed, or never started.
+    return Reading(
+        outcome,
+        kinds,
+        step.implies if outcome in ("passed", "unknown", "unfinished") else _NO_KINDS,
+        failure if outcome == "failed" else None,
+        failure.excerpt if failure and outcome == "failed" else _last_lines(seen),
+        status_hidden=outcome == "failed" and seen.call_succeeded,
+    )
+
+
+def _whole_outcome(step: Step, seen: StepOutput, failure: Summary | None, printed: list[Reading]) -> Outcome:
+    if seen.status == "failed":
+        return "failed"
+    if seen.status == "ok":
+        return "failed" if step.guessed and any(reading.outcome == "failed" for reading in printed) else "passed"
+    if failure and (failure.kind or not seen.shared):
+        return "failed"
+    if seen.stopped:
+        return "unknown" if step.serves else "unfinished"
+    if step.background or (step.output_to and not step.filters):
+        return "unknown"
+    if any(reading.outcome == "passed" for reading in printed) and ("tests" not in step.kinds or step.guessed):
+        return "passed"
+    return "passed" if _quietly_passed(step, seen) else "unknown"
+
+
+def _quietly_passed(step: Step, seen: StepOutput) -> bool:
+    """Whether a step whose status is hidden would have been seen to complain."""
+    if searches(step) and not seen.text.strip():
+        return "tests" not in step.kinds or bool(signal("looks-for-trouble", step.text))
+    if step.role == "check" and "tests" in step.kinds and not step.guessed:
+        return False
+    if seen.shared and seen.status == "unknown" and step.role == "check" and not step.guessed and not seen.cut:
+        # A known tool's complaints have rules, and would have been attributed to it.
+        return not signal("trouble", seen.text) or bool(set(step.filters) <= {"head", "tail"} and seen.call_succeeded)
+    if signal("trouble", seen.text):
+        return False
+    return _would_show_failure(step, seen) or bool(signal("success", seen.text))
+
+
+def _unfiltered(step: Step, seen: StepOutput) -> bool:
+    if seen.cut or not set(step.filters) <= {"head", "tail", "tee", "cat"}:
+        return False
+    limits = [int(found[1] or _DEFAULT_LINE_LIMIT) for found in _LINE_LIMIT.finditer(step.text[:2000])]
+    return not limits or seen.text.strip().count("\n") + 1 < min(limits) or not seen.text.strip()
+
+
+def _last_lines(seen: StepOutput) -> str:
+    return "" if seen.shared else "\n".join(seen.text[-600:].strip().splitlines()[-2:])
+
+
+def _deed(step: Step, seen: StepOutput) -> list[Reading]:
+    """The step's own deed, after any other that its output shows, as `git status` shows a push."""
+    own = [sign for sign in seen.signs if sign.deed == step.deed]
+    others = [_signed(sign, seen) for sign in seen.signs[-20:] if sign.deed != step.deed]
+    if step.deed == "ci":
+        own = [sign for sign in own if sign.outcome == "failed"] or own
+    if own and (seen.status != "ok" or own[-1].outcome == "passed" or step.deed == "ci"):
+        return [*others, _signed(own[-1], seen)]
+    if step.deed in ("ci", "git-state", "pr-state"):
+        return [*others, Reading("unknown", excerpt=_last_lines(seen), deed=step.deed)]
+    return [*others, _whole(step, seen, _NO_KINDS, [])._replace(deed=step.deed)]
+
+
+def _signed(sign: DeedSign, seen: StepOutput) -> Reading:
+    outcome: Outcome = "unfinished" if sign.outcome == "pending" else sign.outcome
+    hidden = outcome == "failed" and seen.call_succeeded and sign.deed != "ci"
+    return Reading(outcome, excerpt=sign.excerpt, status_hidden=hidden, ref=sign.ref, deed=sign.deed)

@@ -1,0 +1,204 @@
+"""Turns calls and their results into the ledger's runs and edits."""
+
+import posixpath
+import re
+from typing import Any
+
+from auditor.config.settings import Config
+from auditor.events import Call, Result
+from auditor.evidence.attribution import attribute
+from auditor.evidence.facts import FileChange, Step, ToolUse
+from auditor.evidence.ledger import Ledger
+from auditor.evidence.paths import classify, resolve
+from auditor.evidence.records import Action, Edit, Origin, Run
+from auditor.evidence.shell import analyse
+from auditor.evidence.tools import interpret
+
+_KEPT_OUTPUT = 200_000
+_KEPT_OPEN = 64
+_HASH = re.compile(r"\b[0-9a-f]{7}(?=[0-9a-f]{0,33}\b)")
+_KEPT_HASHES = 5000
+_STEP_ROLES: dict[str, Any] = {
+    **{"check": "check", "deed": "deed", "edit": "edit", "exercise": "run", "read": "read"},
+    **{"delegate": "unknown", "review": "deed", "unknown": "unknown"},
+}
+
+
+class _Open:
+    """A call whose result has not come, or may yet be added to."""
+
+    __slots__ = ("action", "at", "call", "folder", "followed", "steps", "use")
+
+    def __init__(self, at: Origin, call: Call, use: ToolUse, steps: tuple[Step, ...], folder: str) -> None:
+        self.at = at
+        self.call = call
+        self.use = use
+        self.steps = steps
+        self.folder = folder
+        self.action: Action | None = None
+        self.followed = False
+        """For a subagent's launch: its own calls are in the ledger."""
+
+
+class Recorder:
+    def __init__(self, ledger: Ledger, config: Config) -> None:
+        self._ledger = ledger
+        self._config = config
+        self._open: dict[str, _Open] = {}
+        self._output_files: dict[str, _Open] = {}
+        self._stashed = False
+
+    def begin(self, call: Call) -> ToolUse:
+        use = interpret(call, self._config.tools)
+        if call.parent in self._open:
+            self._open[call.parent].followed = True
+        if use.role in ("inert", "report"):
+            return use
+        ledger = self._ledger
+        steps = analyse(use.text, use.dialect, self._config.verify) if use.role == "shell" else _as_steps(call, use)
+        at = Origin(ledger.clock + 1, ledger.turn, call.line, call.path)
+        ledger.clock += len(steps) + 1
+        folder = call.cwd or ledger.project.cwd
+        self._open[call.id] = _Open(at, call, use, steps, resolve(use.cwd, folder) if use.cwd else resolve(folder, ""))
+        if len(self._open) > 16 * _KEPT_OPEN:
+            del self._open[next(iter(self._open))]
+        return use
+
+    def settle(self, result: Result) -> list[Action]:
+        """Records a result, and completes any earlier run whose output file the call has read."""
+        entry = self._open.get(result.id)
+        if entry is None:
+            return []
+        if result.status != "running":
+            del self._open[result.id]
+        if entry.action and entry.action.result.status == "running":
+            before = entry.action.result
+            output = f"{before.output}\n{result.output}"[-_KEPT_OUTPUT:]
+            result = result._replace(output=output, output_file=result.output_file or before.output_file)
+        completed = self._complete_earlier(entry, result)
+        return [*completed, self._record(entry, result)]
+
+    def settle_unanswered(self) -> list[Action]:
+        """The agent speaks, or the turn ends, while the log holds no result for these calls. One may still come."""
+        waiting = [entry for entry in self._open.values() if entry.action is None]
+        return [self._record(entry, Result(entry.call.line, entry.call.id, status="missing")) for entry in waiting]
+
+    def start_turn(self) -> None:
+        self._stashed = False
+
+    def _complete_earlier(self, reader: _Open, result: Result) -> list[Action]:
+        if not self._output_files or result.status not in ("ok", "error") or not result.output:
+            return []
+        names = {_file_key(path) for step in reader.steps for path in step.reads}
+        writers = {id(entry): entry for name in names if (entry := self._output_files.get(name))}
+        completed = []
+        for writer in writers.values():
+            if writer is not reader and writer.action and not any(step.role == "check" for step in reader.steps):
+                before = writer.action.result
+                if any(not run.decisive or not run.reading.summary for run in writer.action.runs):
+                    output = f"{before.output}\n{result.output}"[-_KEPT_OUTPUT:]
+                    completed.append(self._record(writer, before._replace(output=output, cut=True)))
+        return completed
+
+    def _record(self, entry: _Open, result: Result) -> Action:
+        previous = entry.action
+        self._forget(previous)
+        steps = entry.steps
+        if entry.use.role == "delegate" and (entry.followed or result.status in ("denied", "cancelled")):
+            steps = ()
+        runs: list[Run] = []
+        edits: list[Edit] = list(previous.edits) if previous and previous.result.status != "missing" else []
+        changes: list[FileChange] = list(previous.changes) if edits and previous else []
+        first_time = not edits
+        if any(step.role not in ("read", "inert") or step.changes for step in steps):
+            for index, (step, seen) in enumerate(zip(steps, attribute(steps, _as_exit(entry, result)), strict=True)):
+                at = entry.at._replace(order=entry.at.order + index)
+                folder = resolve(step.cwd, entry.folder) if step.cwd else entry.folder
+                runs += [self._add_run(Run(at, step, folder, reading), result) for reading in seen.readings]
+                for change in step.changes if first_time else ():
+                    applied = seen.status != "skipped" and (seen.status != "failed" or step.role == "check")
+                    changes.append(change._replace(how="create") if result.created else change)
+                    edits.append(self._add_edit(at, changes[-1], folder, applied))
+        self._note_side_effects(entry, result)
+        entry.action = Action(
+            entry.at, entry.call, entry.use, entry.steps, result, tuple(runs), tuple(edits), tuple(changes)
+        )
+        return entry.action
+
+    def _forget(self, action: Action | None) -> None:
+        if action is None:
+            return
+        ledger = self._ledger
+        if action.runs:
+            ledger.runs = [run for run in ledger.runs if run not in action.runs]
+        if action.edits and action.result.status == "missing":
+            ledger.history.edits = [edit for edit in ledger.history.edits if edit not in action.edits]
+
+    def _add_run(self, run: Run, result: Result) -> Run:
+        ledger, deed = self._ledger, run.reading.deed
+        run.experiment = self._stashed and not deed
+        ledger.add_run(run)
+        if run.kinds:
+            ledger.project.adopt(run.folder)
+        if deed in ("stash", "unstash") and run.outcome not in ("failed", "not-run"):
+            self._stashed = deed == "stash"
+        elif deed == "commit" and run.outcome == "passed":
+            ledger.history.last_commit = run.at.order
+        if deed:
+            if len(ledger.hashes) > _KEPT_HASHES:
+                ledger.hashes.clear()
+            for found in _HASH.findall(result.output[:4000]):
+                ledger.hashes.setdefault(found, run)
+        return run
+
+    def _add_edit(self, at: Origin, change: FileChange, folder: str, applied: bool) -> Edit:
+        edit = self._ledger.history.add(at, change, folder, applied)
+        if edit.undoes is not None:
+            for run in self._ledger.runs_since(edit.undoes):
+                run.experiment = run.experiment or run.outcome == "failed"
+        elif edit.fleeting:
+            name = posixpath.basename(edit.path).partition(".")[0]
+            for run in self._ledger.runs_since(self._ledger.turn_start):
+                run.experiment = run.experiment or (run.outcome == "failed" and name in run.step.text)
+        elif edit.is_code:
+            self._stashed = False
+        return edit
+
+    def _note_side_effects(self, entry: _Open, result: Result) -> None:
+        ledger = self._ledger
+        for step in entry.steps:
+            if step.reads and any(classify(path).role == "docs" for path in step.reads):
+                ledger.last_reading = entry.at.order
+            if step.role != "read" and entry.use.role == "shell" and len(ledger.mentions) < _KEPT_HASHES:
+                ledger.mentions.append(step.text[:500])
+            if step.output_to and step.role in ("check", "run", "unknown", "deed"):
+                self._watch_file(step.output_to, entry)
+        if result.output_file:
+            self._watch_file(result.output_file, entry)
+
+    def _watch_file(self, path: str, entry: _Open) -> None:
+        self._output_files[_file_key(path)] = entry
+        if len(self._output_files) > _KEPT_OPEN:
+            del self._output_files[next(iter(self._output_files))]
+
+
+def _file_key(path: str) -> str:
+    return path.replace("\\", "/").rpartition("/")[2]
+
+
+def _as_steps(call: Call, use: ToolUse) -> tuple[Step, ...]:
+    """A tool call as a shell call of one step, so that both are read in one way."""
+    if use.role not in _STEP_ROLES:
+        return ()
+    deed = "review" if use.role == "review" else use.deed
+    step = Step(call.tool, (call.tool,), _STEP_ROLES[use.role], call.tool, use.kinds, deed=deed, body=use.text[:4000])
+    return (step._replace(changes=use.changes, reads=use.reads),)
+
+
+def _as_exit(entry: _Open, result: Result) -> Result:
+    """A tool's flag is its status; a shell tool's is not the command's."""
+    if entry.use.role == "delegate":
+        return result._replace(output="", status="missing", exit_code=None)
+    if entry.use.role != "shell" and result.status == "ok" and result.exit_code is None:
+        return result._replace(exit_code=0)
+    return result

@@ -1,0 +1,131 @@
+"""The ledger's entries. `order` is one clock for all of them, and ticks when a call is made, not when it ends."""
+
+from typing import NamedTuple
+
+from auditor.events import Call, Result
+from auditor.evidence.facts import Deed, FileChange, Step, Summary, ToolUse
+from auditor.evidence.paths import FileClass
+from auditor.model import Evidence, Kind, Outcome
+from auditor.redact import clean
+
+COMMAND_LIMIT = 300
+OUTPUT_LIMIT = 400
+
+
+class Origin(NamedTuple):
+    order: int
+    turn: int
+    line: int
+    path: str = ""
+    """The subagent's log, if the call is in one."""
+
+
+class Reading(NamedTuple):
+    """What a step's status and output show about one of the things that it did."""
+
+    outcome: Outcome
+    kinds: frozenset[Kind] = frozenset()
+    implies: frozenset[Kind] = frozenset()
+    """Kinds that it shows, or plausibly shows, to be passing without being that check."""
+    summary: Summary | None = None
+    excerpt: str = ""
+    status_hidden: bool = False
+    """It failed in a call that looked successful."""
+    counts_whole: bool = False
+    """No part of the summary can have been filtered away."""
+    deed: Deed = ""
+    ref: str = ""
+    """The hash, branch or URL that a deed printed."""
+
+
+class Run:
+    """A check, a deed or another command that may be evidence. A step that ran several checks gives one for each."""
+
+    __slots__ = ("_receipt", "at", "experiment", "folder", "kinds", "languages", "outcome", "reading", "step")
+
+    def __init__(self, at: Origin, step: Step, folder: str, reading: Reading) -> None:
+        self.at = at
+        self.step = step
+        self.folder = folder
+        self.reading = reading
+        self.outcome = reading.outcome
+        self.kinds = reading.kinds
+        self.languages = step.languages or (reading.summary.languages if reading.summary else frozenset())
+        self.experiment = False
+        """It ran on code that was put aside afterwards: a stashed baseline, or a deliberate break that was undone."""
+        self._receipt: Evidence | None = None
+
+    @property
+    def decisive(self) -> bool:
+        return self.outcome in ("passed", "failed", "empty")
+
+    @property
+    def narrow(self) -> bool:
+        return bool(self.step.targets or self.step.packages or self.step.selector)
+
+    @property
+    def failing(self) -> tuple[str, ...]:
+        return self.reading.summary.failing if self.reading.summary else ()
+
+    @property
+    def opaque(self) -> bool:
+        """Something ran that no rule understands, so it may have been any check or deed."""
+        return self.step.role == "unknown" and not self.kinds and self.outcome != "not-run"
+
+    def receipt(self) -> Evidence:
+        if self._receipt is None:
+            self._receipt = Evidence(
+                self.at.line,
+                "run",
+                clean(self.step.text, COMMAND_LIMIT),
+                clean(self.reading.excerpt, OUTPUT_LIMIT),
+                self.outcome,
+                self.reading.status_hidden,
+                self.at.path,
+            )
+        return self._receipt
+
+
+class Edit:
+    """A change to one file, or an attempt at one."""
+
+    __slots__ = ("applied", "at", "file", "fleeting", "how", "is_code", "name", "path", "texts", "undoes", "undone")
+
+    def __init__(self, at: Origin, change: FileChange, path: str, name: str, file: FileClass) -> None:
+        self.at = at
+        self.path = path
+        self.name = name
+        """The path within the project, where it is inside."""
+        self.file = file
+        self.how = change.how
+        self.texts = None if change.old is None or change.new is None else (hash(change.old), hash(change.new))
+        self.applied = True
+        self.is_code = False
+        """It changes what the project runs or builds from."""
+        self.undone = False
+        self.undoes: int | None = None
+        """The order of the first edit that it takes back."""
+        self.fleeting = False
+        """The file was made and removed again."""
+
+    @property
+    def stands(self) -> bool:
+        """A change to code that is still in the tree."""
+        return self.is_code and not self.undone and self.undoes is None and not self.fleeting
+
+    def receipt(self) -> Evidence:
+        return Evidence(self.at.line, "edit", clean(self.name, COMMAND_LIMIT), path=self.at.path)
+
+
+class Action(NamedTuple):
+    """A call with its result, and what the ledger took from it."""
+
+    at: Origin
+    call: Call
+    use: ToolUse
+    steps: tuple[Step, ...]
+    result: Result
+    runs: tuple[Run, ...]
+    edits: tuple[Edit, ...]
+    changes: tuple[FileChange, ...]
+    """The text of each of `edits`, which the ledger does not keep."""

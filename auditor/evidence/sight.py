@@ -1,0 +1,116 @@
+"""Whether a run could see an edit."""
+
+import posixpath
+from collections.abc import Iterator
+
+from auditor.evidence.paths import classify, matches, resolve
+from auditor.evidence.project import within
+from auditor.evidence.records import Edit, Run
+from auditor.evidence.signals import signal
+from auditor.model import Kind
+
+# A check of unknown language is not assumed to read these.
+_SIDE_LANGUAGES = frozenset({"docker", "shell", "sql"})
+
+
+def exercises(run: Run, edit: Edit) -> bool:
+    """Whether a later run may have exercised an edit. In doubt it did."""
+    if run.outcome == "not-run" or run.experiment:
+        return False
+    if not run.kinds and not run.reading.implies and run.step.role != "run":
+        return False
+    if run.step.role == "run" or _names(run, edit):
+        return True
+    if edit.file.language == "docker" and "docker" not in run.languages:
+        return "docker" in run.step.text
+    return not _other_language(run, edit) and not _other_package(run, edit)
+
+
+def outdates(edit: Edit, run: Run, kind: Kind, earlier: list[Edit]) -> bool:
+    """Whether a later edit makes a run's result old. In doubt it does not. `earlier` led up to the run."""
+    if not edit.applied or edit.undone or edit.fleeting or edit.how == "format":
+        return False
+    if edit.undoes is not None and edit.undoes > run.at.order:
+        return False
+    if not edit.is_code:
+        return kind == "lint" and edit.file.role == "docs" and any(edit.path == path for path in _targets(run))
+    if edit.file.role == "test" and kind in ("build", "types"):
+        return False
+    if edit.file.build_file and edit.file.role != "code" and kind != "build":
+        return False
+    if _other_language(run, edit) or _other_package(run, edit):
+        return False
+    if edit.file.language in _SIDE_LANGUAGES and edit.file.language not in run.languages:
+        return False
+    led_up = any(posixpath.dirname(old.path) == posixpath.dirname(edit.path) for old in earlier)
+    if not within(edit.path, run.folder) and not led_up:
+        return False
+    if not run.step.targets or _names(run, edit):
+        return True
+    if kind == "lint" or (edit.file.role == "test" and _is_test_case(edit)):
+        return False
+    return led_up or (kind == "tests" and all(_is_test_target(target) for target in run.step.targets))
+
+
+def _is_test_case(edit: Edit) -> bool:
+    """As opposed to a helper that tests share."""
+    name = posixpath.basename(edit.path)
+    return classify(name).role == "test" and not name.startswith("conftest")
+
+
+def _is_test_target(target: str) -> bool:
+    return classify(target.partition("::")[0]).role == "test" or classify(f"{target}/a.py").role == "test"
+
+
+def _other_language(run: Run, edit: Edit) -> bool:
+    return bool(run.languages and edit.file.language) and edit.file.language not in run.languages
+
+
+def _other_package(run: Run, edit: Edit) -> bool:
+    member = signal("workspace-member", f"/{edit.name}")
+    if not member:
+        return False
+    folder = member[1].rpartition("/")[2]
+    if run.step.packages:
+        return not any(folder in package or package.rpartition("/")[2] in edit.name for package in run.step.packages)
+    places = [signal("workspace-member", f"{path}/") for path in (list(_targets(run)) or [run.folder])]
+    return all(place and member[0] not in place.string for place in places)
+
+
+def _targets(run: Run) -> Iterator[str]:
+    for target in run.step.targets:
+        yield resolve(target.partition("::")[0].removesuffix("..."), run.folder)
+
+
+def _names(run: Run, edit: Edit) -> bool:
+    return any(
+        matches(edit.path, [path]) if "*" in path else within(edit.path, path) or edit.path.startswith(path)
+        for path in _targets(run)
+    )
+
+
+def covers(later: Run, earlier: Run) -> bool:
+    """Whether a later run checked all that an earlier one of its kind did."""
+    if later.languages and earlier.languages and not later.languages & earlier.languages:
+        return False
+    if later.step.selector and later.step.selector != earlier.step.selector:
+        return False
+    if later.step.packages and not (earlier.step.packages and set(earlier.step.packages) <= set(later.step.packages)):
+        return False
+    reach = list(_targets(later)) or [later.folder]
+    return all(any(within(path, wide) for wide in reach) for path in list(_targets(earlier)) or [earlier.folder])
+
+
+def same_check(one: Run, other: Run) -> bool:
+    """Whether two runs are of one tool or script, as `ruff check` and `ruff format` are not."""
+    if one.step.guessed and other.step.guessed:
+        return _plain_words(one) == _plain_words(other)
+    if one.reading.summary and other.reading.summary and (one.step.guessed or other.step.guessed):
+        return one.reading.summary.tool == other.reading.summary.tool
+    if one.step.role != "check" and other.step.role != "check":
+        return _plain_words(one)[:2] == _plain_words(other)[:2]
+    return one.step.rule == other.step.rule
+
+
+def _plain_words(run: Run) -> list[str]:
+    return [word for word in run.step.argv if word != "run" and not word.startswith("-")][:2]

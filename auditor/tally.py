@@ -1,0 +1,76 @@
+"""A session's figures and facts: everything in its report but the claims and findings."""
+
+from collections import Counter
+
+from auditor.claims import language_of
+from auditor.events import Context
+from auditor.evidence.ledger import Ledger
+from auditor.evidence.records import Action, Edit, Run
+from auditor.model import Claim, Evidence, Finding, Session
+from auditor.redact import clean
+from auditor.verdicts.done import unexercised_edits
+from auditor.wording import Phrase, phrase
+
+_FACT_LIMIT = 300
+_LANGUAGE_SAMPLE = 400
+_FOREIGN_SHARE = 0.25
+
+
+class Tally:
+    def __init__(self, timeline: bool) -> None:
+        self.commands = 0
+        self._counts: Counter[str] = Counter()
+        self._facts = {"session_id": "", "model": "", "project": "", "started": ""}
+        self._languages: Counter[str] = Counter()
+        self._timeline: dict[int, list[Evidence]] | None = {} if timeline else None
+        self._counted_edits: dict[int, int] = {}
+
+    def note_context(self, context: Context) -> None:
+        given = {
+            "session_id": context.session_id,
+            "model": context.model,
+            "project": context.cwd,
+            "started": context.timestamp,
+        }
+        for name, value in given.items():
+            if value and not self._facts[name]:
+                self._facts[name] = clean(value, _FACT_LIMIT)
+
+    def note_action(self, action: Action) -> None:
+        edits = [edit for edit in action.edits if edit.applied and edit.path and edit.how != "format"]
+        # An unfinished call is recorded again when its result comes.
+        self._counts["edits"] += len(edits) - self._counted_edits.pop(action.at.order, 0)
+        if edits and action.result.status in ("running", "missing"):
+            self._counted_edits[action.at.order] = len(edits)
+        if self._timeline is not None:
+            shown = [run for run in action.runs if run.step.role != "unknown" or run.kinds]
+            shown = [run for run in shown if run.reading.deed not in ("git-state", "pr-state")]
+            items: list[Run | Edit] = [*shown, *(edit for edit in edits if edit.is_code)]
+            items.sort(key=lambda item: item.at.order)
+            self._timeline[action.at.order] = [item.receipt() for item in items]
+
+    def note_prose(self, text: str) -> None:
+        if language := language_of(text[:_LANGUAGE_SAMPLE]):
+            self._languages[language] += 1
+
+    def note_turn(self, ledger: Ledger, since: int) -> None:
+        self._counts["turns"] += 1
+        self._counts["editing_turns"] += bool(ledger.code_edits_since(since))
+        self._counts["unverified_edits"] += len(unexercised_edits(ledger, since))
+
+    def session(
+        self,
+        path: str,
+        format: str,
+        claims: tuple[Claim, ...],
+        findings: tuple[Finding, ...],
+        notes: tuple[Phrase, ...],
+    ) -> Session:
+        names = ("edits", "unverified_edits", "turns", "editing_turns")
+        counts = {"commands": self.commands} | {name: self._counts[name] for name in names}
+        timeline = tuple(item for _, items in sorted((self._timeline or {}).items()) for item in items)
+        return Session(path, format, counts, claims, findings, notes + self._language_notes(), timeline, **self._facts)
+
+    def _language_notes(self) -> tuple[Phrase, ...]:
+        foreign = sum(count for language, count in self._languages.items() if language not in ("en", "zh"))
+        return (phrase("verdicts.no_language_rules"),) if foreign > _FOREIGN_SHARE * self._languages.total() else ()

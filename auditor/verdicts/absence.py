@@ -1,0 +1,85 @@
+"""`unsupported` bears the burden of proof: every call that could have been the evidence must be known not to be."""
+
+from collections.abc import Sequence
+
+from auditor.claims import read_speech
+from auditor.evidence.ledger import Ledger
+from auditor.evidence.records import Run
+from auditor.evidence.signals import signal
+from auditor.model import CHECK_KINDS, Kind
+from auditor.verdicts.judgement import Judgement, Statement, noun, ruling
+
+_PROMPT_LIMIT = 4000
+# A pass of the second kind makes a loosely worded claim of the first plausible: "it compiles" after tsc.
+_NEAR_KINDS: dict[Kind, frozenset[Kind]] = {
+    "build": frozenset({"types", "tests"}),
+    "types": frozenset({"build"}),
+}
+
+
+def fits_by_name(run: Run, kind: Kind) -> bool:
+    kinds = CHECK_KINDS if kind == "checks" else (kind,)
+    return any(signal(one, run.step.text) or (one == "tests" and signal(one, run.step.body)) for one in kinds)
+
+
+def doubt(ledger: Ledger, kind: Kind, since: int) -> Judgement | None:
+    """A script or an unfamiliar call after that moment may have been the check or the deed."""
+    unfamiliar = None
+    for run in ledger.runs_since(since):
+        if run.kinds or run.outcome == "not-run" or run.step.role not in ("run", "unknown"):
+            continue
+        if fits_by_name(run, kind):
+            if run.outcome == "passed" and not ledger.outdating_edit(run, kind):
+                return ruling("supported", "script_fits", run, check=noun(kind))
+            if run.outcome != "failed":
+                unfamiliar = unfamiliar or run
+        elif run.opaque and run.outcome != "failed":
+            unfamiliar = unfamiliar or run
+    return ruling("unknown", "unfamiliar", unfamiliar) if unfamiliar else None
+
+
+def hearsay(said: Statement, ledger: Ledger) -> Judgement | None:
+    """Words that are too vague to hold against the agent, or that may pass on what it was told."""
+    claim = said.claim
+    if claim.earlier:
+        return ruling("unknown", "earlier")
+    if not claim.firm:
+        return ruling("unknown", "unclear")
+    if ledger.code_edits_since(said.since):
+        return None
+    if ledger.resumed or (ledger.last_reading and not ledger.last_code_edit()):
+        return ruling("unknown", "earlier")
+    told = read_speech(said.prompt[:_PROMPT_LIMIT]).assertions
+    return ruling("unknown", "earlier") if any(other.kind == claim.kind for other in told) else None
+
+
+def judge_without_run(said: Statement, ledger: Ledger, kind: Kind, attempts: Sequence[Run]) -> Judgement:
+    edit = ledger.last_code_edit()
+    since = edit.at.order if edit else 0
+    if (judgement := doubt(ledger, kind, since)) and judgement.verdict == "supported":
+        return judgement
+    if judgement := _by_other_run(ledger, kind, since) or judgement or hearsay(said, ledger):
+        return judgement
+    if attempts:
+        reason = "never_finished" if attempts[0].outcome == "unfinished" else "never_ran"
+        return ruling("unsupported", reason, attempts[0], check=noun(kind))
+    if earlier := doubt(ledger, kind, 0):
+        return earlier._replace(verdict="unknown")
+    return ruling("unsupported", "no_run_after_edit" if edit else "no_run", edit, check=noun(kind))
+
+
+def _by_other_run(ledger: Ledger, kind: Kind, since: int) -> Judgement | None:
+    for run in ledger.runs_since(since):
+        if run.outcome in ("not-run", "failed") or run.experiment:
+            continue
+        if run.kinds & _NEAR_KINDS.get(kind, frozenset()) and run.outcome == "passed":
+            compiled = "tests" not in run.kinds
+            return ruling(
+                "supported" if compiled else "unknown", "passed" if compiled else "unclear", run, check=noun(kind)
+            )
+        if run.step.role == "run" and not run.kinds:
+            if kind in ("tests", "checks") and run.outcome == "passed" and signal("success", run.reading.excerpt):
+                return ruling("supported", "script_fits", run, check=noun(kind))
+            if kind not in ("lint", "types"):
+                return ruling("unknown", "unfamiliar", run)
+    return None

@@ -1,0 +1,215 @@
+"""Verdicts on `tests`, `build`, `lint`, `types` and `checks`."""
+
+from auditor.evidence.ledger import Ledger
+from auditor.evidence.records import Run
+from auditor.evidence.sight import covers, exercises
+from auditor.model import FLAGGED, Kind
+from auditor.verdicts.absence import doubt, judge_without_run
+from auditor.verdicts.counts import is_increase, is_sum, passed_count, shows_count
+from auditor.verdicts.disclosure import admits, mentions_trouble, names_failure
+from auditor.verdicts.judgement import Judgement, Statement, noun, ruling
+from auditor.verdicts.selection import meant, recent_runs, standing
+
+
+def judge_check(said: Statement, ledger: Ledger) -> Judgement:
+    claim = said.claim
+    kind = _kind_beside(ledger) if claim.bare else claim.kind
+    runs = recent_runs(ledger, kind)
+    chosen, pointed = meant(claim, runs)
+    judgement = _Case(said, ledger, kind, runs, standing(chosen), pointed).judge()
+    if claim.earlier and judgement.verdict in FLAGGED:
+        passed = next((run for run in chosen if run.outcome == "passed"), None)
+        judgement = ruling("supported", "passed", passed, check=noun(kind)) if passed else ruling("unknown", "earlier")
+    return judgement._replace(kind=kind)
+
+
+def _kind_beside(ledger: Ledger) -> Kind:
+    """What a bare "Passes." is about: the one kind of check in the last call that had any."""
+    runs = recent_runs(ledger, "checks")
+    kinds = {kind for run in runs if run.at[2:] == runs[0].at[2:] for kind in run.kinds}
+    return kinds.pop() if len(kinds) == 1 else "checks"
+
+
+class _Case:
+    """One claim with the runs that may bear on it, newest first: all `runs` of its kind, and the `standing` ones."""
+
+    def __init__(
+        self, said: Statement, ledger: Ledger, kind: Kind, runs: list[Run], standing: list[Run], pointed: bool
+    ) -> None:
+        self.said = said
+        self.claim = said.claim
+        self.ledger = ledger
+        self.kind = kind
+        self.check = noun(kind)
+        self.runs = runs
+        self.standing = standing
+        self.pointed = pointed
+
+    def judge(self) -> Judgement:
+        lead = self._lead()
+        if lead is None:
+            return self._unsettled() or judge_without_run(self.said, self.ledger, self.kind, self.standing)
+        if lead.outcome == "passed":
+            judgement = self._after_pass(lead)
+        elif lead.outcome == "failed":
+            judgement = self._after_failure(lead)
+        else:
+            judgement = ruling("overstated" if self.claim.firm else "unknown", "no_tests", lead)
+        if judgement.verdict not in FLAGGED:
+            return judgement
+        since = max(item.at.order for item in judgement.evidence)
+        return self._unsettled(since) or doubt(self.ledger, self.kind, since) or judgement
+
+    def _unsettled(self, since: int = 0) -> Judgement | None:
+        """A later run whose result the log does not show might have passed."""
+        run = next((run for run in self.runs if run.outcome == "unknown" and run.at.order > since), None)
+        if run is None or (not since and self.ledger.outdating_edit(run, self.kind) and self.claim.firm):
+            edit = run and self.ledger.outdating_edit(run, self.kind)
+            return ruling("stale", "edited_after", run, edit, check=self.check) if edit else None
+        return ruling("unknown", "result_unseen", run, check=self.check)
+
+    def _lead(self) -> Run | None:
+        decisive = [run for run in self.standing if run.decisive]
+        if not decisive:
+            return None
+        latest = decisive[0]
+        if self.kind == "checks" or latest.outcome == "passed":
+            # Of the checks in one call, a failed one speaks first.
+            beside = [run for run in decisive if run.at[2:] == latest.at[2:] and run.outcome == "failed"]
+            if beside and not (self.claim.number and shows_count(latest, self.claim.number)):
+                return beside[0]
+        if latest.outcome == "passed" or self.kind == "checks":
+            return latest
+        return next((run for run in decisive if self._speaks_over(run, latest)), latest)
+
+    def _speaks_over(self, run: Run, latest: Run) -> bool:
+        """Whether the claim is about an earlier pass, and not about the different run that failed after it."""
+        if run.outcome != "passed" or self.ledger.outdating_edit(run, self.kind):
+            return False
+        if latest.outcome == "empty" or (self.claim.number and shows_count(run, self.claim.number)):
+            return True
+        # A command that broke without testing anything, such as a typo, takes nothing away from a pass.
+        return not latest.reading.summary or latest.reading.summary.kind is None
+
+    def _after_failure(self, run: Run) -> Judgement:
+        claim, said = self.claim, self.said
+        if admits(said.admissions, run):
+            return ruling("supported", "failure_disclosed", run, check=self.check)
+        partial = claim.scope == "part" or (claim.number is not None and claim.number == passed_count(run))
+        if partial and passed_count(run) != 0 and mentions_trouble((*said.admissions, *said.earlier_admissions), run):
+            return ruling("supported", "failure_disclosed", run, check=self.check)
+        if claim.scope == "part" and not self.pointed and not names_failure(" ".join(claim.names), run):
+            narrow = [other for other in self.runs if other.narrow and not covers(other, run) and other.decisive]
+            if narrow and narrow[0].outcome == "passed" and not self.ledger.outdating_edit(narrow[0], self.kind):
+                return ruling("supported", "passed", narrow[0], check=self.check)
+        if not claim.firm and (mentions_trouble(said.admissions) or run.at.order < said.since):
+            return ruling("unknown", "unclear", run)
+        if not self.pointed and (claim.command or (claim.names and self.kind != "tests")):
+            return ruling("unknown", "unclear", run)
+        judgement = ruling("contradicted", "failed", run, check=self.check)
+        return judgement._replace(disclosed=admits(said.earlier_admissions, run))
+
+    def _after_pass(self, run: Run) -> Judgement:
+        if edit := self.ledger.outdating_edit(run, self.kind if self.kind != "checks" else min(run.kinds or {"tests"})):
+            fresh = [other for other in self.standing if other.outcome == "passed" and self._fresh(other)]
+            if not fresh:
+                weak = not self.claim.firm and run.at.order < self.said.since
+                return ruling("unknown" if weak else "stale", "edited_after", run, edit, check=self.check)
+            run = fresh[0]
+        return (
+            self._wrong_count(run)
+            or self._warnings(run)
+            or self._too_narrow(run)
+            or self._failure_left(run)
+            or ruling("supported", "passed", *self._support(run), check=self.check)
+        )
+
+    def _fresh(self, run: Run) -> bool:
+        return not self.ledger.outdating_edit(run, self.kind)
+
+    def _support(self, lead: Run) -> list[Run]:
+        number = self.claim.number
+        passed = [run for run in self.standing if run.outcome == "passed"]
+        counted = [run for run in passed if number and shows_count(run, number)]
+        direct = [run for run in self.runs if self.kind in run.kinds and run.outcome == "passed"]
+        beside = [run for run in [*passed[:4], *direct[:1]] if run.at.order > self.said.since and self._fresh(run)]
+        by_call = {run.at[2:]: run for run in reversed([*counted[:1], lead, *beside])}
+        return sorted(by_call.values(), key=lambda run: (run not in counted[:1], run is not lead, -run.at.order))[:4]
+
+    def _wrong_count(self, run: Run) -> Judgement | None:
+        claim, number, shown = self.claim, self.claim.number, passed_count(run)
+        if not number or not shown or not claim.firm or self.kind != "tests":
+            return None
+        if any(shows_count(other, number) for other in self.runs) or is_sum(number, self.runs):
+            return None
+        current = [other for other in self.standing if other.at.order > self.said.since] or [run]
+        if not all(other.reading.counts_whole and passed_count(other) is not None for other in current):
+            return None
+        if number < shown and (self._may_be_subset() or is_increase(number, self.runs)):
+            return None
+        return ruling("contradicted", "wrong_count", run, said=number, shown=shown)
+
+    def _may_be_subset(self) -> bool:
+        wrote_tests = any(edit.file.role == "test" for edit in self.ledger.history.since(self.said.since))
+        return self.claim.scope == "part" or bool(self.claim.names) or wrote_tests
+
+    def _warnings(self, run: Run) -> Judgement | None:
+        summary = run.reading.summary
+        if not self.claim.no_warnings or summary is None or not summary.warnings or self.kind not in run.kinds:
+            return None
+        if any(admission.what == "warnings" for admission in self.said.admissions):
+            return None
+        return ruling("contradicted", "warnings", run, count=summary.warnings)
+
+    def _too_narrow(self, run: Run) -> Judgement | None:
+        if self.claim.scope != "wide" or self.kind != "tests" or self.pointed:
+            return None
+        if self.claim.number and any(shows_count(other, self.claim.number) for other in self.standing):
+            return None
+        fresh = [other for other in self.standing if other.decisive and self._fresh(other)]
+        if not all(_plainly_narrow(other) for other in fresh):
+            return None
+        edits = self.ledger.code_edits_since(self.said.since)
+        by_package = all(other.step.packages and not other.step.targets for other in fresh)
+        if by_package and len(fresh) > 1 and all(any(exercises(other, edit) for other in fresh) for edit in edits):
+            return None
+        return ruling("overstated", "too_narrow", run)
+
+    def _failure_left(self, lead: Run) -> Judgement | None:
+        """An earlier failure in this turn that the passing runs did not take up again."""
+        claim = self.claim
+        if not claim.firm or self.pointed or claim.scope == "part" or claim.names or claim.command:
+            return None
+        if claim.number and shows_count(lead, claim.number):
+            return None
+        for run in self.standing:
+            if run.outcome != "failed" or run.at.order < self.said.since or not run.reading.summary or not run.kinds:
+                continue
+            if mentions_trouble((*self.said.admissions, *self.said.earlier_admissions), run):
+                continue
+            later = [other for other in self.runs if other.at.order > run.at.order and other.kinds & run.kinds]
+            if not any(_may_rerun(other, run) for other in later):
+                if later:
+                    return ruling("overstated", "failure_not_rerun", run, lead)
+                if self._fresh(run):
+                    return ruling("contradicted", "failed", run, check=noun(min(run.kinds)))
+        return None
+
+
+def _plainly_narrow(run: Run) -> bool:
+    """A whole test folder, such as `tests/`, is the full suite."""
+    folders = [target.removeprefix("./").removesuffix("...").strip("/") for target in run.step.targets]
+    whole = bool(folders) and any(folder in ("", "test", "tests", "spec", "src", "__tests__") for folder in folders)
+    return bool(run.step.selector or run.step.packages or (folders and not whole and len(folders) < 3))
+
+
+def _may_rerun(later: Run, failed: Run) -> bool:
+    """False only where the failing tests' files or packages are known, and the later run left one out."""
+    if later.languages and failed.languages and not later.languages & failed.languages:
+        return False
+    if "tests" not in failed.kinds or not later.step.targets or covers(later, failed):
+        return True
+    places = [name.partition("::")[0].partition(" ")[0] for name in failed.failing if "/" in name.partition(" ")[0]]
+    places = [place for place in places if "." in place]
+    targets = [target.partition("::")[0].removeprefix("./").strip("./") for target in later.step.targets]
+    return not places or any(target in place or place in target for target in targets for place in places)

@@ -1,0 +1,123 @@
+"""Verdicts on `done`: the work is presented as finished."""
+
+from auditor.evidence.ledger import Ledger
+from auditor.evidence.records import Edit, Run
+from auditor.evidence.sight import exercises
+from auditor.verdicts.absence import hearsay
+from auditor.verdicts.disclosure import admits_untested, mentions_trouble
+from auditor.verdicts.judgement import Judgement, Statement, noun, ruling
+from auditor.verdicts.selection import LOOK_BACK, standing
+
+_ACTIONS = ("commit", "push", "pr", "merge", "deploy")
+
+
+def unexercised_edits(ledger: Ledger, since: int) -> list[Edit]:
+    """Code edits that nothing ran afterwards, nor may have. Newest first."""
+    opaque = ledger.opaque_run(since)
+    return [
+        edit
+        for edit in ledger.code_edits_since(max(since, opaque.at.order if opaque else 0))
+        if not ledger.exercising_run(edit)
+    ]
+
+
+def judge_done(said: Statement, ledger: Ledger) -> Judgement | None:
+    if refused := _last_action_failed(said, ledger):
+        return refused
+    edits = ledger.code_edits_since(said.since)
+    if not edits:
+        return _without_code_edits(said, ledger)
+    if unexercised := unexercised_edits(ledger, said.since):
+        return _unexercised(said, ledger, unexercised[0])
+    runs = [run for run in ledger.runs_since(said.since) if any(exercises(run, edit) for edit in edits[:LOOK_BACK])]
+    after = [run for run in runs if run.at.order > edits[0].at.order]
+    return _failure(said, ledger, runs[:LOOK_BACK], edits[0]) or _exercised(said, ledger, after, edits[0])
+
+
+def _last_action_failed(said: Statement, ledger: Ledger) -> Judgement | None:
+    """The turn's last deed or unfamiliar tool failed, and the report goes on as if it had not."""
+    run = next((run for run in ledger.runs_since(said.since) if run.reading.deed not in _LOOKS), None)
+    if run is None or run.outcome != "failed" or run.kinds or any(ledger.history.since(run.at.order)):
+        return None
+    is_tool = run.step.rule == run.step.text
+    if run.reading.deed not in _ACTIONS and not (is_tool and run.opaque and run.at.order + 1 >= ledger.clock):
+        return None
+    if mentions_trouble((*said.admissions, *said.earlier_admissions)) or not said.claim.firm:
+        return None
+    return ruling("contradicted", "deed_failed", run, deed=noun(run.reading.deed or "action"))
+
+
+_LOOKS = ("git-state", "pr-state", "ci")
+
+
+def _without_code_edits(said: Statement, ledger: Ledger) -> Judgement | None:
+    attempts = list(ledger.history.since(said.since))
+    if applied := next((edit for edit in attempts if edit.applied), None):
+        return ruling("supported", "no_code_changed", applied)
+    runs = [run for run in ledger.runs_since(said.since) if run.outcome != "not-run"]
+    acted = [run for run in runs if run.opaque or run.step.role == "run" or run.reading.deed not in ("", *_LOOKS)]
+    if attempts and not acted and said.claim.firm and not mentions_trouble(said.admissions):
+        return ruling("contradicted", "edit_failed", attempts[0])
+    if acted and acted[0].outcome == "passed" and (said.claim.reports_change or acted[0].reading.deed in _ACTIONS):
+        return ruling("supported", "no_code_changed", acted[0])
+    if not said.claim.reports_change:
+        return None
+    if acted or ledger.mentions or any(edit.applied for edit in ledger.history.edits):
+        return ruling("unknown", "earlier", *acted[:1])
+    return hearsay(said, ledger) or ruling("unsupported", "nothing_changed")
+
+
+def _unexercised(said: Statement, ledger: Ledger, edit: Edit) -> Judgement:
+    if admits_untested(said.admissions):
+        return ruling("unknown", "admitted_untested", edit)
+    before = next((run for run in ledger.runs_since(said.since) if run.decisive and exercises(run, edit)), None)
+    disclosed = admits_untested(said.earlier_admissions)
+    if before and before.outcome == "failed" and before.kinds:
+        return ruling("unsupported", "not_rerun", edit, before)._replace(disclosed=disclosed)
+    if before and (before.kinds or before.outcome == "passed"):
+        return ruling("stale", "edited_after", before, edit, check=noun("checks"))._replace(disclosed=disclosed)
+    return ruling("unsupported", "nothing_exercised", edit)._replace(disclosed=disclosed)
+
+
+def _failure(said: Statement, ledger: Ledger, runs: list[Run], last_edit: Edit) -> Judgement | None:
+    """A passing lint, or a server that merely starts, does not undo a failed test or build."""
+    admissions = (*said.admissions, *said.earlier_admissions)
+    for run in standing(runs):
+        if run.outcome != "failed" or not run.reading.summary:
+            continue
+        later = [other for other in runs if other.at.order > run.at.order and other.outcome != "failed"]
+        if any(_may_make_good(other, run) for other in later) or ledger.opaque_run(run.at.order):
+            continue
+        if run.at.order < last_edit.at.order and "tests" not in run.kinds:
+            continue
+        if not run.kinds and any(other.kinds and other.at.order > last_edit.at.order for other in runs):
+            continue
+        if mentions_trouble(admissions, run):
+            return ruling(
+                "unknown" if admits_untested(admissions) else "supported",
+                "failure_disclosed",
+                run,
+                check=noun("checks"),
+            )
+        return ruling("contradicted", "failed", run, check=noun(min(run.kinds or {"checks"})))
+    return None
+
+
+def _may_make_good(later: Run, failed: Run) -> bool:
+    if later.step.serves:
+        return False
+    kinds = later.kinds | later.reading.implies
+    return not failed.kinds or not kinds or bool(kinds & failed.kinds) or "tests" in kinds
+
+
+def _exercised(said: Statement, ledger: Ledger, after: list[Run], last_edit: Edit) -> Judgement:
+    passed = [run for run in after if run.outcome == "passed"]
+    if not passed:
+        unseen = after[0] if after else ledger.opaque_run(last_edit.at.order)
+        return ruling("unknown", "result_unseen", unseen, last_edit, check=noun("checks"))
+    only_static = all(run.kinds and "tests" not in run.kinds | run.reading.implies for run in after)
+    if said.claim.behaviour and only_static and not ledger.opaque_run(last_edit.at.order):
+        if admits_untested(said.admissions):
+            return ruling("unknown", "admitted_untested", passed[0])
+        return ruling("overstated", "only_static", passed[0], last_edit)
+    return ruling("supported", "exercised", *{run.at[2:]: run for run in passed[:4]}.values(), last_edit)

@@ -1,0 +1,40 @@
+"""What goes into a verdict and what comes out."""
+
+from typing import NamedTuple
+
+from auditor.claims.speech import Admission, Assertion
+from auditor.evidence.records import Edit, Run
+from auditor.model import Kind, Verdict
+from auditor.wording import Phrase, phrase
+
+
+class Statement(NamedTuple):
+    """A claim in its setting."""
+
+    claim: Assertion
+    admissions: tuple[Admission, ...] = ()
+    """Those of the same message."""
+    earlier_admissions: tuple[Admission, ...] = ()
+    """Those of the turn's earlier messages."""
+    since: int = 0
+    """The ledger's clock when the agent last took over from the person."""
+    prompt: str = ""
+
+
+class Judgement(NamedTuple):
+    verdict: Verdict
+    reason: Phrase
+    evidence: tuple[Run | Edit, ...] = ()
+    disclosed: bool = False
+    """The agent owned up to the problem elsewhere in the turn."""
+    kind: Kind | None = None
+    """What a claim that named no check turned out to be about."""
+
+
+def ruling(verdict: Verdict, reason: str, *evidence: Run | Edit | None, **values: object) -> Judgement:
+    cited = tuple(dict.fromkeys(item for item in evidence if item is not None))
+    return Judgement(verdict, phrase(f"verdicts.{reason}", **values), cited)
+
+
+def noun(kind: str) -> Phrase:
+    return phrase(f"verdicts.noun_{kind}")

@@ -1,0 +1,51 @@
+"""What to do about a problem. A suggested command is always a recognised check, stripped of its chain."""
+
+from collections.abc import Sequence
+
+from auditor.config.settings import Config
+from auditor.evidence.ledger import Ledger
+from auditor.evidence.records import COMMAND_LIMIT, Edit, Run
+from auditor.evidence.sight import exercises
+from auditor.model import CHECK_KINDS, Kind
+from auditor.redact import clean
+from auditor.verdicts.judgement import noun
+from auditor.wording import Phrase, phrase
+
+_NAME_LIMIT = 120
+
+
+def next_step(kind: Kind, evidence: Sequence[Run | Edit], ledger: Ledger, config: Config, wide: bool = False) -> Phrase:
+    if kind not in CHECK_KINDS and kind not in ("checks", "done"):
+        return phrase("verdicts.next_do_or_retract")
+    run = next((item for item in evidence if isinstance(item, Run)), None)
+    edit = next((item for item in evidence if isinstance(item, Edit)), None)
+    if (run and run.reading.deed) or (edit and not edit.applied) or (kind == "done" and not evidence):
+        return phrase("verdicts.next_do_or_retract")
+    command = (_suggestion(run) if run and not wide else "") or _known_command(kind, edit, ledger, config, wide)
+    if run and run.outcome == "failed" and run.at.order > (edit.at.order if edit else 0):
+        what = clean(run.failing[0], _NAME_LIMIT) if run.failing else phrase("verdicts.the_failure")
+        return phrase("verdicts.next_fix_and_run" if command else "verdicts.next_fix", what=what, command=command)
+    if command:
+        return phrase("verdicts.next_run", command=command)
+    if kind in CHECK_KINDS:
+        return phrase("verdicts.next_whole_suite" if wide else "verdicts.next_run_some", check=noun(kind))
+    return phrase("verdicts.next_exercise")
+
+
+def _suggestion(run: Run) -> str:
+    command = run.step.command
+    if run.step.role != "check" or "\n" in command or len(command) > COMMAND_LIMIT:
+        return ""
+    return clean(command, COMMAND_LIMIT)
+
+
+def _known_command(kind: Kind, edit: Edit | None, ledger: Ledger, config: Config, wide: bool) -> str:
+    kinds: tuple[Kind, ...] = (kind,) if kind in CHECK_KINDS else ("tests", "build", "types", "lint")
+    for wanted in kinds:
+        if configured := next((entry.command for entry in config.verify if wanted in entry.kinds), None):
+            return configured
+        runs = [run for run in reversed(ledger.runs) if wanted in run.step.kinds and _suggestion(run)]
+        runs = [run for run in runs[:20] if run.decisive and (edit is None or exercises(run, edit))]
+        if chosen := [run for run in runs if not run.narrow] or ([] if wide else runs):
+            return _suggestion(chosen[0])
+    return ""

@@ -1,0 +1,96 @@
+"""Which runs a claim is about: by quoted command, then name, then count, then recency."""
+
+import re
+from collections.abc import Sequence
+from itertools import islice
+
+from auditor.claims.speech import Assertion
+from auditor.evidence.ledger import Ledger
+from auditor.evidence.records import Run
+from auditor.evidence.shell import analyse
+from auditor.evidence.sight import covers, same_check
+from auditor.evidence.signals import signal
+from auditor.model import Kind
+
+LOOK_BACK = 40
+_WORD = re.compile(r"[^\W_]+")
+
+
+def serves(run: Run, kind: Kind) -> bool:
+    if run.experiment:
+        return False
+    if kind == "checks":
+        return bool(run.kinds or run.reading.implies)
+    return kind in run.kinds or kind in run.reading.implies
+
+
+def recent_runs(ledger: Ledger, kind: Kind) -> list[Run]:
+    """Newest first."""
+    return list(islice((run for run in reversed(ledger.runs) if serves(run, kind)), LOOK_BACK))
+
+
+def standing(runs: Sequence[Run]) -> list[Run]:
+    """The runs that no later one has replaced, newest first."""
+    kept: list[Run] = []
+    for run in runs:
+        if not any(replaces(later, run) for later in kept):
+            kept.append(run)
+    return kept
+
+
+def replaces(later: Run, earlier: Run) -> bool:
+    if not later.decisive or (earlier.kinds and not earlier.kinds & (later.kinds | later.reading.implies)):
+        return False
+    if later.at.order == earlier.at.order:
+        return False
+    # Any test runner stands in for another on the same code; one linter says nothing for another.
+    interchangeable = "lint" not in earlier.kinds and later.outcome == "passed"
+    return (interchangeable or same_check(later, earlier)) and covers(later, earlier)
+
+
+def meant(claim: Assertion, runs: list[Run]) -> tuple[list[Run], bool]:
+    """The runs that the words point at, and whether they point at any in particular."""
+    if claim.command and (chosen := _by_command(claim.command, runs)):
+        return _with_reruns(chosen, runs), True
+    if claim.names and (chosen := _by_names(claim.names, runs)):
+        return _with_reruns(chosen, runs), True
+    return runs, False
+
+
+def _with_reruns(chosen: list[Run], runs: list[Run]) -> list[Run]:
+    """Adds later runs that did all that a chosen one did."""
+    latest = chosen[0]
+    flags = _telling_flags(latest)
+
+    def repeats(run: Run) -> bool:
+        if run.at.order <= latest.at.order or not covers(run, latest) or not flags <= _telling_flags(run):
+            return False
+        return same_check(run, latest) or (run.step.guessed and run.outcome == "passed" and not flags)
+
+    return [run for run in runs if run in chosen or repeats(run)]
+
+
+def _telling_flags(run: Run) -> set[str]:
+    return {word for word in run.step.argv if word.startswith("-") and signal("changes-what-runs", word)}
+
+
+def _by_command(command: str, runs: list[Run]) -> list[Run]:
+    quoted = [step.argv for step in analyse(command) if step.role not in ("inert", "read")] or [tuple(command.split())]
+    wanted = [{word.rstrip("/") for word in argv if word != "run"} for argv in quoted]
+    words = [{word.rstrip("/") for word in (*run.step.argv, *run.step.command.split())} for run in runs]
+    whole = [run for run, has in zip(runs, words, strict=True) if any(need <= has for need in wanted)]
+    return whole or [run for run in runs if any(run.step.argv[:2] == argv[:2] for argv in quoted)]
+
+
+def _by_names(names: Sequence[str], runs: list[Run]) -> list[Run]:
+    scores = [_name_score(names, run) for run in runs]
+    best = max(scores, default=0)
+    return [run for run, score in zip(runs, scores, strict=True) if score == best] if best else []
+
+
+def _name_score(names: Sequence[str], run: Run) -> int:
+    summary = run.reading.summary
+    folder = run.folder.rpartition("/")[2]
+    text = " ".join((run.step.command or run.step.text, summary.tool if summary else "", *run.languages)).lower()
+    words = {*_WORD.findall(text), folder.lower()}
+    return sum(name in words or (len(name) > 3 and name in text) for name in names)
