@@ -34,7 +34,7 @@ def attribute(steps: Sequence[Step], result: Result) -> list[StepResult]:
             for step in steps
         ]
     output = strip_escapes(result.output)
-    markers = find_markers(steps, output, result.cut or result.status != "ok" and result.status != "error")
+    markers = find_markers(steps, output, result.cut or (result.status != "ok" and result.status != "error"))
     summaries = _share_summaries(steps, output, markers)
     signs = _share_signs(steps, output, markers)
     stopped = result.status in ("interrupted", "timeout", "running") or result.exit_code in _KILLED
@@ -88,6 +88,8 @@ def _heard(steps: Sequence[Step], summaries: dict[int, list[Summary]], signs: di
             else:
                 heard.started.add(index)
     for index, found_signs in signs.items():
+        if not found_signs or found_signs[-1].deed != steps[index].deed or found_signs[-1].outcome == "pending":
+            continue
         heard.failing.discard(index)
         (heard.failing if found_signs[-1].outcome == "failed" else heard.passing).add(index)
     return heard
@@ -139,6 +141,12 @@ def _share_signs(steps: Sequence[Step], output: str, markers: Markers) -> dict[i
             continue
         owners = [index for index in speakers if steps[index].deed == sign.deed]
         owners = owners or [index for index in speakers if steps[index].deed not in _HOOKED_DEEDS]
-        if owners:
+        if owners and (steps[owners[0]].deed == sign.deed or sign.outcome == "passed" or sign.deed == "ci"):
             shares.setdefault(next((index for index in owners if index not in shares), owners[-1]), []).append(sign)
-    return shares
+    return {index: _telling(signs) for index, signs in shares.items()}
+
+
+def _telling(signs: list[DeedSign]) -> list[DeedSign]:
+    """What a deed did outranks how things stand: after a commit, `git status` says "nothing to commit"."""
+    acted = {sign.deed for sign in signs if not sign.state}
+    return [sign for sign in signs if not sign.state or (sign.deed not in acted and sign.outcome != "pending")]

@@ -19,8 +19,8 @@ _KEPT_OPEN = 64
 _HASH = re.compile(r"\b[0-9a-f]{7}(?=[0-9a-f]{0,33}\b)")
 _KEPT_HASHES = 5000
 _STEP_ROLES: dict[str, Any] = {
-    **{"check": "check", "deed": "deed", "edit": "edit", "exercise": "run", "read": "read"},
-    **{"delegate": "unknown", "review": "deed", "unknown": "unknown"},
+    "check": "check", "deed": "deed", "edit": "edit", "exercise": "run", "read": "read",
+    "delegate": "unknown", "review": "deed", "unknown": "unknown",
 }
 
 
