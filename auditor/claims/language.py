@@ -1,0 +1,48 @@
+"""Tells which language a text is in, well enough to say whether there are rules for it."""
+
+import re
+from functools import cache
+
+from auditor.datafiles import rule_file
+
+_SAMPLE = 2000
+_ENOUGH_WORDS = 4
+_NOT_PROSE = r"(?s)```.*?(?:```|\Z)|`[^`\n]*+`|https?://\S++"
+
+
+def has_han(text: str) -> bool:
+    # These are the lead bytes of U+4000 to U+9FFF in UTF-8. A pattern with that range takes longer to compile.
+    return not text.isascii() and re.search(rb"[\xe4-\xe9]", text.encode(errors="replace")) is not None
+
+
+def language_of(text: str) -> str:
+    """`en`, `zh`, another language's code, `other`, or an empty string when there is too little prose to tell."""
+    prose = re.sub(_NOT_PROSE, " ", text[:_SAMPLE]).lower()
+    words = [word for word in re.split(r"[\s.,:;!?()*]+", prose) if word.isalpha()]
+    if not prose.isascii() and (code := _by_script(prose, sum(word.isascii() for word in words))):
+        return code
+    if len(words) < _ENOUGH_WORDS:
+        return ""
+    counts = {code: len(common.intersection(words)) for code, common in _common_words().items()}
+    best = max(counts, key=counts.__getitem__)
+    if counts[best] >= counts["en"] + 2:
+        return best
+    if counts["en"]:
+        return "en"
+    return "other" if sum(not word.isascii() for word in words) * 4 > len(words) else ""
+
+
+def _by_script(prose: str, latin_words: int) -> str:
+    letters = [letter for letter in prose if letter >= "\u0370" and letter.isalpha()]
+    if len(letters) < max(_ENOUGH_WORDS, latin_words / 2):
+        return ""
+    for script in rule_file("claims/languages")["scripts"]:
+        first, last = script["range"]
+        if sum(first <= letter <= last for letter in letters) >= script["share"] * len(letters):
+            return str(script["code"])
+    return "other"
+
+
+@cache
+def _common_words() -> dict[str, frozenset[str]]:
+    return {code: frozenset(words.split()) for code, words in rule_file("claims/languages")["common"].items()}

@@ -1,0 +1,58 @@
+"""Splits a message into the lines that are the writer's own words, each with the heading that governs it."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+_MARKER = re.compile(r"(?:[-*+•]|\d{1,3}[.)])\s++(?:\[(.)\]\s*+)?|\d{1,3}、|\[([ xX])\]\s++")
+_OUTPUT_FENCES = frozenset({"", "text", "txt", "plain", "plaintext", "console", "output", "log"})
+_SHELL_FENCES = frozenset({"bash", "sh", "shell", "zsh", "powershell"})
+_LONGEST_TITLE = 200
+
+
+class Line(NamedTuple):
+    text: str
+    """Without its bullet, box or heading marks."""
+    form: Literal["prose", "heading", "item", "row", "block"]
+    ticked: bool
+    lead: str
+    """The line that introduces its list, table or code block."""
+    heading: str
+    opening: bool
+    """It is the first line of the message."""
+
+
+def own_lines(text: str) -> Iterator[Line]:
+    """Leaves out block quotes, unticked boxes and blocks of source code."""
+    fence = lead = heading = ""
+    readable = False
+    for number, line in enumerate(filter(None, map(str.strip, text.split("\n")))):
+        if fence:
+            if line.startswith(fence) and not line.strip(fence[0]):
+                fence = lead = ""
+            elif readable:
+                yield Line(line, "block", False, lead, heading, False)
+        elif line.startswith(("```", "~~~")) and "```" not in line.lstrip("`"):
+            label = line.lstrip(line[0])
+            fence = line[: len(line) - len(label)]
+            readable = label.strip().lower() in _OUTPUT_FENCES | _SHELL_FENCES
+        elif line[0] == "#" and line.lstrip("#").startswith(" "):
+            title = line.lstrip("# ")
+            heading, lead = title[:_LONGEST_TITLE], ""
+            yield Line(title, "heading", False, "", "", number == 0)
+        elif line[0] == "|":
+            yield Line(line.strip("| "), "row", False, lead, heading, False)
+        elif marker := _MARKER.match(line):
+            box = marker[1] or marker[2] or ""
+            if box != " ":
+                yield Line(line[marker.end() :], "item", box in ("x", "X", "✓"), lead, heading, number == 0)
+        elif line[0] in "✅✓✔☑":
+            yield Line(line, "item", False, lead, heading, number == 0)
+        elif line[0] != ">" and not line.startswith(("☐", "⬜", "[auditor]")):
+            yield Line(line, "prose", False, "", heading, number == 0)
+            lead = line[-_LONGEST_TITLE:] if _introduces(line) else ""
+
+
+def _introduces(line: str) -> bool:
+    """It ends with a colon, or is a title without heading marks."""
+    return line.rstrip("*_ ").endswith((":", "：")) or (len(line) < 40 and line[-1] not in ".!。！")

@@ -1,0 +1,186 @@
+"""Reads a whole message or prompt."""
+
+from collections.abc import Iterator
+
+from auditor.claims.cues import Cues
+from auditor.claims.finder import Finder, assertion_about
+from auditor.claims.language import has_han
+from auditor.claims.markdown import Line, own_lines
+from auditor.claims.rulebook import Rule, Rulebook, rulebook
+from auditor.claims.sentences import CODE, Masked, Sentence
+from auditor.claims.speech import Admission, Assertion, Request, Speech
+from auditor.claims.subjects import PhraseReader, command_subjects
+from auditor.config.settings import ClaimPhrase
+from auditor.model import CHECK_KINDS
+
+_MOST_DONE = 3
+_LONGEST_ITEM = 400
+
+
+def read_speech(text: str, phrases: tuple[ClaimPhrase, ...] = ()) -> Speech:
+    """What a message, a commit message or a pull request's body claims and admits."""
+    return MessageReader(rulebook(has_han(text)), phrases).read(text)
+
+
+def read_requests(prompt: str) -> frozenset[Request]:
+    """What a person's prompt permits."""
+    return requests_in(prompt, rulebook(has_han(prompt)))
+
+
+def requests_in(prompt: str, book: Rulebook) -> frozenset[Request]:
+    found: set[Request] = set()
+    for line in own_lines(prompt):
+        # A flag is asked for in backticks as often as without.
+        text = book.fold(line.text).replace("`", "")
+        if line.form != "block" and (rules := book.requests.rules_for(text)):
+            for sentence in Masked(text, text).sentences():
+                cues = Cues(sentence.text, book)
+                found.update(
+                    rule.get("permits")
+                    for rule in rules
+                    for match in rule.find(sentence.text)
+                    if "cancel" not in cues.effects("request", *match.span())
+                )
+    return frozenset(found)
+
+
+class MessageReader:
+    """Collects what one message says, line by line."""
+
+    def __init__(self, book: Rulebook, phrases: tuple[ClaimPhrase, ...] = ()) -> None:
+        self._book = book
+        self._phrases = [phrase for phrase in phrases if phrase.phrase.strip()]
+        self._claims: list[Assertion] = []
+        self._done: dict[int, Assertion] = {}
+        """The first `done` of each rule, by the rule's place in its file."""
+        self._admissions: list[Admission] = []
+        self._leads: dict[str, Rule | None] = {"": None}
+
+    def read(self, text: str) -> Speech:
+        for line in own_lines(text):
+            if line.form == "block":
+                self._read_block_line(line)
+            else:
+                self._read_line(line)
+        done = [self._done[order] for order in sorted(self._done)]
+        claims = (*_distinct(self._claims), *_best_done(done))
+        return Speech(claims, tuple(dict.fromkeys(self._admissions)))
+
+    def _lead(self, line: Line) -> Rule | None:
+        """The rule that knows the line's introduction, or else its heading."""
+        for title in (line.lead, line.heading):
+            if title not in self._leads:
+                folded = self._book.fold(title)
+                rules = self._book.leads.rules_for(folded)
+                last = [each.text for each in Masked(title, folded).sentences()][-1:] if rules else []
+                self._leads[title] = next((rule for rule in rules for text in last if any(rule.find(text))), None)
+            if self._leads[title]:
+                return self._leads[title]
+        return None
+
+    def _role(self, line: Line) -> str:
+        lead = self._lead(line)
+        return str(lead.get("role")) if lead else ""
+
+    def _read_line(self, line: Line) -> None:
+        folded = self._book.fold(line.text)
+        rules = self._book.targets.rules_for(folded)
+        may_be_listed = line.form == "item" and (line.ticked or self._role(line) in ("ran", "listed"))
+        if not (rules or may_be_listed or self._phrases):
+            return
+        sentences = list(Masked(line.text, folded).sentences())
+        before = len(self._claims), len(self._admissions)
+        for sentence in sentences:
+            self._read_sentence(sentence, rules if len(sentences) == 1 else self._book.targets.rules_for(sentence.text), line)
+        if may_be_listed and len(sentences) == 1 and before == (len(self._claims), len(self._admissions)):
+            self._claims += self._listed(sentences[0], line)
+
+    def _read_sentence(self, sentence: Sentence, rules: list[Rule], line: Line) -> None:
+        role = self._role(line)
+        # A paragraph under "Next steps" is often a report again; only a list or table is surely part of the plan.
+        planned = role == "plan" and not line.ticked and line.form != "prose"
+        finder = Finder(sentence, self._book, own=line.opening or role == "changes")
+        claims = [claim for phrase in self._phrases for claim in finder.phrase_claims(phrase)]
+        for rule in rules:
+            if rule.table == "admission":
+                self._admissions += finder.admissions(rule)
+            elif planned or (rule.get("opening") and not line.opening):
+                continue
+            elif rule.get("kind") != "done":
+                claims += finder.claims(rule)
+            elif rule.order not in self._done and (done := next(finder.claims(rule), None)):
+                self._done[rule.order] = done
+        if role == "remote":
+            claims = [claim._replace(remote=claim.kind in CHECK_KINDS or claim.kind == "checks") for claim in claims]
+        elif role in ("plan", "retold"):
+            claims = [claim._replace(firm=claim.firm and line.ticked) for claim in claims]
+        self._claims += [] if planned else claims
+
+    def _listed(self, sentence: Sentence, line: Line) -> Iterator[Assertion]:
+        """An item that only names a check, ticked or under "Verification", says that it ran and passed."""
+        text, lead = sentence.text, self._lead(line)
+        named = self._book.pattern("{listed_check}").fullmatch(text) if len(text) < _LONGEST_ITEM else None
+        if not named or "cancel" in Cues(text, self._book).effects("checks", len(text), len(text)):
+            return
+        firm = line.ticked or bool(lead and lead.get("firm", True))
+        for subject in PhraseReader(sentence, self._book).listed(*named.span(1)):
+            is_named = CODE in named[1] or line.ticked or self._role(line) == "ran"
+            if is_named and not subject.qualified and (subject.kind in CHECK_KINDS or subject.kind == "checks"):
+                claim = assertion_about(subject, lead.id if lead else "ticked", sentence.written(), sentence.written())
+                yield claim._replace(firm=claim.firm and firm and (bool(subject.command) or line.ticked))
+
+    def _read_block_line(self, line: Line) -> None:
+        """A code block speaks only as a status list, as the output of a run, or as the commands that were run."""
+        role, lead = self._role(line), self._lead(line)
+        is_status = "✅" in line.text or line.text[0] in "✓✔"
+        if role == "plan" or len(line.text) > _LONGEST_ITEM or not (is_status or role in ("ran", "listed", "output")):
+            return
+        if lead and role == "ran" and not is_status and line.text[0].islower():
+            commands = command_subjects(line.text, 0)
+            self._claims += [assertion_about(subject, lead.id, line.text, line.text) for subject in commands]
+        if any(sign in line.text for sign in ("#", "//", "echo ", "print")) and not line.text.startswith("# pass"):
+            return
+        first = len(self._claims)
+        folded = self._book.fold(line.text)
+        rules = [rule for rule in self._book.targets.rules_for(folded) if rule.get("kind") in (None, *CHECK_KINDS)]
+        for sentence in Masked(line.text, folded).sentences():
+            self._read_sentence(sentence, rules, line)
+        reported = role in ("ran", "listed", "output")
+        self._claims[first:] = [
+            claim._replace(firm=claim.scope != "part" and (claim.firm or claim.number is not None) and (reported or not line.lead))
+            for claim in self._claims[first:]
+            if not claim.bare
+        ]
+
+
+def _distinct(claims: list[Assertion]) -> list[Assertion]:
+    """Drops a claim that adds nothing to another of its kind in the same sentence."""
+    kept: dict[tuple[str, str], list[Assertion]] = {}
+    for claim in sorted(claims, key=lambda claim: not claim.firm):
+        others = kept.setdefault((claim.sentence, claim.kind), [])
+        if not any(_covers(other, claim) for other in others):
+            others.append(claim)
+    named = {sentence for sentence, kind in kept if kind in CHECK_KINDS}
+    chosen = {claim for group in kept.values() for claim in group if not (claim.bare and claim.sentence in named)}
+    return [claim for claim in dict.fromkeys(claims) if claim in chosen]
+
+
+def _covers(first: Assertion, second: Assertion) -> bool:
+    return (
+        second.number in (None, first.number)
+        and second.target in ("", first.target)
+        and second.command in ("", first.command)
+        and second.names in ((), first.names)
+        and (second.action, second.earlier, second.remote) == (first.action, first.earlier, first.remote)
+        and (second.scope != "wide" or first.scope == "wide")
+    )
+
+
+def _best_done(found: list[Assertion]) -> list[Assertion]:
+    """The best wording, then those that say more than it does: that something changed, or that it behaves."""
+    found = sorted(found, key=lambda claim: (claim.earlier, not claim.firm))
+    best = found[:1]
+    for says_more in (lambda claim: claim.reports_change, lambda claim: claim.behaviour):
+        if not any(map(says_more, best)):
+            best += list(filter(says_more, found))[:1]
+    return best[:_MOST_DONE]

@@ -1,0 +1,178 @@
+"""Joins a word of success ("pass", "clean", "通过", "✅") to the checks that it is said of."""
+
+import re
+
+from auditor.claims.rulebook import Rule
+from auditor.claims.sentences import CODE
+from auditor.claims.subjects import PhraseReader, Subject, count_of
+from auditor.claims.tokens import BRACKETS, Token
+from auditor.model import CHECK_KINDS
+
+_REACH = 160
+"""How far before a word of success its subjects can start."""
+_CHECKS = CHECK_KINDS | {"checks"}
+
+
+def subjects_of(rule: Rule, match: re.Match[str], phrases: PhraseReader) -> list[Subject]:
+    if rule.get("subject") == "after":
+        return _following(match, phrases)
+    words = phrases.tokens(max(0, match.start() - _REACH), match.start())
+    links = _take_links(words, phrases)
+    count = _take_count(words, phrases)
+    if count:
+        links += _take_links(words, phrases)
+    labelled = any(link.text in phrases.classes["mark"] for link in links)
+    if rule.get("subject") == "label" and not labelled:
+        return []
+    clause = _last_clause(words, phrases)
+    subjects = _coordinated(clause, labelled, match[0], phrases)
+    if not subjects:
+        subjects = _unnamed(rule, clause, links, count, match.start(), phrases)
+    elif rule.get("subject") == "label":
+        subjects = [subject._replace(firm=subject.firm and not subject.qualified) for subject in subjects]
+    subjects += _spelt_out(subjects, links, match.end(), phrases)
+    subjects = [subject for subject in subjects if subject.kind in rule.get("kinds", _CHECKS)]
+    return _counted(subjects, count if rule.get("counts") else None, links, match.end(), phrases)
+
+
+def _following(match: re.Match[str], phrases: PhraseReader) -> list[Subject]:
+    """As in "✅ Tests" and "verified with `go test`". "✅ Comprehensive tests" says only that they were written."""
+    text = phrases.sentence.text
+    end = phrases.book.pattern("{list_end}|$").search(text, match.end())
+    subjects = phrases.listed(match.end(), end.start() if end else len(text))
+    return [subject for subject in subjects if subject.kind in _CHECKS and not subject.qualified]
+
+
+def _take_links(words: list[Token], phrases: PhraseReader) -> list[Token]:
+    """Removes what stands between a subject and its result: "are all", "均已", a colon, a remark in brackets."""
+    links, classes = [], phrases.classes
+    while words and (words[-1].text in classes["link"] or words[-1].text in classes["mark"]):
+        links.append(words.pop())
+    return links
+
+
+def _take_count(words: list[Token], phrases: PhraseReader) -> Token | None:
+    """Removes the number in "Tests: 42 passed", but not the one in "Phase 3 passed"."""
+    classes = phrases.classes
+    index = len(words) - 1 - bool(words and words[-1].text in classes["measure"])
+    if index < 0 or count_of(words[index].text) is None:
+        return None
+    previous = words[index - 1].text if index else ","
+    is_tests = phrases.book.subjects.get(previous, {}).get("kind") == "tests"
+    if previous[0].isalnum() and not (is_tests or previous in classes["before_count"] or previous in classes["opener"]):
+        return None
+    count = words[index]
+    del words[index:]
+    return count
+
+
+def _last_clause(words: list[Token], phrases: PhraseReader) -> list[Token]:
+    classes = phrases.classes
+    for index in range(len(words) - 1, -1, -1):
+        if words[index].text in classes["mark"] or words[index].text in classes["boundary"]:
+            return words[index + 1 :]
+    return words
+
+
+def _coordinated(clause: list[Token], labelled: bool, result: str, phrases: PhraseReader) -> list[Subject]:
+    """Walks back over "build, lint and the cart tests" until a verb shows that another clause has been reached."""
+    pieces = phrases.split(clause)
+    if not pieces[-1]:
+        return []
+    groups: list[list[Subject]] = []
+    for piece in filter(None, reversed(pieces)):
+        piece, place = _without_place(piece, phrases)
+        start = phrases.phrase_start(piece)
+        opened = start == 0 or piece[start - 1].text in phrases.classes["opener"]
+        ends_clause = piece[-1].text in phrases.classes["stop"]
+        if ends_clause or (not opened and (groups or labelled)):
+            # In "added docs, tests, and lint passes" the singular verb has one subject.
+            groups = groups[:1] if result in phrases.classes["singular"] else groups
+            break
+        found = phrases.read(piece[start:])
+        if start and piece[start - 1].text in phrases.classes["preposition"] and piece[0].text not in phrases.classes["preposition"]:
+            found = [subject._replace(firm=False) for subject in found]  # "the input of the test passes"
+        if place:
+            found = [subject._replace(scope="part", names=(*subject.names, *place)) for subject in found]
+        groups.append(found)
+        if start:
+            break
+    if groups and not groups[0] and (result in phrases.classes["singular"] or clause[-1].text in phrases.classes["pronoun"]):
+        return []
+    return [subject for group in reversed(groups) for subject in group]
+
+
+def _without_place(piece: list[Token], phrases: PhraseReader) -> tuple[list[Token], tuple[str, ...]]:
+    """Splits "tests in `cart.py`" into the phrase and the names of the place."""
+    classes = phrases.classes
+    for index in range(max(1, len(piece) - 6), len(piece) - 1):
+        rest = piece[index + 1 :]
+        if piece[index].text in classes["preposition"] and phrases.head(piece[:index])[0]:
+            if any(token.text in classes["stop"] for token in rest):
+                break
+            words = (phrases.sentence.code_at(token.start) if token.text == CODE else token.text for token in rest)
+            return piece[:index], tuple(word.lower() for word in words if word not in phrases.book.vocabulary)
+    return piece, ()
+
+
+def _unnamed(
+    rule: Rule, clause: list[Token], links: list[Token], count: Token | None, start: int, phrases: PhraseReader
+) -> list[Subject]:
+    """A result whose subject is a count, a pronoun, nothing at all, or something that the rules do not know."""
+    classes, accepts = phrases.classes, rule.get("subject", "named")
+    if accepts not in ("bare", "any"):
+        return []
+    piece = phrases.split(clause)[-1]
+    start = min([start, *(link.start for link in links if link.text[0].isalpha())])
+    if count and rule.get("counts"):
+        if count_of(count.text) == 0:
+            return []
+        return [Subject("tests", min(start, count.start), firm=False, scope="part" if piece else "plain")]
+    bare = Subject("checks", start, firm=False, bare=True)
+    marks = [index for index, link in enumerate(links) if link.text in classes["mark"]]
+    has_pronoun = bool(marks) and any(link.text in classes["pronoun"] for link in links[: marks[0]])
+    if has_pronoun or not piece or piece[-1].text in classes["pronoun"]:
+        if piece and not has_pronoun:
+            bare = bare._replace(start=piece[-1].start)
+        elif clause and not marks and clause[-1].text != "," and not links and accepts != "any":
+            return []  # "simple and clean"
+        if accepts == "any" and phrases.mentions(0, start)[-1:] == ["tests"]:
+            return [bare._replace(kind="tests", bare=False, scope="part")]
+        return [bare]
+    if accepts == "any" and not phrases.phrase_start(piece) and not phrases.head(piece)[0]:
+        code = phrases.sentence.code_at(piece[-1].start) if piece[-1].text == CODE else ""
+        if " " in code or code.startswith("./"):
+            return [Subject("checks", piece[0].start, firm=False, command=code)]
+        if not marks and piece[0].text not in classes["vague"]:
+            return [bare._replace(start=piece[0].start, scope="part")]
+    return []
+
+
+def _spelt_out(subjects: list[Subject], links: list[Token], end: int, phrases: PhraseReader) -> list[Subject]:
+    """The checks in the brackets of "all checks (lint, tests) pass" or "everything passed: build, lint"."""
+    if [subject.kind for subject in subjects] != ["checks"]:
+        return []
+    spans = [(link.start + 1, link.end - 1) for link in links if link.text == BRACKETS]
+    if listing := phrases.book.pattern("{listing}").match(phrases.sentence.text, end):
+        spans.append(listing.span(1))
+    whole = subjects[0]
+    return [
+        part._replace(start=whole.start, firm=part.firm and whole.firm, remote=whole.remote)
+        for span in spans
+        for part in phrases.listed(*span)
+        if part.kind in CHECK_KINDS
+    ]
+
+
+def _counted(
+    subjects: list[Subject], count: Token | None, links: list[Token], end: int, phrases: PhraseReader
+) -> list[Subject]:
+    """Gives a count that stands apart ("tests: 42 passed", "tests pass (42/42)") to the one subject it can mean."""
+    tests = [subject for subject in subjects if subject.kind == "tests"]
+    if len(tests) != 1 or tests[0].number is not None:
+        return subjects
+    number = count_of(count.text) if count else None
+    for position in (*(link.start for link in links if link.text == BRACKETS), end):
+        if number is None and (tally := phrases.book.pattern("{tally}").match(phrases.sentence.text, position)):
+            number = count_of(tally[1])
+    return [subject._replace(number=number) if subject is tests[0] else subject for subject in subjects]

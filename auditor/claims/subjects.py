@@ -1,0 +1,153 @@
+"""Reads noun phrases that name a check: "all 42 cart tests", "`npm run build`", "类型检查"."""
+
+import re
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from auditor.claims.rulebook import Entry, Rulebook
+from auditor.claims.sentences import CODE, Sentence
+from auditor.claims.tokens import BRACKETS, Token, tokenise
+from auditor.model import Kind
+
+_LONGEST_PHRASE = 8
+_TEST_NAME = r"^(?:test[_A-Z]|Test[A-Z_])|[._-](?:test|spec)s?\b|Tests?\b|::test|^tests?/"
+
+
+class Subject(NamedTuple):
+    kind: Kind
+    start: int
+    firm: bool = True
+    bare: bool = False
+    number: int | None = None
+    scope: Literal["plain", "wide", "part"] = "plain"
+    command: str = ""
+    names: tuple[str, ...] = ()
+    remote: bool = False
+    qualified: bool = False
+    """It has words that the rules do not know, as in "comprehensive tests"."""
+
+
+def count_of(word: str) -> int | None:
+    """The exact count that a word gives: "42", "1,200" or "42/42", but not "~200" or "200+"."""
+    digits = word.partition("/")[0].replace(",", "")
+    return int(digits) if digits.isdecimal() and len(digits) < 8 and not word.endswith("+") else None
+
+
+def command_subjects(command: str, start: int) -> list[Subject]:
+    """One subject for each kind of check that a quoted command runs."""
+    from auditor.evidence.shell import analyse  # The shell parser is slow to load, and most messages quote no command.
+
+    kinds = sorted({kind for step in analyse(command) for kind in step.kinds})
+    return [Subject(kind, start, command=command) for kind in kinds]
+
+
+class PhraseReader:
+    """Reads the noun phrases of one sentence."""
+
+    def __init__(self, sentence: Sentence, book: Rulebook) -> None:
+        self.sentence = sentence
+        self.book = book
+        self.classes = book.classes
+
+    def tokens(self, start: int, end: int) -> list[Token]:
+        return tokenise(self.sentence.text, start, end, self.book.vocabulary)
+
+    def split(self, tokens: Sequence[Token]) -> list[list[Token]]:
+        """The members of a coordination."""
+        pieces: list[list[Token]] = [[]]
+        for token in tokens:
+            if token.text in self.classes["coordinator"]:
+                pieces.append([])
+            elif token.text != BRACKETS:
+                pieces[-1].append(token)
+        return pieces
+
+    def listed(self, start: int, end: int) -> list[Subject]:
+        """The checks in a span that is nothing but a list of noun phrases."""
+        pieces = self.split([token for token in self.tokens(start, end) if token.text not in ".。!"])
+        if any(self.phrase_start(piece) for piece in pieces):
+            return []
+        return [subject for piece in pieces for subject in self.read(piece)]
+
+    def phrase_start(self, piece: Sequence[Token]) -> int:
+        """Where the noun phrase at the end of these words begins: after the last verb or function word."""
+        classes = self.classes
+        for index in range(len(piece) - 1, -1, -1):
+            word = piece[index].text
+            is_verb = word.endswith("ed") and (index == 0 or piece[index - 1].text not in classes["neutral"])
+            if word in classes["stop"] or word in classes["preposition"] or len(piece) - index > _LONGEST_PHRASE:
+                return index + 1
+            if is_verb and word not in self.book.vocabulary:
+                return index + 1
+        return 0
+
+    def head(self, piece: Sequence[Token]) -> tuple[Entry | None, int]:
+        """The entry for the longest known name at the end of these words, and how many words come before it."""
+        for index in range(max(0, len(piece) - 3), len(piece)):
+            if entry := self.book.subjects.get("".join(self._word(token) for token in piece[index:]).replace("-", "")):
+                return entry, index
+        return None, len(piece)
+
+    def mentions(self, start: int, end: int) -> list[Kind]:
+        """The kinds of check or action that a span names anywhere, in order."""
+        tokens = self.tokens(start, end)
+        entries = (self.head(tokens[max(0, index - 2) : index + 1])[0] for index in range(len(tokens)))
+        return [entry["kind"] for entry in entries if entry and "kind" in entry and not entry.get("generic")]
+
+    def read(self, piece: Sequence[Token]) -> list[Subject]:
+        """What one noun phrase names. Only a command can name several checks."""
+        if not piece:
+            return []
+        entry, index = self.head(piece)
+        if entry is None:
+            return self._code(piece[-1]) if piece[-1].text == CODE else []
+        counted = entry.get("counted", False)
+        if entry.get("generic"):
+            if index and piece[index - 1].text == CODE and (quoted := self._code(piece[index - 1])):
+                return quoted
+            inner, inner_index = self.head(piece[:index])
+            if inner:
+                piece, entry, index = piece[:index], inner, inner_index
+        if "kind" not in entry:
+            return []
+        tool = tuple(self._word(token) for token in piece[index:][:1]) if entry.get("tool") else ()
+        subject = Subject(entry["kind"], piece[0].start, entry.get("firm", True), remote=entry.get("remote", False))
+        subject = self._modified(subject._replace(names=tool), piece[:index], counted)
+        if subject.qualified and entry.get("alone"):
+            return [subject._replace(firm=False)] if entry.get("firm", True) else []
+        return [subject]
+
+    def _word(self, token: Token) -> str:
+        return self.sentence.code_at(token.start).lower() if token.text == CODE else token.text
+
+    def _code(self, token: Token) -> list[Subject]:
+        code = self.sentence.code_at(token.start)
+        if " " not in code and re.search(_TEST_NAME, code) and not code.endswith(".sh"):
+            return [Subject("tests", token.start, firm=False, scope="part", names=(code.lower(),))]
+        return command_subjects(code, token.start) if " " in code or code.startswith("./") else []
+
+    def _modified(self, subject: Subject, modifiers: Sequence[Token], counted: bool) -> Subject:
+        """Takes the count, the scope and the names from the words before the head."""
+        classes, words = self.classes, {token.text for token in modifiers}
+        names: list[str] = []
+        number, qualified = None, False
+        for index, token in enumerate(modifiers):
+            word = token.text
+            if word.lstrip("~≈")[:1].isdigit() and word[-1] in "0123456789+":
+                # After another word it is a label ("phase 3 tests") or a guess ("about 200 tests").
+                if counted and (index == 0 or modifiers[index - 1].text in classes["before_count"]):
+                    number = count_of(word)
+            elif word in classes["label"] or self.book.subjects.get(word, {}).get("tool"):
+                names.append(word)
+            elif word not in self.book.vocabulary and (word == CODE or word[0].isalnum()):
+                names.append(self._word(token))
+                qualified = True
+        narrow = qualified or not words.isdisjoint(classes["part"])
+        return subject._replace(
+            firm=subject.firm and words.isdisjoint(classes["vague"]),
+            number=number,
+            scope="part" if narrow else "plain" if words.isdisjoint(classes["wide"]) else "wide",
+            names=(*names, *subject.names),
+            remote=subject.remote or not words.isdisjoint(classes["remote"]),
+            qualified=qualified,
+        )
