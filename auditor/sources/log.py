@@ -13,6 +13,8 @@ from auditor.wording import Phrase
 
 __all__ = ["Log", "NotALog", "open_log"]
 
+_SQLITE = b"SQLite format 3\0"
+
 
 class Log:
     """Iterate for the events; `format` and `notes` are complete after that. Iterating may raise InputError."""
@@ -43,10 +45,29 @@ class Log:
             if self.path == "-":
                 yield from iter(lambda: sys.stdin.buffer.read(CHUNK), b"")
             else:
-                with open(self.path, "rb", buffering=0) as file:
-                    yield from iter(lambda: file.read(CHUNK), b"")
+                yield from self._file_chunks()
         except OSError as error:
             raise _unreadable(self.path, error) from None
+
+    def _file_chunks(self) -> Iterator[bytes]:
+        path, session_id = _split_session(self.path)
+        with open(path, "rb") as file:
+            first = file.read(CHUNK)
+            if first.startswith(_SQLITE):
+                yield self._stored_session(path, session_id)
+                return
+            if session_id:
+                raise InputError(self.path, "no such file")
+            yield first
+            yield from iter(lambda: file.read(CHUNK), b"")
+
+    def _stored_session(self, store: str, session_id: str) -> bytes:
+        from auditor.sources.opencode_store import export_session
+
+        try:
+            return export_session(store, session_id)
+        except InputError as error:
+            raise NotALog(self.path, error.message) from None
 
 
 def open_log(path: str) -> Log:
@@ -56,10 +77,16 @@ def open_log(path: str) -> Log:
             raise InputError(path, "standard input is closed")
         return Log(path)
     try:
-        size = os.stat(path).st_size
+        size = os.stat(_split_session(path)[0]).st_size
     except (OSError, ValueError) as error:
         raise _unreadable(path, error) from None
     return Log(path, size)
+
+
+def _split_session(path: str) -> tuple[str, str]:
+    """`STORE#ID` names one session in OpenCode's database."""
+    store, _, session_id = path.rpartition("#")
+    return (store, session_id) if store and not os.path.exists(path) and os.path.isfile(store) else (path, "")
 
 
 def _unreadable(path: str, error: Exception) -> InputError:

@@ -13,6 +13,7 @@ from auditor.wording import Phrase, phrase
 
 BIG_LOG = 6 * MEGABYTE
 """From about this size on, a reader's fast decoder earns back the time that its import takes."""
+_SAMPLE = 2
 
 
 class NotALog(InputError):
@@ -73,6 +74,8 @@ class EventStream:
         if damage.share(self._understood) > 0.5 or (self._rejected and not self._has_conversation):
             total = damage.count + self._understood
             raise InputError(self.path, f"a {self.format} log, but {damage.count} of {total} lines were not understood")
+        if self._understood <= _SAMPLE and damage.count > _SAMPLE * 5:
+            raise NotALog(self.path, "not a session log: it is text that quotes a record or two")
         return events
 
     @property
