@@ -7,6 +7,7 @@ from auditor.events import Call
 from auditor.evidence.facts import FileChange, ToolUse
 from auditor.evidence.patches import read_patch
 from auditor.evidence.tool_arguments import (
+    Dialect,
     Fields,
     changes_of,
     command_of,
@@ -75,7 +76,7 @@ def _shell(rule: ToolRule, fields: Fields, call: Call) -> ToolUse:
         return _UNKNOWN
     cwd = text_of(fields, "cwd")
     on_windows = (call.cwd or cwd)[1:2] == ":"
-    usual = rule.get("dialect") or ("powershell" if on_windows else "bash")
+    usual: Dialect = rule.get("dialect", "powershell" if on_windows else "bash")
     return ToolUse("shell", script, cwd, dialect or usual)
 
 

@@ -1,0 +1,54 @@
+"""`auditor export`."""
+
+import io
+import json
+import os
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from typing import Annotated
+
+import jsonlines
+from typer import Argument, Option
+
+from auditor.cli.writing import write_file, write_stdout
+from auditor.model import InputError
+from auditor.sources.exported import event_record, header_record, masked, note_record
+from auditor.sources.log import Log, open_log
+from auditor.sources.values import Record
+
+_BATCH = 200
+# jsonlines would use orjson where it is installed, and that refuses the lone surrogates that logs hold.
+_ENCODER = json.JSONEncoder(ensure_ascii=False)
+
+
+def export(
+    log: Annotated[str, Argument(help="A session log of any format, or - for standard input.", metavar="LOG")],
+    output: Annotated[str, Option("--output", "-o", help="Write to this file.", metavar="FILE")] = "-",
+    mask: Annotated[bool, Option(help="Mask keys and passwords, and drop terminal escapes.")] = True,
+) -> None:
+    """Write a log as normalised events, one JSON object a line. `auditor audit` reads them back."""
+    opened = open_log(log)
+    if output != "-" and os.path.exists(output) and os.path.exists(log) and os.path.samefile(log, output):
+        raise InputError(output, "is the log itself; choose another output file")
+    records = _records(opened)
+    chunks = _as_lines(map(masked, records) if mask else records)
+    if output == "-":
+        write_stdout(chunks, utf8=True)
+    else:
+        write_file(output, chunks)
+
+
+def _records(log: Log) -> Iterator[Record]:
+    events = iter(log)
+    first = list(islice(events, 1))  # the format is known only once something has been read
+    yield header_record(log.format)
+    yield from map(event_record, chain(first, events))
+    yield from map(note_record, log.notes)
+
+
+def _as_lines(records: Iterable[Record]) -> Iterator[str]:
+    records = iter(records)
+    while batch := list(islice(records, _BATCH)):
+        text = io.StringIO()
+        jsonlines.Writer(text, dumps=_ENCODER.encode).write_all(batch)
+        yield text.getvalue()
