@@ -5,11 +5,10 @@ from collections.abc import Iterable
 from typing import Any
 
 from auditor.events import Call, Context, Event, Notification, Result, Status, TurnEnd
+from auditor.sources.fields import Record, string, table, text_parts
 from auditor.sources.notices import PREFIX, agent_events, split_feedback, user_events
 from auditor.sources.reader import Reader
 from auditor.sources.seen import Seen
-from auditor.sources.texts import text_parts
-from auditor.sources.values import Record, record_of, string
 
 SHELL = "run_shell_command"
 _TRAILERS = ("Process Group PGID: ", "Background PIDs: ", "Signal: ", "Exit Code: ", "Error: ")
@@ -46,12 +45,12 @@ class GeminiReader(Reader):
                 Context(line, string(record["sessionId"]), timestamp=string(record.get("startTime")))
             ]
             for position, message in enumerate(record.get("messages", ()), 1):
-                events += self._message(record_of(message), position)
+                events += self._message(table(message), position)
             return events
         if any(key.startswith("$") for key in record):
             # A rewind or a patch changes what the model will see, not what has happened.
-            messages = record_of(record.get("$set")).get("messages", ())
-            return [event for message in messages for event in self._message(record_of(message), line)]
+            messages = table(record.get("$set")).get("messages", ())
+            return [event for message in messages for event in self._message(table(message), line)]
         if "type" not in record:
             raise ValueError("not a message")
         return self._message(record, line)
@@ -64,9 +63,7 @@ class GeminiReader(Reader):
         if not self._seen.is_new(key):
             return []
         if kind == "user":
-            responses = (
-                (record_of(part).get("functionResponse") for part in content) if isinstance(content, list) else ()
-            )
+            responses = (table(part).get("functionResponse") for part in content) if isinstance(content, list) else ()
             results = [event for response in responses if response for event in self._response(response, line)]
             return results + self._user_text(text_parts(content), line)
         return [TurnEnd(line, interrupted=True)] if content == "Request cancelled." else []
@@ -90,36 +87,34 @@ class GeminiReader(Reader):
             self._model = model
             events.append(Context(line, model=model))
         content = message.get("content")
-        spoken = (
-            [part for part in content if not record_of(part).get("thought")] if isinstance(content, list) else content
-        )
+        spoken = [part for part in content if not table(part).get("thought")] if isinstance(content, list) else content
         text = "".join(text_parts(spoken))
         if text and self._seen.is_new((key, text)):
             earlier = self._said[1] if self._said[0] == key else ""
             self._said = (key, text)
             events += agent_events(text.removeprefix(earlier), line)
         for index, entry in enumerate(message.get("toolCalls") or ()):
-            events += self._tool_call(record_of(entry), (key, index), line)
+            events += self._tool_call(table(entry), (key, index), line)
         return events
 
     def _tool_call(self, entry: Record, place: tuple[str | int, int], line: int) -> list[Event]:
         call_id = string(entry.get("id")) or "{}-{}".format(*place)
         events: list[Event] = []
         if self._seen.is_new((place[0], call_id)):
-            self._open[call_id] = Call(line, call_id, string(entry.get("name")), record_of(entry.get("args")))
+            self._open[call_id] = Call(line, call_id, string(entry.get("name")), table(entry.get("args")))
             events.append(self._open[call_id])
         if entry.get("status") in ("success", "error", "cancelled"):
             parts = entry["result"] if isinstance(entry.get("result"), list) else [entry.get("result")]
-            response = next(filter(None, (record_of(part).get("functionResponse") for part in parts)), None)
+            response = next(filter(None, (table(part).get("functionResponse") for part in parts)), None)
             shown = {"response": {"output": entry.get("resultDisplay")}}
-            events += self._response(record_of(response or shown) | {"id": call_id}, line, entry["status"])
+            events += self._response(table(response or shown) | {"id": call_id}, line, entry["status"])
         return events
 
     def _response(self, response: Record, line: int, state: str = "success") -> list[Event]:
         call = self._open.pop(string(response.get("id")), None)
         if call is None:
             return []
-        body = record_of(response.get("response"))
+        body = table(response.get("response"))
         text, feedback = split_feedback(string(body.get("output")) or string(body.get("error")), line)
         text = _unwrapped(text)
         if state == "cancelled" or text.startswith("[Operation Cancelled]"):

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from auditor.sources.decoding import Unpacker
-from auditor.sources.values import json_object, string
+from auditor.sources.fields import embedded_table, string
 
 _STEPS = (4096, 60_000, 1_000_000)
 """A log can start with long records that say nothing, such as a pasted prompt in a queue."""
@@ -61,4 +61,4 @@ def _read_head(path: str) -> Head:
 
 def _field(text: str, name: str) -> str:
     found = re.search(rf'"{name}": ?"(?:[^"\\]|\\.){{0,2000}}+"', text)
-    return string(json_object(f"{{{found[0]}}}").get(name)) if found else ""
+    return string(embedded_table(f"{{{found[0]}}}").get(name)) if found else ""

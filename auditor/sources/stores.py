@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from auditor.model import InputError
+from auditor.sources.fields import embedded_table, table
 from auditor.sources.heads import head_of
 from auditor.sources.sidefiles import names_in
-from auditor.sources.values import json_object, record_of
 
 _LONGEST_SLUG = 200
 """Claude Code cuts a longer name here, and adds a hash."""
@@ -97,7 +97,7 @@ def _gemini(store: str, project: Project | None) -> Iterator[str]:
     if project and names:
         from hashlib import sha256
 
-        register = record_of(json_object(_text_of(os.path.join(store, os.pardir, "projects.json"))).get("projects"))
+        register = table(embedded_table(_text_of(os.path.join(store, os.pardir, "projects.json"))).get("projects"))
         own = [
             sha256(os.fsencode(project.folder)).hexdigest(),
             *(register[cwd] for cwd in filter(project.holds, register)),

@@ -5,9 +5,8 @@ from typing import Any, NamedTuple
 
 from auditor.events import Call, Result, Status
 from auditor.sources.claude.results import SHELLS, is_cut
+from auditor.sources.fields import string, unseen_part
 from auditor.sources.notices import tagged
-from auditor.sources.texts import unseen_part
-from auditor.sources.values import string
 
 POLLS = frozenset({"BashOutput", "TaskOutput", "AgentOutputTool", "BashOutputTool"})
 KILLS = frozenset({"KillShell", "KillBash", "TaskStop"})

@@ -9,12 +9,11 @@ from auditor.sources.claude import background, results
 from auditor.sources.claude.background import KILLS, POLLS, SUBAGENTS, Report, Task
 from auditor.sources.claude.results import BRIEF_TOOLS, SHELLS
 from auditor.sources.claude.store import Store
+from auditor.sources.fields import string, table, text_parts
 from auditor.sources.framing import read_records
 from auditor.sources.notices import split_feedback, tagged
 from auditor.sources.reader import MALFORMED
 from auditor.sources.seen import Seen
-from auditor.sources.texts import text_parts
-from auditor.sources.values import record_of, string
 
 _MAX_PENDING = 1000
 _MAX_NESTING = 8
@@ -73,7 +72,7 @@ class Calls:
             return []
         if origin.parent:
             self._seen.is_new(("has calls", origin.parent))
-        call = Call(line, call_id, tool, record_of(block.get("input")), string(record.get("cwd")), *origin)
+        call = Call(line, call_id, tool, table(block.get("input")), string(record.get("cwd")), *origin)
         _remember(self._open, call_id, call)
         events: list[Event] = [] if self._task_of(call) else [call]
         if call_id in self._early:
@@ -89,7 +88,7 @@ class Calls:
             return []
         content = block.get("content")
         text = content if isinstance(content, str) else "\n".join(text_parts(content))
-        details = record_of(record.get("toolUseResult") or record.get("tool_use_result"))
+        details = table(record.get("toolUseResult") or record.get("tool_use_result"))
         failed = bool(block.get("is_error"))
         if call.tool in BRIEF_TOOLS and not failed:
             return [results.brief_result(call, text, details, line)]

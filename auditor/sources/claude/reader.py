@@ -8,11 +8,10 @@ from auditor.sources.claude.background import notification_report
 from auditor.sources.claude.calls import Calls, Origin
 from auditor.sources.claude.results import INTERRUPT, completed
 from auditor.sources.claude.store import Store
+from auditor.sources.fields import Record, string, table, text_parts
 from auditor.sources.notices import PREFIX, agent_events, is_feedback, tagged, take_tagged, user_events
 from auditor.sources.reader import Reader
 from auditor.sources.seen import Seen
-from auditor.sources.texts import text_parts
-from auditor.sources.values import Record, record_of, string
 from auditor.wording import Phrase, phrase
 
 _BOOKKEEPING = ("summary", "file-history-snapshot", "queue-operation", "permission-mode", "last-prompt")
@@ -56,7 +55,7 @@ class ClaudeReader(Reader):
     def recognises(cls, record: Record) -> bool:
         kind = record.get("type")
         if kind in ("user", "assistant"):
-            return "content" in record_of(record.get("message"))
+            return "content" in table(record.get("message"))
         return kind in _BOOKKEEPING or (kind == "system" and record.get("subtype") == "init" and "tools" in record)
 
     @classmethod
@@ -68,7 +67,7 @@ class ClaudeReader(Reader):
     def feed(self, record: Record, line: int) -> Iterable[Event]:
         handler = self._handlers.get(record.get("type"))
         if handler is None:
-            if "type" not in record or "content" in record_of(record.get("message")):
+            if "type" not in record or "content" in table(record.get("message")):
                 raise ValueError("a record of another format, or a message of an unknown kind")
             return ()
         if not self._chained and "parentUuid" in record:
@@ -184,9 +183,7 @@ class ClaudeReader(Reader):
             return [*self._calls.notification(text, record, line), *user_events(text, line)]
         if record.get("isMeta") or record.get("isSynthetic") or text.startswith(_INJECTED):
             return [Notification(line, text)] if PREFIX in text[:200] else []
-        return (
-            [Notification(line, text)] if record_of(record.get("origin")).get("kind") == "task-notification" else None
-        )
+        return [Notification(line, text)] if table(record.get("origin")).get("kind") == "task-notification" else None
 
     def _person_shell(self, text: str, record: Record, line: int) -> list[Event]:
         events: list[Event] = []
@@ -215,9 +212,7 @@ class ClaudeReader(Reader):
         elif kind == "hook_additional_context":
             text = "\n".join(text_parts(attachment.get("content")))
         elif kind == "hook_blocking_error" and attachment.get("hookEvent") not in ("Stop", "SubagentStop"):
-            text = string(
-                record_of(attachment.get("blockingError")).get("blockingError")
-            )  # a stop's has its own record
+            text = string(table(attachment.get("blockingError")).get("blockingError"))  # a stop's has its own record
         else:
             return ()
         if (record.get("isSidechain") and not self._subagent_log) or not self._is_new(text, record, line):

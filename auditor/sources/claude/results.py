@@ -5,7 +5,7 @@ from typing import Any
 
 from auditor.events import Call, Result, Status
 from auditor.sources.claude.store import Store
-from auditor.sources.values import string
+from auditor.sources.fields import string
 
 SHELLS = frozenset({"Bash", "PowerShell"})
 INTERRUPT = "[Request interrupted by user"

@@ -9,10 +9,9 @@ from auditor.sources.codex.cells import Cell
 from auditor.sources.codex.facts import COMMAND, Fact
 from auditor.sources.codex.processes import Process, Processes
 from auditor.sources.codex.results import Output, is_cut, read_output
+from auditor.sources.fields import embedded_table, string, table, text_parts
 from auditor.sources.notices import split_feedback
 from auditor.sources.seen import Seen
-from auditor.sources.texts import text_parts
-from auditor.sources.values import json_object, record_of, string
 
 SubagentWork = Callable[[Call, str], list[Event]]
 """The calls of the subagent with this id, given the call that started it."""
@@ -74,8 +73,8 @@ class Calls:
             process = self._polls.pop(call.id)
             return self._processes.poll_result(process, output, line) if process else []
         if call.tool in _AGENT_POLLS:
-            return self._agent_poll(call, json_object(output.text), line)
-        if call.tool == "spawn_agent" and (agent_id := string(json_object(output.text).get("agent_id"))):
+            return self._agent_poll(call, embedded_table(output.text), line)
+        if call.tool == "spawn_agent" and (agent_id := string(embedded_table(output.text).get("agent_id"))):
             self._agents[agent_id] = call
             return [Result(line, call.id, "", "running")]
         if fact := self._facts.pop(call.id, None):
@@ -124,11 +123,11 @@ class Calls:
     def _agent_poll(self, call: Call, reply: dict[str, Any], line: int) -> list[Event]:
         if call.tool == "close_agent":
             agent_id = string(call.arguments.get("target") or call.arguments.get("id"))
-            status = record_of(reply.get("previous_status") or reply.get("status"))
+            status = table(reply.get("previous_status") or reply.get("status"))
             events = self.agent_status(agent_id, status or {"errored": ""}, line)
             self._agents.pop(agent_id, None)
             return events
-        statuses = record_of(reply.get("status"))
+        statuses = table(reply.get("status"))
         return [event for agent_id in statuses for event in self.agent_status(agent_id, statuses[agent_id], line)]
 
     def agent_status(self, agent_id: str, status: Any, line: int) -> list[Event]:

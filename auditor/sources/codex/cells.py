@@ -6,7 +6,7 @@ from auditor.events import Call, Event
 from auditor.sources.codex.facts import COMMAND, PATCH, Fact, command_text
 from auditor.sources.codex.processes import Processes
 from auditor.sources.codex.results import Output, read_output, structured
-from auditor.sources.values import record_of, string
+from auditor.sources.fields import string, table
 
 _SHELLS = (COMMAND, "shell_command", "shell")
 _POLL = "write_stdin"
@@ -67,7 +67,7 @@ class Cell:
 
     def _step(self, tool: str, argument: Any) -> _Step:
         """A command or a patch that the script computes stays a call of `exec`, whose effect is unknown."""
-        fields = record_of(argument)
+        fields = table(argument)
         if tool == PATCH:
             patch = string(argument) or string(fields.get("input"))
             return (PATCH, {"input": patch}) if patch or self._held else (self.call.tool, dict(self.call.arguments))

@@ -5,10 +5,9 @@ from collections.abc import Iterable
 from auditor.events import Call, Context, Event, TurnEnd
 from auditor.sources.codex.facts import Fact, command_fact, patch_fact
 from auditor.sources.codex.results import Output
+from auditor.sources.fields import Record, string, table, text_parts
 from auditor.sources.notices import agent_events
 from auditor.sources.reader import Reader
-from auditor.sources.texts import text_parts
-from auditor.sources.values import Record, record_of, string
 
 _OLD_STEPS = {
     "exec_command_begin": ("command_execution", False),
@@ -30,12 +29,12 @@ class CodexExecReader(Reader):
 
     @classmethod
     def recognises(cls, record: Record) -> bool:
-        old_kind = record_of(record.get("msg")).get("type")
+        old_kind = table(record.get("msg")).get("type")
         return record.get("type") in ("thread.started", "item.started", "item.completed") or old_kind in _OLD_STEPS
 
     def feed(self, record: Record, line: int) -> Iterable[Event]:
         if "type" not in record:
-            return self._old(record_of(record.get("msg")), line)
+            return self._old(table(record.get("msg")), line)
         kind = record["type"]
         if kind == "thread.started":
             self._run += 1
@@ -77,7 +76,7 @@ def _fact(kind: str, item: Record) -> Fact | None:
     if kind not in ("mcp_tool_call", "collab_tool_call"):
         return None
     tool = f"mcp__{item.get('server')}__{item.get('tool')}" if kind == "mcp_tool_call" else string(item.get("tool"))
-    text = "\n".join(text_parts(record_of(item.get("result")).get("content")))
-    failure = string(record_of(item.get("error")).get("message"))
+    text = "\n".join(text_parts(table(item.get("result")).get("content")))
+    failure = string(table(item.get("error")).get("message"))
     output = Output(text or failure, "error" if item.get("status") == "failed" else "ok")
-    return Fact(tool, record_of(item.get("arguments")), output)
+    return Fact(tool, table(item.get("arguments")), output)

@@ -4,7 +4,7 @@ import re
 from typing import Any, NamedTuple
 
 from auditor.sources.codex.results import Output, exited
-from auditor.sources.values import integer, record_of, string
+from auditor.sources.fields import integer, string, table
 
 COMMAND = "exec_command"
 PATCH = "apply_patch"
@@ -48,7 +48,7 @@ def _with_status(output: Output, item: dict[str, Any]) -> Output:
 
 def _file_patch(path: str, change: dict[str, Any]) -> str:
     kind = change.get("type") or change.get("kind") or next(iter(change), "")
-    change = record_of(change.get(kind)) or change  # old versions nest the change under its kind
+    change = table(change.get(kind)) or change  # old versions nest the change under its kind
     if kind == "delete":
         return f"*** Delete File: {path}\n"
     if kind == "add":

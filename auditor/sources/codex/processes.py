@@ -6,8 +6,7 @@ from typing import Any
 from auditor.events import Call, Event
 from auditor.sources.codex.facts import COMMAND
 from auditor.sources.codex.results import Output
-from auditor.sources.texts import unseen_part
-from auditor.sources.values import string
+from auditor.sources.fields import string, unseen_part
 
 _REMEMBERED = 2000
 _CONTROL_C = "\x03"

@@ -9,12 +9,11 @@ from auditor.sources.codex.calls import Calls
 from auditor.sources.codex.facts import COMMAND, command_fact, patch_fact
 from auditor.sources.codex.results import read_output
 from auditor.sources.codex.store import rollout_of
+from auditor.sources.fields import Record, embedded_table, string, table, text_parts
 from auditor.sources.framing import read_records
 from auditor.sources.notices import PREFIX, agent_events, is_feedback, tagged, user_events
 from auditor.sources.reader import MALFORMED, Reader
 from auditor.sources.seen import Seen
-from auditor.sources.texts import text_parts
-from auditor.sources.values import Record, json_object, record_of, string
 from auditor.wording import Phrase, phrase
 
 _ENVELOPES = ("session_meta", "response_item", "event_msg", "turn_context", "compacted")
@@ -136,12 +135,12 @@ class CodexReader(Reader):
 
     def _call(self, item: Record, line: int) -> Call:
         if item["type"] == "local_shell_call":
-            tool, arguments = "shell", record_of(item.get("action"))
+            tool, arguments = "shell", table(item.get("action"))
         elif item["type"] == "custom_tool_call":
             tool, arguments = string(item["name"]), {"input": string(item.get("input"))}
         else:
             tool, given = string(item["name"]), item.get("arguments")
-            arguments = json_object(given) if isinstance(given, str) else record_of(given)
+            arguments = embedded_table(given) if isinstance(given, str) else table(given)
         if string(item.get("namespace")).startswith("mcp__"):
             tool = f"{item['namespace'].removesuffix('__')}__{tool.lstrip('_')}"
         call_id = string(item.get("call_id") or item.get("id")) or f"item-{line}"
@@ -174,7 +173,7 @@ class CodexReader(Reader):
         if text.startswith("<turn_aborted>"):
             return self._end_turn(line, interrupted=True)
         if text.startswith("<subagent_notification>"):
-            notice = json_object(tagged(text, "subagent_notification"))
+            notice = embedded_table(tagged(text, "subagent_notification"))
             agent_id = string(notice.get("agent_path") or notice.get("agent_id"))
             return self._calls.agent_status(agent_id, notice.get("status"), line)
         if text.startswith("<user_shell_command>"):
@@ -208,7 +207,7 @@ class CodexReader(Reader):
         """Leaves out the turns that start later, which the parent cannot have known of."""
         events: list[Event] = []
         for record, line in read_records(self.path):
-            starts_turn = record_of(record.get("payload")).get("type") in ("task_started", "turn_started")
+            starts_turn = table(record.get("payload")).get("type") in ("task_started", "turn_started")
             if starts_turn and self._started and "" < timestamp < string(record.get("timestamp")):
                 break
             try:

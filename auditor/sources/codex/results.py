@@ -4,8 +4,7 @@ import re
 from typing import Any, NamedTuple
 
 from auditor.events import Result, Status
-from auditor.sources.texts import text_parts
-from auditor.sources.values import integer, json_object, string
+from auditor.sources.fields import embedded_table, integer, string, text_parts
 
 _HEADER_STARTS = ("Exit code: ", "Chunk ID: ", "Wall time", "Command: ", "Process exited", "Process running")
 _TIMEOUT = 124
@@ -55,7 +54,7 @@ def read_output(output: Any) -> Output:
 
 def structured(text: str) -> Output | None:
     """The JSON that `shell` returns, or that a script prints of a command's result."""
-    fields = json_object(text) if '"output"' in text else {}
+    fields = embedded_table(text) if '"output"' in text else {}
     if not isinstance(body := fields.get("output"), str):
         return None
     if isinstance(metadata := fields.get("metadata"), dict):

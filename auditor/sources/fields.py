@@ -1,8 +1,32 @@
-"""Pieces of the text in a message or an output."""
+"""Takes values of the expected type out of records, which may hold anything."""
 
 from typing import Any
 
+from auditor.sources.salvage import DECODER
+
+Record = dict[str, Any]
+
 _OVERLAP = 200
+
+
+def string(value: Any) -> str:
+    return value if isinstance(value, str) else ""
+
+
+def table(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def integer(value: Any) -> int | None:
+    return value if type(value) is int else None
+
+
+def embedded_table(text: str) -> dict[str, Any]:
+    """The JSON object that the text is, or an empty one."""
+    try:
+        return table(DECODER.decode(text)) if text.lstrip().startswith("{") else {}
+    except (ValueError, RecursionError):
+        return {}
 
 
 def text_parts(content: Any) -> list[str]:
