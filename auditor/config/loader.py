@@ -10,8 +10,8 @@ from auditor.config.settings import Config
 from auditor.model import InputError
 
 VERSION = 1
-_OWN_FILE = "auditor.toml"
-_SHARED_FILE = "pyproject.toml"
+OWN_FILE = "auditor.toml"
+SHARED_FILE = "pyproject.toml"
 
 
 class _RejectedError(Exception):
@@ -27,10 +27,10 @@ def load_config(explicit: str | None, start: str) -> Config:
 def find_config(start: str) -> str | None:
     folder = os.path.abspath(start)
     while True:
-        own, shared = os.path.join(folder, _OWN_FILE), os.path.join(folder, _SHARED_FILE)
+        own, shared = os.path.join(folder, OWN_FILE), os.path.join(folder, SHARED_FILE)
         if os.path.isfile(own):
             return own
-        if os.path.isfile(shared) and _has_our_table(shared):
+        if os.path.isfile(shared) and _file_has_our_table(shared):
             return shared
         if folder == (folder := os.path.dirname(folder)):
             return None
@@ -54,13 +54,21 @@ def parse_config(text: str, path: str) -> Config:
         raise InputError(path, f"not valid TOML: {error}") from None
     table, prefix = _our_table(document), "tool.auditor"
     if table is None:
-        table, prefix = {} if os.path.basename(path) == _SHARED_FILE else document, ""
+        table, prefix = {} if os.path.basename(path) == SHARED_FILE else document, ""
     try:
         return _build(table)
     except _RejectedError:
         from auditor.config.schema import explain
 
         raise InputError(path, explain(table, prefix)) from None
+
+
+def has_our_table(pyproject: str) -> bool:
+    try:
+        return "auditor" in pyproject and _our_table(rtoml.loads(pyproject)) is not None
+    except rtoml.TomlParsingError:
+        # A broken file is our concern only if it seems to hold our settings.
+        return "tool.auditor" in pyproject
 
 
 def rule_ids() -> list[str]:
@@ -80,14 +88,12 @@ def _our_table(document: dict[str, Any]) -> Any:
     return tools.get("auditor") if isinstance(tools, dict) else None
 
 
-def _has_our_table(path: str) -> bool:
-    text = ""
+def _file_has_our_table(path: str) -> bool:
     try:
-        text = read_config_text(path)
-        return "auditor" in text and _our_table(rtoml.loads(text)) is not None
-    except (InputError, rtoml.TomlParsingError):
-        # A broken file is our concern only if it seems to hold our settings.
-        return "tool.auditor" in text
+        with open(path, encoding="utf-8", errors="replace") as file:
+            return has_our_table(file.read())
+    except OSError:
+        return False
 
 
 def _build(table: Any) -> Config:

@@ -1,0 +1,201 @@
+"""Does one piece of work on each of many logs: in this process, on all cores, or on a Dask cluster."""
+
+import os
+import sys
+import threading
+from collections import deque
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing, contextmanager
+from functools import partial
+from typing import TYPE_CHECKING, TypeVar
+
+from auditor.config.settings import Config
+from auditor.model import InputError, Session
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+T = TypeVar("T")
+
+# Each worker loads the rules for itself, which costs about as much as auditing this much log.
+_BYTES_WORTH_A_WORKER = 16_000_000
+_BYTES_OF_OVERHEAD_PER_LOG = 100_000
+_GZIP_RATIO = 5
+# Enough to keep workers busy behind one long log, and few enough to keep memory flat.
+_QUEUED_PER_WORKER = 16
+_CONNECT_SECONDS = 10
+# A Dask worker runs tasks in threads, which would share parsers and gain nothing.
+_ONE_AT_A_TIME = threading.Lock()
+
+
+def audit_logs(
+    paths: Sequence[str],
+    config: Config,
+    *,
+    timeline: bool = False,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+) -> Generator[Session | InputError, None, None]:
+    """The audit of each log, or why it could not be read, in the order of `paths`."""
+    from auditor.audit import audit_file
+
+    work = partial(audit_file, config=config, timeline=timeline)
+    with closing(map_logs(work, paths, jobs=jobs, scheduler=scheduler)) as results:
+        for path, result in zip(paths, results, strict=True):
+            yield result._replace(path=path) if isinstance(result, Session) else result
+
+
+def map_logs(
+    work: Callable[[str], T], paths: Sequence[str], *, jobs: int | None = None, scheduler: str | None = None
+) -> Generator[T | InputError, None, None]:
+    """`work(path)` or its error for each path, in order, with a progress bar if standard error is a terminal.
+
+    `work` and its results must pickle. On a cluster it is given absolute paths. Closing the generator ends the workers.
+    """
+    with _results(partial(_attempt, work), paths, jobs, scheduler) as results, _progress(len(paths)) as advance:
+        for path, result in zip(paths, results, strict=True):
+            advance()
+            yield InputError(path, result.message) if isinstance(result, InputError) else result
+
+
+def worker_count(paths: Sequence[str], jobs: int | None) -> int:
+    """As many as asked for, or else as many cores as the work can keep busy."""
+    if jobs is None:
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        jobs = min(cores, sum(map(_weight, paths)) // _BYTES_WORTH_A_WORKER)
+    return max(1, min(jobs, len(paths)))
+
+
+def _weight(path: str) -> int:
+    try:
+        return _BYTES_OF_OVERHEAD_PER_LOG + os.path.getsize(path) * (_GZIP_RATIO if path.endswith(".gz") else 1)
+    except OSError:
+        return 0
+
+
+def _attempt(work: Callable[[str], T], path: str) -> T | InputError:
+    try:
+        with _ONE_AT_A_TIME:
+            return work(path)
+    except InputError as error:
+        return error
+    except Exception as error:
+        # One log that trips a fault of ours must neither stop the others nor pass as clean.
+        if os.environ.get("AUDITOR_DEBUG"):
+            raise
+        return InputError(path, f"internal error: {type(error).__name__} (set AUDITOR_DEBUG=1 for a traceback)")
+
+
+@contextmanager
+def _results(
+    work: Callable[[str], T], paths: Sequence[str], jobs: int | None, scheduler: str | None
+) -> Iterator[Iterator[T]]:
+    if scheduler:
+        with _cluster(scheduler) as (executor, workers):
+            yield _in_order(executor, work, [p if p == "-" else os.path.abspath(p) for p in paths], workers)
+    elif (workers := worker_count(paths, jobs)) > 1:
+        with _process_pool(workers) as executor:
+            yield _in_order(executor, work, paths, workers)
+    else:
+        yield map(work, paths)
+
+
+def _in_order(executor: "Executor", work: Callable[[str], T], paths: Sequence[str], workers: int) -> Iterator[T]:
+    """Like `Executor.map`, but it submits only a little ahead of the reader."""
+    pending: deque[Callable[[], T]] = deque()
+    for path in paths:
+        pending.append(partial(work, path) if _is_ours_alone(path) else executor.submit(work, path).result)
+        if len(pending) >= workers * _QUEUED_PER_WORKER:
+            yield pending.popleft()()
+    while pending:
+        yield pending.popleft()()
+
+
+def _is_ours_alone(path: str) -> bool:
+    """Standard input, or a pipe from the shell, which no worker could open."""
+    return path == "-" or path.startswith(("/dev/stdin", "/dev/fd/", "/proc/self/"))
+
+
+@contextmanager
+def _process_pool(workers: int) -> Iterator["Executor"]:
+    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+    from multiprocessing import active_children
+
+    others = set(active_children())
+    with ProcessPoolExecutor(workers, initializer=_start_worker) as pool:
+        try:
+            yield pool
+        except BrokenExecutor:
+            raise InputError("--jobs", "a worker was killed, perhaps for lack of memory; try --jobs 1") from None
+        except BaseException:
+            # A worker killed while it sends a result would leave the pool waiting for the rest of it for ever.
+            results = pool._result_queue  # type: ignore[attr-defined]
+            for worker in set(active_children()) - others:
+                worker.kill()
+            results._writer.close()
+            raise
+
+
+def _start_worker() -> None:
+    """Leaves Ctrl-C to the parent, and ends when the parent does."""
+    import signal
+    from multiprocessing import parent_process
+
+    def follow_parent() -> None:
+        if parent := parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=follow_parent, daemon=True).start()
+
+
+@contextmanager
+def _cluster(address: str) -> Iterator[tuple["Executor", int]]:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError("--scheduler", "needs Dask: install auditor with its `cluster` extra") from None
+    try:
+        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
+    except (OSError, ValueError) as error:
+        raise InputError(address, f"cannot reach the Dask scheduler: {error}") from None
+    with client:
+        workers = len(client.nthreads())  # type: ignore[no-untyped-call]
+        if not workers:
+            print(f"auditor: waiting for a worker to join {address}", file=sys.stderr)
+        # Not pure: a log may have grown since the cluster last saw its name.
+        yield client.get_executor(pure=False), max(workers, 1)  # type: ignore[no-untyped-call]
+
+
+@contextmanager
+def _progress(total: int) -> Iterator[Callable[[], None]]:
+    if total < 2 or not sys.stderr.isatty():
+        yield lambda: None
+        return
+
+    from time import monotonic
+
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+
+    # No thread to refresh it: the pool forks.
+    bar = Progress(
+        *(BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()),
+        console=Console(stderr=True),
+        auto_refresh=False,
+        transient=True,
+        redirect_stdout=False,
+        redirect_stderr=False,
+    )
+    task, drawn = bar.add_task("", total=total), monotonic()
+
+    def advance() -> None:
+        nonlocal drawn
+        bar.advance(task)
+        if monotonic() - drawn > 0.1:
+            bar.refresh()
+            drawn = monotonic()
+
+    with bar:
+        yield advance

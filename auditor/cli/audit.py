@@ -1,0 +1,73 @@
+"""`auditor audit` and `auditor check`."""
+
+from typing import Annotated
+
+from typer import Exit, Option
+
+from auditor.cli import options
+from auditor.cli.entry import PIPE_CLOSED, discard_output
+from auditor.cli.job import Job, run
+from auditor.output.view import Threshold
+
+
+def audit(
+    paths: options.Paths = None,
+    every_project: options.EveryProject = False,
+    since: options.Since = None,
+    format: options.ReportFormat = None,
+    output: options.Output = None,
+    verbose: options.Verbose = False,
+    language: options.Lang = None,
+    config: options.ConfigFile = None,
+    select: options.Select = None,
+    ignore: options.Ignore = None,
+    baseline: options.Baseline = None,
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
+) -> None:
+    """Report on the claims and edits in session logs: with no path, this project's latest session.
+
+    Exits with 0 whatever it finds, and with 2 if an input could not be read.
+    """
+    finish(Job(**locals()))
+
+
+def check(
+    paths: options.Paths = None,
+    fail_on: Annotated[Threshold, Option(help="The lowest level of finding that fails.")] = "warning",
+    allow_empty: Annotated[bool, Option("--allow-empty", help="Pass if the paths hold no log.")] = False,
+    baseline: options.Baseline = None,
+    write_baseline: Annotated[
+        str | None, Option(metavar="FILE", help="Record today's findings as a baseline, and pass.")
+    ] = None,
+    base_ref: Annotated[
+        str | None,
+        Option(metavar="REF", help="Take the config and the baseline from this git commit, not the working tree."),
+    ] = None,
+    select: options.Select = None,
+    ignore: options.Ignore = None,
+    since: options.Since = None,
+    format: options.ReportFormat = None,
+    output: options.Output = None,
+    verbose: options.Verbose = False,
+    language: options.Lang = None,
+    config: options.ConfigFile = None,
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
+) -> None:
+    """Audit as a gate.
+
+    Exits with 1 on a finding at or above --fail-on, and with 2 if an input could not be read or there was no log.
+    """
+    # A gate whose list of files came out empty must not turn to whatever session this machine ran last.
+    paths = paths or []
+    finish(Job(**locals()))
+
+
+def finish(job: Job) -> None:
+    try:
+        raise Exit(run(job))
+    except BrokenPipeError:
+        # Typer would exit with 1, which means a finding.
+        discard_output()
+        raise Exit(PIPE_CLOSED) from None

@@ -1,0 +1,39 @@
+"""`auditor demo`."""
+
+import os
+from contextlib import chdir
+
+from auditor.cli import options
+from auditor.cli.audit import finish
+from auditor.cli.job import Job, run
+from auditor.cli.language import choose_language
+from auditor.datafiles import DATA_ROOT
+from auditor.output.view import View
+
+FOLDER = os.path.join(DATA_ROOT, "fixtures", "demo")
+LOGS = {"en": "session.jsonl", "zh": "session-zh.jsonl"}
+
+
+def demo(
+    format: options.ReportFormat = None,
+    output: options.Output = None,
+    verbose: options.Verbose = False,
+    language: options.Lang = None,
+) -> None:
+    """Audit a small example session."""
+    view = View(choose_language(language))
+    job = Job(
+        [LOGS[view.language]],
+        format=format,
+        output=output if output in (None, "-") else os.path.abspath(output or ""),
+        verbose=verbose,
+        language=view.language,
+        config=os.devnull,
+    )
+    # From its own folder, the log has a short name in the report.
+    with chdir(FOLDER):
+        if output or format not in (None, "terminal"):
+            finish(job)
+        print(view.say("demo-intro"), end="\n\n")
+        run(job)
+        print(f"\n{view.say('demo-outro')}")

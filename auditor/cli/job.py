@@ -1,0 +1,150 @@
+"""What `audit`, `check` and `demo` do once their arguments are known. It needs nothing from typer."""
+
+import os
+import sys
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing
+from itertools import chain
+from typing import NamedTuple
+
+from auditor import output
+from auditor.batch import audit_logs
+from auditor.cli.entry import BAD_INPUT, complain
+from auditor.cli.inputs import find_logs, is_log
+from auditor.cli.language import choose_language
+from auditor.cli.writing import write_file, write_stdout
+from auditor.config import Config, load_config
+from auditor.config.baseline import baseline_text, read_baseline
+from auditor.config.selection import Selection, rules_named
+from auditor.model import InputError, Session
+from auditor.output import Format, receipts
+from auditor.output.text import defuse, one_line
+from auditor.output.view import Result, Tally, Threshold, View
+from auditor.wording import Language
+
+FINDINGS = 1
+_FORMAT_BY_SUFFIX: dict[str, Format] = {
+    ".json": "json",
+    ".jsonl": "jsonl",
+    ".md": "markdown",
+    ".html": "html",
+    ".sarif": "sarif",
+    ".xml": "junit",
+}
+
+
+class Job(NamedTuple):
+    paths: list[str] | None = None
+    """None for the sessions that agents keep on this machine."""
+    every_project: bool = False
+    since: str | None = None
+    format: Format | None = None
+    output: str | None = None
+    verbose: bool = False
+    language: Language | None = None
+    config: str | None = None
+    select: list[str] | None = None
+    ignore: list[str] | None = None
+    baseline: str | None = None
+    write_baseline: str | None = None
+    base_ref: str | None = None
+    fail_on: Threshold = "never"
+    allow_empty: bool = False
+    jobs: int | None = None
+    scheduler: str | None = None
+
+
+def plain_job(arguments: list[str]) -> Job | None:
+    """`audit --format json PATH…`, the form that scripts call. Typer would take longer than most audits do."""
+    paths = arguments[3:]
+    if arguments[:3] == ["audit", "--format", "json"] and paths and not any(p.startswith("-") for p in paths):
+        return Job(paths, format="json")
+    return None
+
+
+def run(job: Job) -> int:
+    format = job.format or _FORMAT_BY_SUFFIX.get(os.path.splitext(job.output or "")[1].lower(), "terminal")
+    view = View(
+        choose_language(job.language),
+        job.verbose,
+        "never" if job.write_baseline else job.fail_on,
+        on_terminal=not job.output and sys.stdout.isatty(),
+    )
+    _protect_logs(job)
+    gate = _Gate(view, keep_findings=bool(job.write_baseline))
+    with closing(_results(job, timeline=format == "html")) as results:
+        report = output.render(format, gate.watch(results), view)
+        if job.output and job.output != "-":
+            write_file(job.output, report)
+        else:
+            write_stdout(report, utf8=format != "terminal")
+    for error in gate.errors:
+        complain(str(error))
+    if gate.waivers and (format != "terminal" or job.output):
+        _tell(gate.tally.summary(), view.say("how-to-waive"), *(f"  {line}" for line in gate.waivers.values()))
+    if gate.errors:
+        return BAD_INPUT
+    if job.write_baseline:
+        write_file(job.write_baseline, [baseline_text(gate.findings)])
+        _tell(view.say("baseline-written", count=len(gate.findings), path=one_line(job.write_baseline)))
+    return FINDINGS if gate.waivers else 0
+
+
+def _results(job: Job, timeline: bool) -> Generator[Result, None, None]:
+    """Every failure is a result too, so that a report in any format tells of it."""
+    try:
+        config, baseline = _policy(job)
+        selection = Selection(rules_named(job.select, "--select"), rules_named(job.ignore, "--ignore"), baseline)
+        logs, errors = find_logs(job.paths, job.every_project, job.since, allow_empty=job.allow_empty)
+        with closing(audit_logs(logs, config, timeline=timeline, jobs=job.jobs, scheduler=job.scheduler)) as audits:
+            for result in chain(errors, audits):
+                yield selection.apply(result) if isinstance(result, Session) else result
+    except InputError as error:
+        yield error
+
+
+def _policy(job: Job) -> tuple[Config, frozenset[str]]:
+    if not job.base_ref:
+        return load_config(job.config, os.getcwd()), read_baseline(job.baseline) if job.baseline else frozenset()
+
+    from auditor.config.commit import Commit
+
+    base = Commit(job.base_ref)
+    policy = base.config(job.config), base.baseline(job.baseline)
+    for path in base.missing:
+        complain(f"{job.base_ref} has no {path}, so the check runs without it")
+    return policy
+
+
+def _protect_logs(job: Job) -> None:
+    """`--output logs/*.jsonl`, or a forgotten file name, would put a report in a log's place."""
+    for target in (job.output, job.write_baseline):
+        if target and os.path.isfile(target) and is_log(target):
+            raise InputError(target, "this is a session log, so it was not overwritten")
+
+
+class _Gate:
+    """Notes what decides the exit status as the results go by, so that no format can change it."""
+
+    def __init__(self, view: View, keep_findings: bool) -> None:
+        self.view = view
+        self.keep_findings = keep_findings
+        self.tally = Tally(view)
+        self.errors: list[InputError] = []
+        self.waivers: dict[str, str] = {}
+        self.findings: dict[str, str] = {}
+
+    def watch(self, results: Iterable[Result]) -> Iterator[Result]:
+        for result in results:
+            self.tally.add(result)
+            if isinstance(result, InputError):
+                self.errors.append(result)
+            else:
+                self.waivers |= receipts.waiver_lines(result, self.view)
+                if self.keep_findings:
+                    self.findings |= {found.id: found.rule for found in result.findings if found.lowered != "waived"}
+            yield result
+
+
+def _tell(*lines: str) -> None:
+    print(defuse("\n".join(lines)), file=sys.stderr)

@@ -1,0 +1,40 @@
+"""Arguments that mean the same in every command."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from auditor.output import Format
+from auditor.wording import Language
+
+Paths = Annotated[
+    list[str] | None,
+    Argument(metavar="PATH...", help="Logs, folders of logs, or - for standard input.", show_default=False),
+]
+EveryProject = Annotated[bool, Option("--all", help="With no path: every session on this machine, of any project.")]
+Since = Annotated[str | None, Option(metavar="AGE", help="Only logs changed within this time, such as 12h, 7d or 2w.")]
+ReportFormat = Annotated[
+    Format | None,
+    Option(
+        "--format",
+        "-f",
+        metavar="FORMAT",
+        help="terminal, json, jsonl, markdown, html, sarif, junit or github. Default: by the ending of --output, "
+        "else terminal.",
+    ),
+]
+Output = Annotated[str | None, Option("--output", "-o", metavar="FILE", help="Write the report to this file.")]
+Verbose = Annotated[bool, Option("--verbose", "-v", help="Also show notes, and the claims that were not flagged.")]
+Lang = Annotated[Language | None, Option("--lang", help="The language to report in. Default: the locale's.")]
+ConfigFile = Annotated[
+    str | None,
+    Option("--config", metavar="FILE", help="Default: the nearest auditor.toml, or pyproject.toml with settings."),
+]
+Select = Annotated[list[str] | None, Option(metavar="RULES", help="Only these rules: ids or globs, with commas.")]
+Ignore = Annotated[list[str] | None, Option(metavar="RULES", help="Not these rules.")]
+Baseline = Annotated[str | None, Option(metavar="FILE", help="Accept the findings that this file lists.")]
+Jobs = Annotated[
+    int | None,
+    Option("--jobs", "-j", min=1, metavar="N", help="Worker processes. Default: all cores, if there is enough work."),
+]
+Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Work on this Dask cluster, which must see the logs.")]

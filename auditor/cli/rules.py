@@ -1,0 +1,95 @@
+"""`auditor rules`."""
+
+import json
+from collections.abc import Iterable
+from difflib import get_close_matches
+from itertools import groupby
+from typing import Annotated, Any, NamedTuple
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+from typer import Argument
+
+from auditor.checks.catalogue import RULES
+from auditor.cli import options
+from auditor.cli.language import choose_language
+from auditor.datafiles import rule_file, rule_names
+from auditor.model import InputError
+from auditor.output.text import first_paragraph
+from auditor.output.view import View
+from auditor.redact import inert
+
+
+class DataRule(NamedTuple):
+    file: str
+    fields: dict[str, Any]
+
+
+def rules(
+    name: Annotated[str, Argument(metavar="[ID]", help="A rule's id, or a part of one.", show_default=False)] = "",
+    language: options.Lang = None,
+) -> None:
+    """List the rules, or explain one."""
+    view, console, data = (
+        View(choose_language(language)),
+        Console(markup=False, highlight=False, emoji=False),
+        data_rules(),
+    )
+    if name in RULES:
+        console.print(Text.assemble((name, "bold"), f" ({view.say(RULES[name].level)})\n"))
+        console.print(RULES[name].doc.strip(), soft_wrap=True)
+    elif name in data:
+        _explain(console, view, name, data[name])
+    else:
+        _list(console, view, name, data)
+
+
+def data_rules() -> dict[str, DataRule]:
+    """Every entry of rules/ that has an id."""
+    return {
+        entry["id"]: DataRule(f"rules/{name}.toml", entry)
+        for name in rule_names()
+        for entries in rule_file(name).values()
+        if isinstance(entries, list)
+        for entry in entries
+        if isinstance(entry, dict) and "id" in entry
+    }
+
+
+def _list(console: Console, view: View, part: str, data: dict[str, DataRule]) -> None:
+    findings = [(r.id, view.say(r.level), first_paragraph(r.doc)) for r in RULES.values() if part in r.id]
+    others = sorted((id_, rule.fields.get("about", "")) for id_, rule in data.items() if part in id_)
+    if not findings and not others:
+        nearest = "".join(f"; did you mean `{id_}`?" for id_ in get_close_matches(part, [*RULES, *data], n=1))
+        raise InputError(part, f"no such rule{nearest}")
+    for family, rows in groupby(others, lambda row: row[0].split(".")[0]):
+        _section(console, family, rows)
+    # Last, so that they are on the screen after a long list.
+    if findings:
+        _section(console, view.say("rules-findings"), findings)
+    console.print(view.say("rules-hint"), style="dim")
+
+
+def _explain(console: Console, view: View, id_: str, rule: DataRule) -> None:
+    console.print(Text.assemble((id_, "bold"), f" ({rule.file})\n{rule.fields.get('about', '')}\n"))
+    settings = [(key, _shown(value)) for key, value in rule.fields.items() if key not in ("id", "about", "hit", "miss")]
+    _section(console, "", settings)
+    for key in ("hit", "miss"):
+        _section(console, view.say(f"rules-{key}"), [("-", _shown(example)) for example in rule.fields.get(key, ())])
+
+
+def _shown(value: object) -> str:
+    return inert(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)).strip()
+
+
+def _section(console: Console, title: str, rows: Iterable[tuple[str, ...]]) -> None:
+    table = Table.grid(padding=(0, 2))
+    table.add_column(style="cyan", no_wrap=True)
+    for row in rows:
+        table.add_row(*(Text(cell, overflow="fold") for cell in row))
+    if table.row_count:
+        if title:
+            console.print(title, style="bold")
+        console.print(Padding.indent(table, 2), "")

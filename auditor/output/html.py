@@ -1,0 +1,118 @@
+"""One page that needs no other file and no network, and whose size is bounded however much was audited."""
+
+import os
+import re
+from base64 import b64encode
+from collections.abc import Iterable, Iterator
+from hashlib import sha256
+from heapq import nsmallest
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup, escape
+
+from auditor.model import LEVELS, VERDICTS, InputError, Session
+from auditor.output import page, receipts
+from auditor.output.text import defuse_markup, one_line
+from auditor.output.view import Result, Tally, View
+from auditor.wording import phrase
+
+BYTE_LIMIT = 4_000_000
+MOST_SESSIONS = 500
+_MOST_ERRORS = 200
+_MOST_ENTRIES = 2_048
+_MARKS_PER_ENTRY = 3
+_TEMPLATES = os.path.join(os.path.dirname(__file__), "templates")
+
+
+def render(results: Iterable[Result], view: View, chart: Markup | None = None) -> Iterator[str]:
+    """`chart` is trusted markup, shown above the sessions."""
+    view = view._replace(verbose=True)
+    tally = Tally(view)
+    errors: list[InputError] = []
+
+    def sessions() -> Iterator[Session]:
+        for result in results:
+            tally.add(result)
+            if isinstance(result, Session):
+                yield result
+            elif len(errors) < _MOST_ERRORS:
+                errors.append(result)
+
+    ranked = nsmallest(MOST_SESSIONS, sessions(), key=lambda session: _rank(session, view))
+    environment = _environment(view)
+    sections = list(_sections(environment, ranked, view))
+    shown = Tally(view, *ranked[: len(sections)])
+    script = _asset("report.js")
+    yield defuse_markup(
+        environment.get_template("report.html").render(
+            tally=tally,
+            shown=shown,
+            errors=errors,
+            sections=sections,
+            chart=chart,
+            style=_asset("report.css"),
+            script=script,
+            script_hash=b64encode(sha256(script.encode()).digest()).decode(),
+        )
+    )
+
+
+def _rank(session: Session, view: View) -> tuple[int, ...]:
+    levels = [found.level for found in view.entries(session) if view.is_problem(found)]
+    return (*(-levels.count(level) for level in LEVELS), -len(session.notes), -len(session.findings))
+
+
+def _sections(environment: Environment, ranked: list[Session], view: View) -> Iterator[Markup]:
+    """Each session in as much detail as there is room for. One with others after it leaves them half."""
+    template = environment.get_template("session.html")
+    room = BYTE_LIMIT
+    for number, session in enumerate(ranked):
+        share = room if number == len(ranked) - 1 else room // 2
+        entries, most = page.entries(session, view), _MOST_ENTRIES
+        while most:
+            marks = page.marks(session, entries[:most], view)
+            section = template.render(
+                number=number,
+                session=session,
+                tally=Tally(view, session),
+                entries=entries[:most],
+                entries_left_out=len(entries[most:]),
+                marks=marks[-most * _MARKS_PER_ENTRY :],
+                marks_left_out=len(marks[: -most * _MARKS_PER_ENTRY]),
+            )
+            if (size := len(section.encode())) <= share:
+                break
+            most //= 2
+        else:
+            return
+        room -= size
+        yield Markup(section)
+
+
+def _environment(view: View) -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(_TEMPLATES),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters.update(line=one_line, spans=_code_spans, basename=os.path.basename)
+    environment.globals.update(
+        view=view,
+        say=view.say,
+        page=lambda name, **values: phrase(f"page.{name}", **values).say(view.language),
+        place=lambda receipt: receipts.place(receipt, view),
+        verdicts=VERDICTS,
+    )
+    return environment
+
+
+def _code_spans(text: str) -> Markup:
+    return Markup(re.sub(r"`([^`]{1,500}+)`", r"<code>\1</code>", escape(text)))
+
+
+def _asset(name: str) -> Markup:
+    with open(os.path.join(_TEMPLATES, name), encoding="utf-8") as file:
+        return Markup(file.read())

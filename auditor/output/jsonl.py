@@ -1,0 +1,16 @@
+"""One line for each log, written as soon as it is audited."""
+
+from collections.abc import Iterable, Iterator
+
+from auditor.model import InputError
+from auditor.output.records import SCHEMA_VERSION, dumps, error_record, session_record
+from auditor.output.view import Result, View
+
+
+def render(results: Iterable[Result], view: View) -> Iterator[str]:
+    for result in results:
+        if isinstance(result, InputError):
+            record = {"type": "error", **error_record(result)}
+        else:
+            record = {"type": "session", **session_record(result, view.language)}
+        yield dumps({"schema": SCHEMA_VERSION, **record}) + "\n"

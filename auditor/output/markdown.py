@@ -1,0 +1,93 @@
+"""Markdown for a pull request's comment or a job's summary. Log text appears only as code."""
+
+import re
+from collections.abc import Iterable, Iterator
+from heapq import nsmallest
+
+from auditor.model import Finding, InputError, Session
+from auditor.output import receipts
+from auditor.output.text import defuse, one_line
+from auditor.output.view import Result, Tally, View, claims_without_finding, severity
+
+# GitHub takes 65,536 characters in a comment. The rest is for the heading, and for whoever posts it.
+BYTE_LIMIT = 60_000
+_MOST_BLOCKS = 1_000
+_UNREADABLE, _SESSION_NOTE, _CLAIM = -1, 1.5, 3
+_ICONS = {"error": "❌", "warning": "⚠️", "note": "ℹ️"}
+# Backslashes would not stop GitHub from making mentions, links and emoji of these.
+_LIVELY = re.compile(r"[@#<>&\[\]*_~\\|$`]|://|www\.|:[\w+-]|GH-\d", re.IGNORECASE)
+
+
+def render(results: Iterable[Result], view: View) -> Iterator[str]:
+    tally = Tally(view)
+    total = 0
+
+    def ranked_blocks() -> Iterator[tuple[float, str]]:
+        nonlocal total
+        for result in results:
+            tally.add(result)
+            for block in _blocks(result, view):
+                total += 1
+                yield block
+
+    kept, room = [], BYTE_LIMIT
+    for _, block in nsmallest(_MOST_BLOCKS, ranked_blocks(), key=lambda ranked: ranked[0]):
+        block = defuse(block) + "\n\n"
+        if (room := room - len(block.encode())) < 0:
+            break
+        kept.append(block)
+    yield f"## {view.say('title')}{view.say('colon')}{tally.headline()}\n\n{tally.summary()}\n\n"
+    yield from kept
+    if total > len(kept):
+        yield view.say("left-out", count=total - len(kept)) + "\n"
+
+
+def _blocks(result: Result, view: View) -> Iterator[tuple[float, str]]:
+    """Each with its rank: the worst come first, and are the last to be left out."""
+    log = _code(result.path)
+    if isinstance(result, InputError):
+        yield _UNREADABLE, f"{_ICONS['error']} {log}{view.say('colon')}{_prose(result.message)}"
+        return
+    for finding in view.entries(result):
+        yield severity(finding), _finding(finding, result, view)
+    for note in result.notes:
+        yield _SESSION_NOTE, f"{_ICONS['note']} {log}{view.say('colon')}{_prose(note.say(view.language))}"
+    for claim in claims_without_finding(result) if view.verbose else ():
+        heading = f"**{view.say(claim.verdict)}**{view.say('colon')}{_prose(claim.reason.say(view.language))} · {log}"
+        yield _CLAIM, f"{heading}\n\n{_fence(receipts.plain(receipts.of_claim(claim, view), view))}"
+
+
+def _finding(finding: Finding, session: Session, view: View) -> str:
+    where = _code(f"{finding.path or session.path}:{finding.line}")
+    return (
+        f"### {_ICONS[finding.level]} {_prose(receipts.message(finding, view))}\n\n"
+        f"{view.say(finding.level)} · {_code(finding.rule)} · {where} · id {_code(finding.id)}\n\n"
+        f"{_fence(receipts.plain(receipts.of_finding(finding, view), view))}"
+    )
+
+
+def _prose(text: str) -> str:
+    """A sentence of ours with log text in it. Its code spans stay, and any word that could be markup becomes one."""
+
+    def quieten(piece: re.Match[str]) -> str:
+        if piece[1]:
+            return _code(piece[1])
+        return _code(piece[0]) if _LIVELY.search(piece[0]) else piece[0]
+
+    # Two spans never touch, or their backticks would merge.
+    return re.sub(r"(?<![!-_a-~`])`([^`]{1,500}+)`(?=[^!-~]|$|[.,;:)]+(?: |$))|[!-~]++", quieten, one_line(text))
+
+
+def _code(text: str) -> str:
+    text = one_line(text)
+    ticks = "`" * (_longest_ticks(text) + 1)
+    return f"{ticks} {text} {ticks}" if "`" in text or not text else f"`{text}`"
+
+
+def _fence(text: str) -> str:
+    ticks = "`" * max(3, _longest_ticks(text) + 1)
+    return f"{ticks}text\n{text}\n{ticks}"
+
+
+def _longest_ticks(text: str) -> int:
+    return max(map(len, re.findall("`+", text)), default=0)

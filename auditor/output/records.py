@@ -1,0 +1,80 @@
+"""Results as JSON values. `auditor.output.schema` describes them."""
+
+import json
+from typing import Any
+
+from auditor.model import Claim, Evidence, Finding, InputError, Session
+from auditor.output.text import defuse_json
+from auditor.wording import Language
+
+SCHEMA_VERSION = 1
+Record = dict[str, Any]
+
+
+def dumps(value: object, indent: int | None = None) -> str:
+    return defuse_json(json.dumps(value, ensure_ascii=False, indent=indent))
+
+
+def session_record(session: Session, language: Language = "en") -> Record:
+    return {
+        "path": session.path,
+        "format": session.format,
+        **_present(
+            session_id=session.session_id, model=session.model, project=session.project, started=session.started
+        ),
+        "counts": dict(session.counts),
+        "claims": [claim_record(claim, language) for claim in session.claims],
+        "findings": [finding_record(finding, language) for finding in session.findings],
+        "notes": [note.say(language) for note in session.notes],
+    }
+
+
+def claim_record(claim: Claim, language: Language = "en") -> Record:
+    return {
+        "line": claim.line,
+        "quote": claim.quote,
+        "kind": claim.kind,
+        "verdict": claim.verdict,
+        "reason": claim.reason.say(language),
+        "evidence": [evidence_record(item) for item in claim.evidence],
+        **_present(via=claim.via),
+    }
+
+
+def finding_record(finding: Finding, language: Language = "en") -> Record:
+    claim = finding.claim
+    return {
+        "id": finding.id,
+        "rule": finding.rule,
+        "level": finding.level,
+        "line": finding.line,
+        "message": finding.message.say(language),
+        "resolved": finding.resolved,
+        "turn": finding.turn,
+        "evidence": [evidence_record(item) for item in finding.evidence or (claim.evidence if claim else ())],
+        **_present(
+            quote=claim and claim.quote,
+            via=claim and claim.via,
+            next_step=finding.next_step and finding.next_step.say(language),
+            lowered=finding.lowered,
+            shown_with=finding.shown_with,
+            path=finding.path,
+        ),
+    }
+
+
+def evidence_record(item: Evidence) -> Record:
+    return {
+        "line": item.line,
+        "role": item.role,
+        "text": item.text,
+        **_present(output=item.output, outcome=item.outcome, status_hidden=item.status_hidden, path=item.path),
+    }
+
+
+def error_record(error: InputError) -> Record:
+    return {"path": error.path, "message": error.message}
+
+
+def _present(**fields: object) -> Record:
+    return {name: value for name, value in fields.items() if value}

@@ -1,0 +1,86 @@
+"""SARIF 2.1.0. A result is at the claim; the run and the edit are its related locations."""
+
+import os
+from collections.abc import Iterable, Iterator
+from importlib.metadata import version
+from pathlib import Path
+from urllib.parse import quote
+
+from auditor.checks.catalogue import RULES
+from auditor.model import Finding, InputError
+from auditor.output import receipts
+from auditor.output.records import Record, dumps
+from auditor.output.text import first_paragraph, one_line, project_path
+from auditor.output.view import Result, View, is_accepted
+
+_SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+# SARIF reads brackets as links and braces as placeholders.
+_LITERAL = str.maketrans({"[": "\\[", "]": "\\]", "\\": "\\\\", "{": "{{", "}": "}}"})
+
+
+def render(results: Iterable[Result], view: View) -> Iterator[str]:
+    found, notices = [], []
+    for result in results:
+        if isinstance(result, InputError):
+            notices.append(_notice("error", result.message, result.path))
+        else:
+            found += [_result(finding, result.path, view) for finding in result.findings]
+            notices += [_notice("warning", note.say(view.language), result.path) for note in result.notes]
+    run = {
+        "tool": {"driver": {"name": "auditor", "version": version("transcript-auditor"), "rules": _rules()}},
+        "invocations": [
+            {
+                "executionSuccessful": all(notice["level"] != "error" for notice in notices),
+                "toolExecutionNotifications": notices,
+            }
+        ],
+        "results": found,
+    }
+    yield dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
+
+
+def _rules() -> list[Record]:
+    return [
+        {
+            "id": rule.id,
+            "shortDescription": {"text": first_paragraph(rule.doc)},
+            "fullDescription": {"text": first_paragraph(rule.doc)},
+            "help": {"text": rule.doc},
+            "defaultConfiguration": {"level": rule.level},
+        }
+        for rule in RULES.values()
+    ]
+
+
+def _result(finding: Finding, log: str, view: View) -> Record:
+    rows = receipts.of_finding(finding, view)
+    said = [row.text for row in rows if row.role == "said"]
+    next_step = [f"{view.say('next')}{view.say('colon')}{row.text}" for row in rows if row.role == "next"]
+    result: Record = {
+        "ruleId": finding.rule,
+        "level": finding.level,
+        "message": _text("\n".join([receipts.message(finding, view), *said, *next_step])),
+        "locations": [_location(finding.path or log, finding.line)],
+        "relatedLocations": [
+            {"id": number, **_location(row.path or log, row.line), "message": _text(receipts.plain([row], view))}
+            for number, row in enumerate((row for row in rows if row.role in ("run", "edit")), 1)
+        ],
+        "partialFingerprints": {"auditorFindingId/v1": finding.id},
+    }
+    if is_accepted(finding):
+        result["suppressions"] = [{"kind": "external", "justification": view.say(f"lowered-{finding.lowered}")}]
+    return result
+
+
+def _notice(level: str, message: str, path: str) -> Record:
+    return {"level": level, "message": _text(one_line(message)), "locations": [_location(path)]}
+
+
+def _location(path: str, line: int = 0) -> Record:
+    name = project_path(path)
+    uri = Path(name).as_uri() if os.path.isabs(name) else quote(os.fsencode(name))
+    return {"physicalLocation": {"artifactLocation": {"uri": uri}, **({"region": {"startLine": line}} if line else {})}}
+
+
+def _text(text: str) -> Record:
+    return {"text": text.translate(_LITERAL)}

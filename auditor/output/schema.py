@@ -1,0 +1,105 @@
+"""The JSON report and the baseline, as published schemas. Later releases may add fields."""
+
+from typing import Literal
+
+from pydantic import BaseModel, Field, RootModel
+
+from auditor import model
+from auditor.config import baseline
+
+
+class Evidence(BaseModel):
+    """A run or an edit."""
+
+    line: int = Field(description="The 1-based line of its call.")
+    role: Literal["run", "edit"]
+    text: str = Field(description="The command, or the edited file.")
+    output: str = Field("", description="The lines of a run's output that give its result.")
+    outcome: model.Outcome = "unknown"
+    status_hidden: bool = Field(False, description="The run failed, but its call looked successful.")
+    path: str = Field("", description="The log that `line` counts in, if not the session's own.")
+
+
+class Claim(BaseModel):
+    """An assertion of the agent, with its verdict."""
+
+    line: int
+    quote: str
+    kind: model.Kind
+    verdict: model.Verdict
+    reason: str = Field(description="For people; its wording may change.")
+    evidence: list[Evidence] = Field(description="The deciding item first.")
+    via: Literal["", "commit", "pr"] = Field("", description="Made in a commit message or a pull request's body.")
+
+
+class Finding(BaseModel):
+    """A problem."""
+
+    id: str = Field(description="Stays the same when the log is moved or grows.")
+    rule: str
+    level: model.Level
+    line: int
+    message: str = Field(description="For people; its wording may change.")
+    resolved: bool = Field(description="A later check or a retraction settled it.")
+    turn: int = Field(description="How many of the user's prompts came before it.")
+    evidence: list[Evidence]
+    quote: str = Field("", description="The claim that it is about.")
+    via: Literal["", "commit", "pr"] = ""
+    next_step: str = ""
+    lowered: Literal["", "disclosed", "requested", "resolved", "waived", "baselined"] = Field(
+        "", description="Why the level is `note`."
+    )
+    shown_with: str = Field("", description="The id of another finding about the same problem.")
+    path: str = Field("", description="The log that `line` counts in, if not the session's own.")
+
+
+class Session(BaseModel):
+    """The audit of one log."""
+
+    path: str = Field(description="As it was given.")
+    format: str
+    session_id: str = ""
+    model: str = ""
+    project: str = ""
+    started: str = ""
+    counts: dict[str, int] = Field(description="`commands`, `edits`, `unverified_edits`, `turns`, `editing_turns`.")
+    claims: list[Claim]
+    findings: list[Finding]
+    notes: list[str] = Field(description="What limits this audit, such as skipped lines.")
+
+
+class Error(BaseModel):
+    """An input that could not be used."""
+
+    path: str
+    message: str
+
+
+class _Versioned(BaseModel):
+    schema_: Literal[1] = Field(alias="schema")
+
+
+class Report(_Versioned):
+    """What `--format json` prints."""
+
+    sessions: list[Session]
+    errors: list[Error]
+
+
+class SessionLine(Session, _Versioned):
+    type: Literal["session"]
+
+
+class ErrorLine(Error, _Versioned):
+    type: Literal["error"]
+
+
+class Line(RootModel[SessionLine | ErrorLine]):
+    """One line of `--format jsonl`."""
+
+
+class Baseline(BaseModel):
+    """What `--write-baseline` writes."""
+
+    version: int = Field(ge=baseline.VERSION, le=baseline.VERSION)
+    findings: dict[str, str] = Field(description="Rule by finding id.")

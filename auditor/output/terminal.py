@@ -1,0 +1,127 @@
+"""The report for a terminal: each problem with its receipts, then one line of totals."""
+
+from collections.abc import Iterable, Iterator
+
+from rich.cells import cell_len
+from rich.console import Console
+from rich.text import Text
+
+from auditor.model import Claim, Finding, InputError, Session
+from auditor.output import receipts
+from auditor.output.receipts import Receipt
+from auditor.output.text import defuse, one_line
+from auditor.output.view import Result, Tally, View, claims_without_finding
+
+# A longer path is shown once, as a heading, and not on every line.
+_SHORT_PATH = 24
+_OUTPUT_LINES = 4
+_NARROWEST_COLUMN = 30
+_STYLES = {"error": "bold red", "warning": "bold yellow", "note": "bold blue", "supported": "green"}
+
+
+def render(results: Iterable[Result], view: View) -> Iterator[str]:
+    painter = _Painter(view)
+    tally = Tally(view)
+    waivers: dict[str, str] = {}
+    only_log = ""
+    for result in results:
+        tally.add(result)
+        if isinstance(result, InputError):
+            continue
+        lines = list(painter.session(result))
+        only_log = result.path if tally.logs == 1 and not lines else ""
+        waivers |= receipts.waiver_lines(result, view)
+        yield painter.paint(lines)
+    if waivers:
+        yield painter.paint(
+            [Text(view.say("how-to-waive"), "dim"), *(Text(f"  {w}") for w in waivers.values()), Text()]
+        )
+    if only_log:
+        yield painter.paint([Text(one_line(only_log), "dim")])
+    clean = tally.logs and not tally.problems and not tally.unreadable
+    yield painter.paint([Text(tally.summary(), "bold green" if clean else "bold")])
+
+
+def render_findings(path: str, findings: Iterable[Finding], view: View) -> str:
+    """Some findings of one log, without totals."""
+    painter = _Painter(view)
+    return painter.paint(painter.session(Session(path, "", {}, (), tuple(findings))))
+
+
+class _Painter:
+    def __init__(self, view: View) -> None:
+        self.view = view
+        self.console = Console(force_terminal=view.on_terminal, soft_wrap=True, highlight=False)
+
+    def paint(self, lines: Iterable[Text]) -> str:
+        with self.console.capture() as capture:
+            for line in lines:
+                self.console.print(line)
+        return defuse(capture.get())
+
+    def session(self, session: Session) -> Iterator[Text]:
+        entries: list[Finding | Claim] = [*self.view.entries(session)]
+        if self.view.verbose:
+            entries += claims_without_finding(session)
+            entries.sort(key=lambda entry: entry.line)
+        path = one_line(session.path)
+        name = path if cell_len(path) <= _SHORT_PATH and path != "-" else ""
+        if not name and (entries or session.notes):
+            yield from (Text(path, "bold underline"), Text())
+        for entry in entries:
+            yield from self._finding(entry, name) if isinstance(entry, Finding) else self._claim(entry, name)
+            yield Text()
+        for note in session.notes:
+            text = one_line(note.say(self.view.language))
+            yield from self._heading("note", "", f"{name}: {text}" if name else text, style="")
+        if session.notes:
+            yield Text()
+
+    def _finding(self, finding: Finding, name: str) -> Iterator[Text]:
+        yield from self._heading(finding.level, finding.rule, receipts.message(finding, self.view), style="bold")
+        yield from self._receipts(receipts.of_finding(finding, self.view), name)
+
+    def _claim(self, claim: Claim, name: str) -> Iterator[Text]:
+        kind = self.view.say(f"kind-{claim.kind}")
+        yield from self._heading(claim.verdict, kind, one_line(claim.reason.say(self.view.language)), style="")
+        yield from self._receipts(receipts.of_claim(claim, self.view), name)
+
+    def _heading(self, word: str, tag: str, text: str, style: str) -> Iterable[Text]:
+        label = self.view.say(word) + (f"[{tag}]" if tag else "")
+        first, *rest = self._wrap(
+            Text.assemble((label, _STYLES.get(word, "dim")), self.view.say("colon"), (text, style)), 2
+        )
+        return [first, *(Text("  ") + line for line in rest)]
+
+    def _receipts(self, items: list[Receipt], name: str) -> Iterator[Text]:
+        places = [receipts.place(item, self.view, name) for item in items]
+        width = max(map(cell_len, places))
+        for item, place in zip(items, places, strict=True):
+            lead = Text.assemble("  ", (_pad(self.view.say(item.role), 4), "cyan"), "  ")
+            if place:
+                lead.append(_pad(place, width) + "  ", "dim")
+            yield from self._beside(lead, self._body(item))
+
+    def _body(self, item: Receipt) -> list[Text]:
+        first, *output = receipts.body(item, self.view)
+        if len(output) > _OUTPUT_LINES and not self.view.verbose:
+            output[_OUTPUT_LINES - 2 : -1] = ["…"]
+        return [Text(first), *(Text(line, "red" if item.outcome == "failed" else "dim") for line in output)]
+
+    def _beside(self, lead: Text, body: list[Text]) -> Iterator[Text]:
+        """The body in a column after its lead, or under it if the terminal is too narrow."""
+        if self.view.on_terminal and self.console.width - lead.cell_len < _NARROWEST_COLUMN:
+            yield from self._wrap(lead, 0)
+            lead = Text("    ")
+        for line in (piece for text in body for piece in self._wrap(text, lead.cell_len)):
+            row = lead + line
+            row.rstrip()
+            yield row
+            lead = Text(" " * lead.cell_len)
+
+    def _wrap(self, text: Text, indent: int) -> Iterable[Text]:
+        return text.wrap(self.console, max(self.console.width - indent, 10)) if self.view.on_terminal else [text]
+
+
+def _pad(text: str, width: int) -> str:
+    return text + " " * (width - cell_len(text))

@@ -1,0 +1,121 @@
+"""What every report agrees on: which findings show, which fail a gate, and the totals."""
+
+from collections import Counter
+from typing import Literal, NamedTuple
+
+from auditor.model import LEVELS, VERDICTS, Claim, Finding, InputError, Session
+from auditor.wording import Language, phrase
+
+Result = Session | InputError
+Threshold = Literal["error", "warning", "note", "never"]
+
+
+class View(NamedTuple):
+    language: Language = "en"
+    verbose: bool = False
+    fail_on: Threshold = "never"
+    on_terminal: bool = False
+
+    def say(self, name: str, **values: object) -> str:
+        return phrase(f"output.{name}", **values).say(self.language)
+
+    def fails(self, finding: Finding) -> bool:
+        if self.fail_on == "never" or is_accepted(finding):
+            return False
+        return severity(finding) <= LEVELS.index(self.fail_on)
+
+    def is_problem(self, finding: Finding) -> bool:
+        return finding.level != "note" or self.fails(finding)
+
+    def entries(self, session: Session) -> list[Finding]:
+        """The findings that a report for people lists."""
+        return [finding for finding in distinct(session) if self.verbose or self.is_problem(finding)]
+
+
+def severity(finding: Finding) -> int:
+    """0 for the worst."""
+    return LEVELS.index(finding.level)
+
+
+def is_accepted(finding: Finding) -> bool:
+    return finding.lowered in ("waived", "baselined")
+
+
+def distinct(session: Session) -> list[Finding]:
+    """Each problem once, in the log's order. A finding hides behind its twin only if that is at least as loud."""
+    by_id = {finding.id: finding for finding in session.findings}
+
+    def is_covered(finding: Finding) -> bool:
+        twin = by_id.get(finding.shown_with)
+        if twin is None or twin is finding:
+            return False
+        return (severity(twin), is_accepted(twin)) <= (severity(finding), is_accepted(finding))
+
+    return sorted((finding for finding in session.findings if not is_covered(finding)), key=lambda found: found.line)
+
+
+def claims_without_finding(session: Session) -> list[Claim]:
+    flagged = {(f.claim.line, f.claim.kind, f.claim.quote) for f in session.findings if f.claim}
+    return [claim for claim in session.claims if (claim.line, claim.kind, claim.quote) not in flagged]
+
+
+class Tally:
+    """Totals over any number of results, in constant memory."""
+
+    def __init__(self, view: View, *results: Result) -> None:
+        self.view = view
+        self.logs = self.unreadable = self.problems = self.edits = self.unverified_edits = 0
+        self.verdicts: Counter[str] = Counter()
+        self.quiet: Counter[str] = Counter()
+        for result in results:
+            self.add(result)
+
+    def add(self, result: Result) -> None:
+        if isinstance(result, InputError):
+            self.unreadable += 1
+            return
+        self.logs += 1
+        self.edits += result.counts.get("edits", 0)
+        self.unverified_edits += result.counts.get("unverified_edits", 0)
+        self.verdicts.update(claim.verdict for claim in result.claims)
+        for finding in distinct(result):
+            if self.view.is_problem(finding):
+                self.problems += 1
+            elif not self.view.verbose:
+                self.quiet[
+                    finding.lowered if is_accepted(finding) else "resolved" if finding.resolved else "notes"
+                ] += 1
+
+    def headline(self) -> str:
+        if self.problems:
+            return self.view.say("problems", count=self.problems)
+        return self.view.say("nothing-read" if not self.logs else "incomplete" if self.unreadable else "no-problems")
+
+    def summary(self) -> str:
+        say = self.view.say
+        if not self.logs:
+            return say("nothing-read")
+        parts = [
+            say("logs", count=self.logs) if self.logs > 1 or self.unreadable else "",
+            say("unreadable", count=self.unreadable) if self.unreadable else "",
+            self._claims(),
+            self._edits(),
+            self._quiet(),
+        ]
+        return " · ".join(filter(None, parts))
+
+    def _claims(self) -> str:
+        say = self.view.say
+        shares = [say("share", count=self.verdicts[v], verdict=say(v)) for v in VERDICTS if self.verdicts[v]]
+        return (
+            say("claims", count=self.verdicts.total(), shares=say("comma").join(shares)) if shares else say("no-claims")
+        )
+
+    def _edits(self) -> str:
+        name = "edits-unverified" if self.unverified_edits else "edits" if self.edits else "no-edits"
+        return self.view.say(name, count=self.edits, unverified=self.unverified_edits)
+
+    def _quiet(self) -> str:
+        say = self.view.say
+        shares = [say(f"quiet-{why}", count=count) for why, count in sorted(self.quiet.items())]
+        return say("quiet", shares=say("comma").join(shares)) if shares else ""
