@@ -1,0 +1,116 @@
+"""Works out what a check covers, and what a task runner was asked to do."""
+
+from auditor.evidence.facts import FileChange, Step
+from auditor.evidence.shell import names
+from auditor.evidence.shell.invocation import Arguments, amend
+from auditor.evidence.shell.rulebook import Call, program, step_from
+
+_EVERYTHING = frozenset({"", ".", "...", "*", "**", "**/*", "-", "/", "//", "all", "{}"})
+_WATCH_FLAGS = ("--watch", "--watchAll", "--continuous", "--looponfail")
+_TEST_OPTIONS = "any-test-runner"
+
+
+def check(call: Call) -> Step:
+    step = _scoped(call.step, call, call.operands, call.rule.entry.get("operands", "paths"))
+    rewrites = call.has("fixes") or (call.rule.entry.get("formats") and not call.has("reports"))
+    if rewrites:
+        step = amend(step, changes=tuple(FileChange(path, "format") for path in step.targets or ("",)))
+    return step
+
+
+def _scoped(step: Step, call: Call, operands: list[str], meaning: str) -> Step:
+    """`meaning` says what operands are: `paths`, `patterns` (paths or names), `selector`, `packages` or `none`."""
+    arguments, options = call.arguments, call.options
+    targets, selectors = arguments.values(options.target), arguments.values(options.selector)
+    packages = arguments.values(options.package)
+    for operand in operands if meaning != "none" else ():
+        is_path = "/" in operand or "." in operand or "\\" in operand
+        if operand.replace(".", "").isdigit() or "=" in operand or (not is_path and operand in arguments.doubtful[:50]):
+            continue
+        if meaning == "packages":
+            packages.append(operand)
+        elif meaning == "selector" or (meaning == "patterns" and not is_path):
+            selectors.append(operand)
+        else:
+            path, _, test = operand.partition("::")
+            targets.append(path)
+            selectors += [test] if test else []
+    targets = [target.removesuffix("/...") for target in targets]
+    covers_all = any(target.removeprefix("./") in _EVERYTHING for target in targets)
+    watch = arguments.has(_WATCH_FLAGS) and arguments.value(_WATCH_FLAGS) != "false"
+    return amend(
+        step,
+        targets=() if covers_all else tuple(dict.fromkeys(targets)),
+        packages=tuple(packages),
+        selector=" ".join(selectors),
+        serves=step.serves or watch or call.has("watches"),
+    )
+
+
+def tasks(call: Call) -> Step:
+    """`make lint test`, `gradle :app:check`, `tox -e py312`: every operand names a task."""
+    entry = call.rule.entry
+    named = [task for value in call.values("task_flags") for task in value.split(",")]
+    if entry.get("operands") != "none":
+        operands = call.operands[:1] if entry.get("operands") == "first" else call.operands
+        named += [operand for operand in operands[:50] if "=" not in operand and not operand.isdigit()]
+    if "--" in call.argv:
+        forwarded = call.argv[call.argv.index("--") :]
+        named = [task for task in named if task not in forwarded or task in call.argv[: -len(forwarded)]]
+    found = names.combine(_task(call, task) for task in named or [entry.get("default", "")])
+    step = found or call.step
+    if step.role == "unknown" and "fallback" in entry:
+        step = _task(call, entry["fallback"])
+    if call.has("skips_tests") or "test" in call.values("excludes"):
+        step = amend(
+            step, kinds=step.kinds - {"tests"} or step.kinds and frozenset({"build"}), implies=step.implies - {"tests"}
+        )
+    if not step.kinds:
+        return amend(step, rule=call.step.rule)
+    step = _scoped(amend(step, rule=call.step.rule, languages=call.step.languages), call, [], "none")
+    return amend(step, packages=step.packages + _members(call, named))
+
+
+def _members(call: Call, named: list[str]) -> tuple[str, ...]:
+    """The projects in `:app:test` or `web#build`, and after the task in `nx test web`."""
+    separator = call.rule.entry.get("member_before")
+    members = [task.rpartition(separator)[0].strip(":") for task in named] if separator else []
+    if call.rule.entry.get("member_after"):
+        members += call.operands[1:2]
+    return tuple(dict.fromkeys(member for member in members if member))
+
+
+def _task(call: Call, task: str) -> Step:
+    if separator := call.rule.entry.get("member_before"):
+        task = task.rpartition(separator)[2]
+    if known := call.rule.entry.get("tasks", {}).get(task):
+        return step_from({"id": call.step.rule, **known})
+    return names.guess(task) or call.step
+
+
+def named_script(call: Call, name: str) -> Step:
+    """`npm run test:unit -- cart.test.ts`: one script, whose arguments go to the tool behind it."""
+    step = names.guess(name)
+    if step is None:
+        return call.step
+    if not step.kinds:
+        return amend(step, rule=call.step.rule)
+    at = call.argv.index(name)
+    before = Arguments(call.argv[1:at], call.options)
+    is_own = call.rule.entry.get("options_follow")
+    packages = (call.arguments if is_own else before).values(call.options.package)
+    inner = Call(
+        call.argv,
+        Arguments(call.argv[at + 1 :], program(_TEST_OPTIONS).options),
+        program(_TEST_OPTIONS).options,
+        call.rule,
+        0,
+    )
+    own_values = {*packages, *call.arguments.values(call.options.cwd)}
+    operands = [operand for operand in inner.operands if operand not in own_values and operand != "run"]
+    step = _scoped(step, inner, operands, "patterns" if "tests" in step.kinds else "paths")
+    if "lint" in step.kinds and call.arguments.has(("--fix", "--write")):
+        step = amend(step, changes=(FileChange("", "format"),))
+    packages = packages or inner.arguments.values(call.options.package)
+    languages = frozenset() if "e2e" in name else call.step.languages
+    return amend(step, rule=call.step.rule, languages=languages, packages=tuple(packages))

@@ -1,0 +1,161 @@
+"""Commands that change files."""
+
+import posixpath
+import re
+from collections.abc import Iterable, Sequence
+
+from auditor.evidence.facts import FileChange, Step
+from auditor.evidence.paths import classify, expand_braces
+from auditor.evidence.shell.invocation import amend
+from auditor.evidence.shell.rulebook import Call
+
+_SUBSTITUTE = r"[\d,$ ]*+s([/|#@,:!])((?:(?!\1)[^\\]|\\.)*+)\1((?:(?!\1)[^\\]|\\.)*+)\1[gIi\d]*+;?"
+_INSERT = r"(?:\d++|\$|/[^/]*+/) ?[ai](?:\\\n?| )(.*)"
+
+
+def file_changes(paths: Iterable[str], change: FileChange) -> tuple[FileChange, ...]:
+    """The same change to each of some paths. Devices and descriptors are not files."""
+    files = (each for path in paths for each in expand_braces(path))
+    return tuple(
+        change._replace(path=file)
+        for file in files
+        if not file.startswith(("/dev/", "/proc/", "&", ">(")) and file != "-"
+    )
+
+
+def _edited(call: Call, changes: tuple[FileChange, ...]) -> Step:
+    return amend(call.step, role="edit" if changes else "inert", changes=changes)
+
+
+def found_files(argv: Sequence[str]) -> str:
+    """The files that a `find` command lists, as a glob."""
+    root = argv[1] if len(argv) > 1 and argv[1][:1] not in "-(!" else "."
+    named = (
+        argv[at + 1]
+        for at in range(1, len(argv) - 1)
+        if argv[at] in ("-name", "-iname") and argv[at - 1] not in ("!", "-not")
+    )
+    return f"{root.rstrip('/')}/**/{next(named, '*')}"
+
+
+def stream_editor(call: Call) -> Step:
+    """`sed`, `awk`, `yq` and `sd`: readers, unless told to work in place."""
+    scripts, operands = call.values("code"), call.operands
+    in_place = call.has("in_place") or (call.rule.entry.get("role") == "edit" and len(operands) > 2)
+    # BSD sed takes the backup's suffix as a word of its own.
+    if in_place and len(operands) > 1 and operands[0] in ("", ".bak", ".orig", "inplace"):
+        operands = operands[1:]
+    if not call.has("code"):
+        length = call.rule.entry.get("skip", 1)
+        scripts, operands = operands[:length], operands[length:]
+    if in_place:
+        return edited_in_place(call, scripts, operands)
+    return amend(call.step, role="read", reads=tuple(operands))
+
+
+def edited_in_place(call: Call, scripts: list[str], files: list[str]) -> Step:
+    old, new = _replacement(scripts[0]) if len(scripts) == 1 else (None, None)
+    return _edited(call, file_changes(files, FileChange("", "edit", old, new)))
+
+
+def _replacement(script: str) -> tuple[str | None, str | None]:
+    """The text that a one-command `sed` script takes out and puts in."""
+    if found := re.fullmatch(_SUBSTITUTE, script.strip(), re.S):
+        return _literal(found[2]), _literal(found[3])
+    if found := re.fullmatch(r"/((?:[^/\\]|\\.)++)/d", script):
+        return _literal(found[1]), ""
+    if found := re.fullmatch(_INSERT, script, re.S):
+        return "", _literal(found[1])
+    return None, None
+
+
+def _literal(pattern: str) -> str:
+    return re.sub(r"\\(.)", lambda found: {"n": "\n", "t": "\t"}.get(found[1], found[1]), pattern, flags=re.S)
+
+
+def write(call: Call) -> Step:
+    """`tee`, `Set-Content` and the like."""
+    files, operands = call.values("files"), call.operands
+    text = (call.values("text") or [call.stdin])[0]
+    if call.options.caseless:
+        if not files:
+            files, operands = operands[:1], operands[1:]
+        text = operands[0] if operands and operands[0] else text
+    else:
+        files = files + operands
+    if "directory" in map(str.lower, call.values("type")):
+        return _edited(call, ())
+    appends = call.has("appends") or call.rule.entry.get("how") == "append"
+    step = _edited(call, file_changes(files, FileChange("", "append" if appends else "write", new=text)))
+    return amend(step, output_to=files[0]) if files else step
+
+
+def _paths(call: Call) -> list[str]:
+    """Operands without the switches of cmd, such as `/s`."""
+    return [word for word in call.operands if not (call.options.caseless and len(word) == 2 and word[0] == "/")]
+
+
+def remove(call: Call) -> Step:
+    files = [file for file in call.values("files") + _paths(call) if file]
+    return _edited(call, () if call.has("spares") else file_changes(files, FileChange("", "delete")))
+
+
+def transfer(call: Call) -> Step:
+    """A copy or a move."""
+    paths = [each for path in call.values("files") + _paths(call) for each in expand_braces(path)]
+    *sources, destination = paths + call.values("destination") + [f"{folder}/" for folder in call.values("folder")] or [
+        ""
+    ]
+    if ":" in destination[2:] or destination.startswith("/dev/"):
+        return _edited(call, ())
+    changes = []
+    for source in sources:
+        name = posixpath.basename(source.replace("\\", "/").rstrip("/"))
+        looks_like_folder = (
+            "." in name[1:] and "." not in posixpath.basename(destination) and classify(destination).role == "other"
+        )
+        into_folder = len(sources) > 1 or destination.endswith(("/", "\\", ".")) or looks_like_folder
+        path = f"{destination.rstrip('/')}/{name}" if into_folder else destination
+        changes.append(FileChange(path, call.rule.entry["how"], source=source))
+    return _edited(call, tuple(changes))
+
+
+def patch(call: Call) -> Step:
+    """`patch`, `git apply` and `apply_patch`."""
+    from auditor.evidence.patches import read_patch
+
+    if call.has("spares"):
+        return amend(call.step, role="read")
+    inline = [operand for operand in call.operands if "\n" in operand]
+    operands = [operand for operand in call.operands if "\n" not in operand and operand != "-"]
+    # The operand of `patch` is the file to change; that of `git apply` is the patch.
+    target = operands.pop(0) if operands and call.rule.entry.get("operands") == "target" else ""
+    files = call.values("files") + operands
+    text = inline[0] if inline else call.source if files else call.stdin
+    changes = tuple(read_patch(text)) if text else ()
+    changes = changes or (FileChange(""),)
+    if target:
+        changes = tuple(change._replace(path=target) for change in changes)
+    if call.has("reverses"):
+        changes = tuple(change._replace(old=change.new, new=change.old) for change in changes)
+    return amend(_edited(call, changes), reads=tuple(files))
+
+
+def checkout(call: Call) -> Step:
+    """`git checkout` and `git switch` restore files, start a branch where the tree already is, or change the tree."""
+    if "--" in call.argv:
+        files = list(call.argv[call.argv.index("--") + 1 :])
+    else:
+        files = [
+            word
+            for word in call.operands
+            if word == "." or classify(word).role not in ("other", "scratch") and "." in word
+        ]
+    if call.has("branches"):
+        return call.step if call.operands[1:] else amend(call.step, role="inert", deed="")
+    return amend(_edited(call, file_changes(files, FileChange("", "restore"))), deed="") if files else call.step
+
+
+def restore(call: Call) -> Step:
+    only_the_index = call.has("spares") and not call.has("worktree")
+    return _edited(call, () if only_the_index else file_changes(call.operands, FileChange("", "restore")))

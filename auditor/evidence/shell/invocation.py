@@ -1,0 +1,103 @@
+"""One program with its arguments, sorted into options and operands."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from auditor.evidence.facts import Step
+
+_FIELD = {name: at for at, name in enumerate(Step._fields)}
+
+
+def amend(step: Step, **fields: Any) -> Step:
+    """`step._replace`, at a third of its cost: this is the analysis's innermost operation."""
+    values = list(step)
+    for name, value in fields.items():
+        values[_FIELD[name]] = value
+    return tuple.__new__(Step, values)
+
+
+class Nested(NamedTuple):
+    """A script that a command hands to another shell."""
+
+    script: str
+    dialect: str = "bash"
+    options: tuple[str, ...] = ()
+    cwd: str = ""
+    remote: bool = False
+    background: bool = False
+
+
+class Options:
+    """How a program's options are spelt, and what they mean. See docs/commands.md."""
+
+    def __init__(self, tables: Sequence[dict[str, Any]]) -> None:
+        def listed(key: str) -> tuple[str, ...]:
+            return tuple(flag for table in tables for flag in table.get(key, "").split())
+
+        self.cwd, self.package, self.selector, self.target = map(listed, ("cwd", "package", "selector", "target"))
+        self.idle = listed("idle")
+        self.takes_value = frozenset(listed("values") + self.cwd + self.package + self.selector + self.target)
+        self.clusters = any(table.get("clusters") for table in tables)
+        self.caseless = any(table.get("caseless") for table in tables)
+
+
+def _is_option(word: str) -> bool:
+    """`+nightly` counts, as does `--`; a lone `-` and prose such as `- item` do not."""
+    return len(word) > 1 and word[1] != " "
+
+
+class Arguments:
+    """Options by name and operands in order. With `limit`, whatever follows that many operands is left in `rest`."""
+
+    __slots__ = ("doubtful", "flags", "operands", "rest")
+
+    def __init__(self, words: Sequence[str], options: Options, limit: int = -1) -> None:
+        self.flags: dict[str, list[str]] = {}
+        self.operands: list[str] = []
+        self.doubtful: list[str] = []
+        """Operands that may really be the value of an option that no rule describes."""
+        self.rest: tuple[str, ...] = ()
+        awaited: list[str] | None = None
+        previous = ""
+        for at, word in enumerate(words):
+            if awaited is not None:
+                awaited.append(word)
+                awaited = None
+            elif word[:1] in ("-", "+") and _is_option(word):
+                awaited = self._add_flag(word, options)
+                previous = word if awaited is None else ""
+            elif len(self.operands) == limit:
+                self.rest = tuple(words[at:])
+                break
+            else:
+                self.operands.append(word)
+                if len(previous) > 2 and "=" not in previous:
+                    self.doubtful.append(word)
+                previous = ""
+
+    def _add_flag(self, word: str, options: Options) -> list[str] | None:
+        """Records an option. If its value is the next word, returns the list that awaits it."""
+        name, equals, value = word.partition("=")
+        if options.caseless:
+            name = name.lower()
+        if options.clusters and word[1] != "-" and name not in options.takes_value:
+            for at, letter in enumerate(word[1:20], 2):
+                name = f"-{letter}"
+                equals = value = word[at:] if name in options.takes_value else ""
+                if name in options.takes_value:
+                    break
+                self.flags.setdefault(name, [])
+        values = self.flags.setdefault(name, [])
+        if equals:
+            values.append(value)
+        return values if not equals and name in options.takes_value else None
+
+    def has(self, flags: Iterable[str]) -> bool:
+        return not self.flags.keys().isdisjoint(flags)
+
+    def values(self, flags: Iterable[str]) -> list[str]:
+        return [value for flag in flags if flag in self.flags for value in self.flags[flag]] if self.flags else []
+
+    def value(self, flags: Iterable[str]) -> str:
+        values = self.values(flags)
+        return values[-1] if values else ""

@@ -1,0 +1,50 @@
+"""Splits the common kind of command, which has no compound statement or substitution, without loading a grammar."""
+
+import re
+
+from auditor.evidence.shell.syntax import Command, Token
+
+_WORD, _OPERATOR, _REDIRECT = 3, 1, 2
+_TOKEN = re.compile(
+    r"(?:[ \t\r]++|\\\r?\n|#[^\n]*+)*+(?:"
+    r"(&&|\|[|&]?|;(?!;)|\n|&(?!>))"
+    r"|(\d?(?:>[>|&]?|<<<|<&|<(?!<))|&>>?)"
+    r"""|((?:[^ \t\r\n'"\\|&;<>()`$]++|'[^']*+'|"(?:[^"\\`$]++|\\.|\$(?!\())*+"|\\[^\n]"""
+    r"|\$(?:'(?:[^'\\]++|\\.)*+'|\{\w++\}|(?![({'])))++)"
+    r"|(.)|\Z)",
+    re.S,
+)
+_KEYWORDS = frozenset("if then elif else fi for while until do done case esac select function { } ! [[".split())
+_SAME_AS = {"\n": ";", "|&": "|"}
+
+
+def parse_plain(source: str) -> list[Token] | None:
+    """The tokens, or None if the command needs the full grammar."""
+    tokens: list[Token] = []
+    command: Command | None = None
+    redirect = ""
+    for found in _TOKEN.finditer(source):
+        group = found.lastindex
+        if group is None:
+            break
+        text = found[group]
+        if group == _WORD or (group == _REDIRECT and not redirect):
+            if command is None:
+                if text in _KEYWORDS:
+                    return None
+                command = Command(found.start(group), 0)
+                tokens.append(command)
+            command.end = found.end()
+            if group == _REDIRECT:
+                redirect = text
+            elif redirect:
+                command.redirects.append((redirect, text))
+                redirect = ""
+            else:
+                command.words.append(text)
+        elif group != _OPERATOR or redirect or (command is None and text != "\n"):
+            return None
+        elif command is not None:
+            tokens.append(_SAME_AS.get(text, text))
+            command = None
+    return None if redirect else tokens

@@ -1,0 +1,124 @@
+"""Finds the rule for a program. A rule file is parsed only once a command names a program that it mentions."""
+
+import os
+from functools import cache, lru_cache
+from typing import Any
+
+from auditor import datafiles
+from auditor.evidence.facts import Step
+from auditor.evidence.shell.invocation import Arguments, Options
+
+_FOLDERS = ("commands", "runners")
+_LAUNCHER_SUFFIXES = (".exe", ".cmd", ".bat", ".phar")
+
+
+class Rule:
+    """One `[[command]]` entry. docs/commands.md explains the keys."""
+
+    def __init__(self, entry: dict[str, Any]) -> None:
+        self.entry = entry
+        self.handler: str = entry.get("handler", "")
+        self.verbs = [verb.split() for verb in entry.get("verbs", [""])]
+        self.flags = self.listed("flags")
+        self.template = step_from(entry)
+
+    def listed(self, key: str) -> list[str]:
+        words: list[str] = self.entry.get(key, "").split()
+        return words
+
+
+def step_from(entry: dict[str, Any]) -> Step:
+    """What a rule says of every command that it fits."""
+    kinds, implies, languages = (frozenset(entry.get(key, "").split()) for key in ("kinds", "implies", "languages"))
+    role = entry.get("role") or ("check" if kinds else "deed" if "deed" in entry else "unknown")
+    serves, deed = entry.get("serves", False), entry.get("deed", "")
+    return Step("", (), role, entry["id"], kinds, implies, languages=languages, serves=serves, deed=deed)  # type: ignore[arg-type]
+
+
+class Program:
+    """The rules for one program, by the first word of their verbs, the most specific first."""
+
+    def __init__(self, rules: list[Rule], options: Options) -> None:
+        self.options = options
+        self.is_known = bool(rules)
+        self.is_developer_tool = any(
+            rule.template.rule.startswith("runner.") or rule.handler in ("tasks", "interpreter") for rule in rules
+        )
+        self._by_verb: dict[str, list[tuple[list[str], Rule]]] = {}
+        choices = [(verb, rule) for rule in rules for verb in rule.verbs]
+        for verb, rule in sorted(choices, key=lambda choice: (-len(choice[0]), not choice[1].flags)):
+            self._by_verb.setdefault(verb[0] if verb else "", []).append((verb, rule))
+
+    def match(self, arguments: Arguments) -> tuple[Rule, int] | None:
+        """The rule that fits, and how many operands its verb takes."""
+        operands = arguments.operands
+        for first in (operands[0], "") if operands else ("",):
+            for verb, rule in self._by_verb.get(first, ()):
+                if operands[: len(verb)] == verb and (not rule.flags or arguments.has(rule.flags)):
+                    return rule, len(verb)
+        return None
+
+
+class Call:
+    """A command together with the rule that fits it: what a handler works from."""
+
+    __slots__ = ("arguments", "argv", "operands", "options", "rule", "source", "stdin", "step", "verb_length")
+
+    def __init__(
+        self, argv: tuple[str, ...], arguments: Arguments, options: Options, rule: Rule, verb_length: int
+    ) -> None:
+        self.argv = argv
+        self.arguments = arguments
+        self.options = options
+        self.rule = rule
+        self.verb_length = verb_length
+        self.operands = arguments.operands[verb_length:]
+        self.step = rule.template
+        self.stdin: str | None = None
+        self.source: str | None = None
+        """The text of the first file that it reads, if this same call wrote that file."""
+
+    def has(self, key: str) -> bool:
+        """Whether the command has one of the flags that its rule lists under `key`."""
+        return key in self.rule.entry and self.arguments.has(self.rule.listed(key))
+
+    def values(self, key: str) -> list[str]:
+        return self.arguments.values(self.rule.listed(key))
+
+
+@lru_cache(maxsize=1024)
+def program_name(word: str) -> str:
+    """`pytest` for `.venv/bin/pytest`, `python` for `Python3.12.exe`."""
+    name = word.replace("\\", "/").rpartition("/")[2].lower()[:100]
+    if name.endswith(_LAUNCHER_SUFFIXES):
+        name = name.rpartition(".")[0]
+    name = name.partition("@")[0] or name
+    bare = name.rstrip("0123456789.").removesuffix("-")
+    return bare if bare != name and bare and not program(name).is_known and program(bare).is_known else name
+
+
+@cache
+def _file_texts() -> list[tuple[str, bytes]]:
+    texts = []
+    for name in (name for folder in _FOLDERS for name in datafiles.rule_names(folder)):
+        with open(os.path.join(datafiles.RULES_ROOT, f"{name}.toml"), "rb") as file:
+            texts.append((name, file.read()))
+    return texts
+
+
+@cache
+def _index(file: str) -> dict[str, list[dict[str, Any]]]:
+    """A file's rules and tables of options, by program."""
+    content = datafiles.rule_file(file)
+    index: dict[str, list[dict[str, Any]]] = {}
+    for entry in (*content.get("command", ()), *content.get("options", {}).values()):
+        for name in entry["programs"]:
+            index.setdefault(name, []).append(entry)
+    return index
+
+
+@lru_cache(maxsize=1024)
+def program(name: str) -> Program:
+    quoted = f'"{name}"'.encode(errors="replace")
+    entries = [entry for file, text in _file_texts() if quoted in text for entry in _index(file).get(name, ())]
+    return Program([Rule(entry) for entry in entries if "id" in entry], Options(entries))

@@ -1,0 +1,56 @@
+"""The shape that every parser gives: commands and the operators between them, in the order written."""
+
+from collections.abc import Sequence
+
+HEREDOC = "__heredoc_"
+SUBSTITUTION = "__substitution_"
+
+
+class Command:
+    """A simple command, or a compound one with a `body`. Words keep their POSIX quoting."""
+
+    __slots__ = ("body", "end", "kind", "redirects", "start", "substitutions", "words")
+
+    def __init__(self, start: int, end: int, kind: str = "simple", body: "Sequence[Token]" = ()) -> None:
+        self.start = start
+        self.end = end
+        self.kind = kind
+        """simple, group, subshell, condition, branch, loop (whose words are its variable and values) or broken."""
+        self.body = body
+        self.words: list[str] = []
+        self.redirects: list[tuple[str, str]] = []
+        self.substitutions: Sequence[tuple[str, Sequence[Token]]] = ()
+        """The text and tokens of each `$(…)`, which the words name as `${__substitution_N}`."""
+
+
+Token = Command | str
+"""A command, or one of `&&`, `||`, `|`, `;`, `&` and `!`."""
+
+
+class Heredoc:
+    __slots__ = ("body", "operator")
+
+    def __init__(self, operator: str) -> None:
+        self.operator = operator
+        self.body = ""
+
+    @property
+    def expands(self) -> bool:
+        return not any(quote in self.operator for quote in "'\"\\")
+
+
+class Script:
+    __slots__ = ("heredocs", "source", "tokens")
+
+    def __init__(self, source: str | bytes, tokens: Sequence[Token], heredocs: dict[str, Heredoc]) -> None:
+        self.source = source
+        self.tokens = tokens
+        self.heredocs = heredocs
+
+    def text(self, start: int, end: int) -> str:
+        piece = self.source[start:end]
+        text = piece if isinstance(piece, str) else piece.decode(errors="replace")
+        if self.heredocs and HEREDOC in text:
+            for name, heredoc in self.heredocs.items():
+                text = text.replace(f"<{name}", heredoc.operator)
+        return text

@@ -1,0 +1,74 @@
+"""Turns words as written into the values that a program receives."""
+
+import re
+
+_PART = r"""'([^']*+)'|\$'((?:[^'\\]++|\\.)*+)'|"((?:[^"\\]++|\\.)*+)"|\\(.)|\$(\w++|\{[^{}]{1,200}+\})"""
+_IN_QUOTES = r"""\\([$`"\\\n])|\$(\w++|\{[^{}]{1,200}+\})"""
+_ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\\": "\\", "'": "'", '"': '"'}
+_EXPANSION_BUDGET = 2_000_000
+
+
+def quote(word: str) -> str:
+    if word and not re.search(r"[^\w@%+=:,./*~-]", word):
+        return word
+    return "'" + word.replace("'", "'\\''") + "'"
+
+
+def unescape(text: str) -> str:
+    """Reads `\\n` and its like, as `printf` does."""
+    return re.sub(r"\\(.)", lambda found: _ESCAPES.get(found[1], found[0]), text) if "\\" in text else text
+
+
+def assigned_name(word: str) -> str:
+    """The NAME of `NAME=value`, else an empty string."""
+    name, equals, _ = word.partition("=")
+    return name if equals and name.removesuffix("+").isidentifier() else ""
+
+
+class Variables:
+    """The values that this command gave its variables. Any other variable stays as written."""
+
+    __slots__ = ("_budget", "values")
+
+    def __init__(self) -> None:
+        self.values = {"HOME": "~", "TMPDIR": "/tmp", "TEMP": "/tmp", "PWD": "."}
+        self._budget = _EXPANSION_BUDGET
+
+    def arguments(self, words: list[str]) -> list[str]:
+        arguments: list[str] = []
+        for word in words:
+            if "'" not in word and '"' not in word and "$" not in word and "\\" not in word:
+                arguments.append(word)
+            elif word[0] == "$" and word.strip("${}") in self.values:
+                value = self.expand(word)
+                arguments += [value] if "$(" in value else value.split()
+            else:
+                arguments.append(self.expand(word))
+        return arguments
+
+    def expand(self, word: str) -> str:
+        first, inner = word[:1], word[1:-1]
+        is_one_string = first in ("'", '"') and word[-1] == first and first not in inner
+        if is_one_string and (first == "'" or ("$" not in inner and "\\" not in inner)):
+            return inner
+        return re.sub(_PART, self._part, word, flags=re.S)
+
+    def interpolate(self, text: str) -> str:
+        """Expands text that stands in double quotes or a heredoc."""
+        return re.sub(_IN_QUOTES, lambda found: found[1].strip("\n") if found[1] else self._value(found[2]), text)
+
+    def _part(self, found: re.Match[str]) -> str:
+        literal, escaped, quoted, character, name = found.groups()
+        if name:
+            return self._value(name)
+        if quoted:
+            return self.interpolate(quoted)
+        return unescape(escaped) if escaped else literal or character or ""
+
+    def _value(self, written: str) -> str:
+        name, has_default, default = written.strip("{}").partition(":-")
+        value = self.values.get(name, default if has_default else None)
+        if value is None or len(value) > self._budget:
+            return f"${written}"
+        self._budget -= len(value)
+        return value
