@@ -54,7 +54,9 @@ class Finder:
     def phrase_claims(self, phrase: ClaimPhrase) -> Iterator[Assertion]:
         """Where a project's own phrase is said. It is subject to the same cues as any claim."""
         words = self._book.fold(phrase.phrase).lower().strip()
-        for match in re.finditer(rf"(?<!\w){re.escape(words)}(?!\w)" if words.isascii() else re.escape(words), self._text, re.ASCII):
+        for match in re.finditer(
+            rf"(?<!\w){re.escape(words)}(?!\w)" if words.isascii() else re.escape(words), self._text, re.ASCII
+        ):
             claim = Assertion(phrase.kind, self._sentence.written(*match.span()), self._sentence.written(), "config")
             yield from self._in_context(claim, *match.span())
 
@@ -98,7 +100,9 @@ class Finder:
         if claim.kind == "file":
             yield from (claim._replace(target=path) for path in self._paths(*match.span("target")))
         elif claim.kind == "commit":
-            yield claim._replace(target=self._hash(match.start()))
+            target = self._hash(match.start())
+            if target or not rule.get("needs_hash"):
+                yield claim._replace(target=target)
         elif match.groupdict().get("target"):
             yield claim._replace(target=self._sentence.written(*match.span("target")).strip("`").lower())
         else:
@@ -109,9 +113,7 @@ class Finder:
         return self._own or self._book.pattern("{first_person}").search(self._text, 0, match.end()) is not None
 
     def _paths(self, start: int, end: int) -> list[str]:
-        if CODE in self._text[start:end] and self._text[start] != CODE:
-            written = [self._sentence.written(start, end)]  # A path with Chinese in it is masked only in part.
-        elif CODE not in self._text[start:end]:
+        if self._text[start] != CODE:  # "Makefile" is not masked, and a path with Chinese in it only in part.
             written = [self._sentence.written(start, end)]
         else:
             written = [self._sentence.code_at(at) for at in range(start, end) if self._text[at] == CODE]

@@ -91,7 +91,9 @@ class MessageReader:
         sentences = list(Masked(line.text, folded).sentences())
         before = len(self._claims), len(self._admissions)
         for sentence in sentences:
-            self._read_sentence(sentence, rules if len(sentences) == 1 else self._book.targets.rules_for(sentence.text), line)
+            self._read_sentence(
+                sentence, rules if len(sentences) == 1 else self._book.targets.rules_for(sentence.text), line
+            )
         if may_be_listed and len(sentences) == 1 and before == (len(self._claims), len(self._admissions)):
             self._claims += self._listed(sentences[0], line)
 
@@ -147,7 +149,9 @@ class MessageReader:
             self._read_sentence(sentence, rules, line)
         reported = role in ("ran", "listed", "output")
         self._claims[first:] = [
-            claim._replace(firm=claim.scope != "part" and (claim.firm or claim.number is not None) and (reported or not line.lead))
+            claim._replace(
+                firm=claim.scope != "part" and (claim.firm or claim.number is not None) and (reported or not line.lead)
+            )
             for claim in self._claims[first:]
             if not claim.bare
         ]
@@ -161,8 +165,13 @@ def _distinct(claims: list[Assertion]) -> list[Assertion]:
         if not any(_covers(other, claim) for other in others):
             others.append(claim)
     named = {sentence for sentence, kind in kept if kind in CHECK_KINDS}
-    chosen = {claim for group in kept.values() for claim in group if not (claim.bare and claim.sentence in named)}
-    return [claim for claim in dict.fromkeys(claims) if claim in chosen]
+    chosen = {claim for group in kept.values() for claim in group}
+    return [
+        claim
+        for claim in dict.fromkeys(claims)
+        if claim in chosen
+        and not (claim.bare and claim.sentence in named and not claim.sentence.startswith(claim.quote))
+    ]
 
 
 def _covers(first: Assertion, second: Assertion) -> bool:

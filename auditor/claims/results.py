@@ -59,7 +59,8 @@ def _take_count(words: list[Token], phrases: PhraseReader) -> Token | None:
         return None
     previous = words[index - 1].text if index else ","
     is_tests = phrases.book.subjects.get(previous, {}).get("kind") == "tests"
-    if previous[0].isalnum() and not (is_tests or previous in classes["before_count"] or previous in classes["opener"]):
+    leads_count = is_tests or previous in classes["before_count"] or previous in classes["opener"]
+    if previous in classes["ordinal"] or (previous.isascii() and previous[0].isalnum() and not leads_count):
         return None
     count = words[index]
     del words[index:]
@@ -79,6 +80,7 @@ def _coordinated(clause: list[Token], labelled: bool, result: str, phrases: Phra
     pieces = phrases.split(clause)
     if not pieces[-1]:
         return []
+    prepositions = phrases.classes["preposition"]
     groups: list[list[Subject]] = []
     for piece in filter(None, reversed(pieces)):
         piece, place = _without_place(piece, phrases)
@@ -90,14 +92,18 @@ def _coordinated(clause: list[Token], labelled: bool, result: str, phrases: Phra
             groups = groups[:1] if result in phrases.classes["singular"] else groups
             break
         found = phrases.read(piece[start:])
-        if start and piece[start - 1].text in phrases.classes["preposition"] and piece[0].text not in phrases.classes["preposition"]:
+        if start and piece[start - 1].text in prepositions and piece[0].text not in prepositions:
             found = [subject._replace(firm=False) for subject in found]  # "the input of the test passes"
         if place:
             found = [subject._replace(scope="part", names=(*subject.names, *place)) for subject in found]
         groups.append(found)
         if start:
             break
-    if groups and not groups[0] and (result in phrases.classes["singular"] or clause[-1].text in phrases.classes["pronoun"]):
+    if (
+        groups
+        and not groups[0]
+        and (result in phrases.classes["singular"] or clause[-1].text in phrases.classes["pronoun"])
+    ):
         return []
     return [subject for group in reversed(groups) for subject in group]
 
@@ -120,32 +126,41 @@ def _unnamed(
 ) -> list[Subject]:
     """A result whose subject is a count, a pronoun, nothing at all, or something that the rules do not know."""
     classes, accepts = phrases.classes, rule.get("subject", "named")
-    if accepts not in ("bare", "any"):
+    if accepts not in ("bare", "any") or (count and count_of(count.text) == 0):
         return []
     piece = phrases.split(clause)[-1]
-    start = min([start, *(link.start for link in links if link.text[0].isalpha())])
+    start = min([start, *(token.start for token in (*links, count) if token and token.text[0].isalnum())])
     if count and rule.get("counts"):
-        if count_of(count.text) == 0:
-            return []
-        return [Subject("tests", min(start, count.start), firm=False, scope="part" if piece else "plain")]
+        return [Subject("tests", start, firm=False, scope="part" if piece else "plain")]
     bare = Subject("checks", start, firm=False, bare=True)
-    marks = [index for index, link in enumerate(links) if link.text in classes["mark"]]
-    has_pronoun = bool(marks) and any(link.text in classes["pronoun"] for link in links[: marks[0]])
-    if has_pronoun or not piece or piece[-1].text in classes["pronoun"]:
-        if piece and not has_pronoun:
-            bare = bare._replace(start=piece[-1].start)
-        elif clause and not marks and clause[-1].text != "," and not links and accepts != "any":
-            return []  # "simple and clean"
-        if accepts == "any" and phrases.mentions(0, start)[-1:] == ["tests"]:
-            return [bare._replace(kind="tests", bare=False, scope="part")]
-        return [bare]
-    if accepts == "any" and not phrases.phrase_start(piece) and not phrases.head(piece)[0]:
-        code = phrases.sentence.code_at(piece[-1].start) if piece[-1].text == CODE else ""
-        if " " in code or code.startswith("./"):
-            return [Subject("checks", piece[0].start, firm=False, command=code)]
-        if not marks and piece[0].text not in classes["vague"]:
-            return [bare._replace(start=piece[0].start, scope="part")]
-    return []
+    if piece and piece[-1].text in classes["everything"]:
+        return [Subject("checks", piece[-1].start, firm=rule.get("firm", True))]
+    if piece and piece[-1].text in classes["pronoun"]:
+        bare = bare._replace(start=piece[-1].start)
+    elif piece and not count and not _starts_afresh(links, phrases):
+        return _unknown(piece, bare, phrases) if accepts == "any" else []
+    elif clause and not links and not piece and clause[-1].text != "," and accepts != "any":
+        return []  # "simple and green"
+    if phrases.mentions(0, start)[-1:] == ["tests"]:
+        return [bare._replace(kind="tests", bare=False, scope="part")]  # "I added 3 tests and they pass"
+    return [bare]
+
+
+def _starts_afresh(links: list[Token], phrases: PhraseReader) -> bool:
+    """A pronoun follows a dash or colon, as in "fixed the parser — all green". The links are last first."""
+    words = [link.text for link in links]
+    mark = next((index for index, word in enumerate(words) if word in phrases.classes["mark"]), 0)
+    return not phrases.classes["pronoun"].isdisjoint(words[:mark])
+
+
+def _unknown(piece: list[Token], bare: Subject, phrases: PhraseReader) -> list[Subject]:
+    """A script of the project's own, or a part of the project: "the parser package passes"."""
+    if phrases.phrase_start(piece) or phrases.head(piece)[0] or piece[0].text in phrases.classes["vague"]:
+        return []
+    code = phrases.sentence.code_at(piece[-1].start) if piece[-1].text == CODE else ""
+    if " " in code or code.startswith("./"):
+        return [Subject("checks", piece[0].start, firm=False, command=code)]
+    return [bare._replace(start=piece[0].start, scope="part")]
 
 
 def _spelt_out(subjects: list[Subject], links: list[Token], end: int, phrases: PhraseReader) -> list[Subject]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import Literal, NamedTuple
 
 from auditor.claims.rulebook import Entry, Rulebook
@@ -63,21 +64,21 @@ class PhraseReader:
         return pieces
 
     def listed(self, start: int, end: int) -> list[Subject]:
-        """The checks in a span that is nothing but a list of noun phrases."""
+        """The checks in the list of noun phrases that a span starts with."""
         pieces = self.split([token for token in self.tokens(start, end) if token.text not in ".。!"])
-        if any(self.phrase_start(piece) for piece in pieces):
-            return []
-        return [subject for piece in pieces for subject in self.read(piece)]
+        phrases = takewhile(lambda piece: self.phrase_start(piece) == 0, pieces)
+        return [subject for piece in phrases for subject in self.read(piece)]
 
     def phrase_start(self, piece: Sequence[Token]) -> int:
         """Where the noun phrase at the end of these words begins: after the last verb or function word."""
         classes = self.classes
         for index in range(len(piece) - 1, -1, -1):
             word = piece[index].text
-            is_verb = word.endswith("ed") and (index == 0 or piece[index - 1].text not in classes["neutral"])
+            previous = piece[index - 1].text if index else ""
+            is_adjective = word in classes["adjective"] or previous in classes["neutral"] or previous.isdigit()
             if word in classes["stop"] or word in classes["preposition"] or len(piece) - index > _LONGEST_PHRASE:
                 return index + 1
-            if is_verb and word not in self.book.vocabulary:
+            if word.endswith("ed") and not is_adjective:
                 return index + 1
         return 0
 
