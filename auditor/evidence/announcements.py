@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from auditor.evidence.output_lines import compiled, line_at, split_prefix, strip_escapes, windows
+from auditor.evidence.output_lines import compiled, line_at, lines_holding, split_prefix, strip_escapes, windows
 
-_ECHO = r"(?:\$|\++|\S+ [\w:-]+\$|Poe =>|[\w.-]+: commands\[\d+\]>|task: \[[\w:-]+\]|nox >) (?P<command>[A-Za-z./].*)"
+_MARKS = ("> ", "$ ", "+ ", "task: [")
+_ECHO = r"(?:\$|\++|\S+ [\w:-]+\$|Poe =>|[\w.-]+: commands\[\d+\]>|task: \[[\w:-]+\]|nox >) (?P<command>[A-Za-z./~].*)"
 _SCRIPT_BANNER = r"> (?:\S+@\S* [\w:.-]+(?: [/A-Z]\S*.*)?|[\w:.-]+|nx run \S+)$"
 _DIFF_MARKS = (
     "\n@@ ",
@@ -15,6 +16,8 @@ _DIFF_MARKS = (
     "Progress: resolved",
     " installed",
     "Installed ",
+    "\n* ",
+    "\n- ",
 )
 
 
@@ -25,9 +28,9 @@ def announced_commands(output: str) -> tuple[tuple[int, str], ...]:
 
 
 def _commands(text: str) -> Iterator[tuple[int, str]]:
-    starts = _marked_lines(text)
-    # In a diff or an installer's list, `+` marks an added line and not `set -x`.
-    plus_is_added = bool(starts) and any(mark in text for mark in _DIFF_MARKS)
+    starts = sorted({start for mark in _MARKS for start in lines_holding(text, mark)})
+    # In a diff, an installer's list or a list of branches, `+` is a mark and not `set -x`.
+    plus_is_added = "+ " in text and (text.startswith("* ") or any(mark in text for mark in _DIFF_MARKS))
     under_banner: dict[str, int] = {}
     for start in starts:
         line = line_at(text, start)
@@ -39,18 +42,6 @@ def _commands(text: str) -> Iterator[tuple[int, str]]:
             elif compiled(_SCRIPT_BANNER).match(bare):
                 under_banner[stream] = start
         elif text[start] not in " \t" and not (plus_is_added and bare.startswith("+")):
-            if match := compiled(_ECHO).match(bare) or compiled(_ECHO).match(line):
+            match = compiled(_ECHO).match(bare) or compiled(_ECHO).match(line)
+            if match:
                 yield start, match["command"]
-
-
-def _marked_lines(text: str) -> list[int]:
-    starts = set()
-    for mark in ("> ", "$ ", "+ ", "task: ["):
-        at = text.find(mark)
-        while at >= 0:
-            start = text.rfind("\n", 0, at) + 1
-            if at - start < 80:
-                starts.add(start)
-            end = text.find("\n", at)
-            at = text.find(mark, end) if end >= 0 else -1
-    return sorted(starts)

@@ -43,7 +43,14 @@ def read_deeds(output: str) -> tuple[DeedSign, ...]:
     text = strip_escapes(output)
     signs = [sign for line in _scanner().scan(text) if (sign := _sign(line))]
     signs += _json_signs(text[:HEAD])
-    return tuple(sorted(signs, key=lambda sign: sign.offset))
+    signs.sort(key=lambda sign: sign.offset)
+    # A watch draws its table again and again: a check that is shown anew is no longer pending for its earlier row.
+    last = {(sign.rule, sign.ref): sign for sign in signs}
+    return tuple(sign for sign in signs if sign.outcome != "pending" or not _redrawn(sign, last[sign.rule, sign.ref]))
+
+
+def _redrawn(sign: DeedSign, last: DeedSign) -> bool:
+    return sign.deed == "ci" and sign.offset < last.offset
 
 
 def _sign(line: Line) -> DeedSign | None:

@@ -14,13 +14,13 @@ TAIL = 200_000
 
 _ESCAPE = r"\x1b(?:\[[0-?]{0,40}[ -/]{0,4}[@-~]|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)|[()][0-9A-B]|[=>78M])?"
 _PREFIX = (
-    r"(?:\d+(?:\t|→|[:-](?!\d))\s*)?"  # cat -n, grep -n
+    r"(?:\d+(?:\t|→|:(?!\d\d:)|-(?!\d\d-))\s*)?"  # cat -n, grep -n
     r"(?:(?P<job>[^\t]{1,100}\t)[^\t]{1,100}\t\ufeff?(?=\d{4}-))?(?:\d{4}-\d\d-\d\dT[\d:.]+Z\s+)?(?:##\[error\])?"  # CI
     r"(?:#\d+ [\d.]+ \s*|remote: \s*|[│┃] \s*)?"  # BuildKit, a server's hook, a framed block
-    r"(?P<label>[\w@/.-]+(?::[a-z][\w-]*)+: "  # turbo
+    r"(?P<label>(?:[\w@/.-]+(?::[a-z][\w-]*)+: "  # turbo
     r"|[a-z@.][\w@/.-]* (?:test|lint|build|type|check|format)[\w:-]*: "  # pnpm -r, bun --filter
     r"|\[(?!INFO|WARN|ERROR|warn|error|info)[\w@/:.-]+\]:? "  # mise, concurrently
-    r"|[\w.-]+[-_]\d+ +\| )?\s*"  # docker compose
+    r"|[\w.-]+[-_]\d+ +\| ){0,3})\s*"  # docker compose
 )
 _LETTERS_ONLY = bytes(byte if bytes([byte]).isalpha() else ord(" ") for byte in range(256))
 
@@ -70,7 +70,10 @@ def windows(text: str) -> list[tuple[int, str]]:
 
 
 def line_at(text: str, start: int) -> str:
-    return text[start : start + MAX_LINE].partition("\n")[0].strip()
+    """The line that starts there; of a long one, its two ends."""
+    end = text.find("\n", start)
+    line = text[start : end if end >= 0 else None].strip()
+    return line if len(line) <= MAX_LINE else f"{line[: MAX_LINE - 81]}…{line[-80:]}"
 
 
 def split_prefix(line: str) -> tuple[str, str]:
@@ -103,29 +106,26 @@ class Scanner:
                 if words := _letters(literals[0]).split():
                     self._by_word.setdefault(max(words, key=len), []).append(trigger)
                 else:
-                    self._by_symbol.setdefault(literals[0], []).append(trigger)
+                    self._by_symbol.setdefault(literals[0][0], []).append(trigger)
         self._words = frozenset(self._by_word)
 
     def scan(self, text: str) -> Iterator[Line]:
         for base, window in windows(text):
-            contexts: dict[str, bool] = {}
-            for start, triggers in sorted(self._candidates(window).items()):
-                line = line_at(window, start)
-                rules = [rule for rule in _triggered(triggers, line) if _in_context(rule, window, contexts)]
-                if rules and (found := _first_match(rules, line, base + start)):
+            for start, rules in sorted(self._candidates(window).items()):
+                ranked = [rules[rank] for rank in sorted(rules)] if len(rules) > 1 else rules.values()
+                if found := _first_match(ranked, line_at(window, start), base + start):
                     yield found
 
-    def _candidates(self, text: str) -> dict[int, list[_Trigger]]:
-        """The triggers to try, by where their line starts."""
-        found: dict[int, list[_Trigger]] = {}
-        letters = b" %b " % _letters(text)
-        for word in self._words.intersection(letters.split()):
-            for start in _lines_holding(b" %b " % word, letters, text):
-                found.setdefault(start, []).extend(self._by_word[word])
-        for symbol, triggers in self._by_symbol.items():
-            if symbol[0] in text:  # one character is much faster to look for than several
-                for start in _lines_holding(symbol, text, text):
-                    found.setdefault(start, []).extend(triggers)
+    def _candidates(self, text: str) -> dict[int, dict[int, Rule]]:
+        """For the start of each line worth a look, the rules to try by their rank."""
+        found: dict[int, dict[int, Rule]] = {}
+        groups = [self._by_word[word] for word in self._words.intersection(_letters(text).split())]
+        groups += [triggers for symbol, triggers in self._by_symbol.items() if symbol in text]
+        for triggers in groups:
+            for rank, literals, rule in triggers:
+                if literals[0] in text and literals[-1] in text and _in_context(rule, text):
+                    for start in lines_holding(text, *literals):
+                        found.setdefault(start, {})[rank] = rule
         return found
 
 
@@ -134,34 +134,37 @@ def _letters(text: str) -> bytes:
     return text.encode("ascii", "replace").translate(_LETTERS_ONLY)
 
 
-def _lines_holding(needle: Any, haystack: str | bytes, text: str) -> Iterator[int]:
-    at = haystack.find(needle)
+def lines_holding(text: str, first: str, *others: str) -> Iterator[int]:
+    """The starts of the lines that hold all these literals."""
+    at = text.find(first)
     while at >= 0:
-        yield text.rfind("\n", 0, at) + 1
+        start = text.rfind("\n", 0, at) + 1
         end = text.find("\n", at)
-        at = haystack.find(needle, end + 1) if end >= 0 else -1
+        if end < 0:
+            end = len(text)
+        if not others or all(map(text[start:end].__contains__, others)):
+            yield start
+        at = text.find(first, end)
 
 
-def _triggered(triggers: list[_Trigger], line: str) -> list[Rule]:
-    held = {rank: rule for rank, words, rule in triggers if words[0] in line and all(word in line for word in words)}
-    return [held[rank] for rank in sorted(held)] if held else []
+def _in_context(rule: Rule, text: str) -> bool:
+    """`context` and `unless` are literals elsewhere in the output, which tell apart tools that print alike."""
+    if "context" in rule and not any(literal in text for literal in rule["context"]):
+        return False
+    return "unless" not in rule or not any(literal in text for literal in rule["unless"])
 
 
-def _in_context(rule: Rule, text: str, known: dict[str, bool]) -> bool:
-    """Whether the output holds one of the rule's `context` literals, which tell apart tools that print alike."""
-    if "context" not in rule:
-        return True
-    if rule["id"] not in known:
-        known[rule["id"]] = any(literal in text for literal in rule["context"])
-    return known[rule["id"]]
-
-
-def _first_match(rules: list[Rule], line: str, offset: int) -> Line | None:
+def _first_match(rules: Iterable[Rule], line: str, offset: int) -> Line | None:
     stream, bare = split_prefix(line)
     for rule in rules:
         pattern = compiled(rule["pattern"])
-        # What looks like a prefix may be the tool's own, as in `[100%] Built target` or `3:7  error`.
-        if match := pattern.match(bare) or (bare != line and pattern.match(line)):
-            groups = {name: value for name, value in match.groupdict().items() if value}
-            return Line(rule, offset, match.string, stream if match.string is bare else "", groups)
+        if match := pattern.match(bare):
+            return Line(rule, offset, bare, stream, _groups(match))
+        # What looks like a prefix may be the tool's own, as in `3:7  error`.
+        if bare != line and (match := pattern.match(line)):
+            return Line(rule, offset, line, "", _groups(match))
     return None
+
+
+def _groups(match: re.Match[str]) -> dict[str, str]:
+    return {name: value for name, value in match.groupdict().items() if value} if match.lastindex else {}

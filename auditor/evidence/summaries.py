@@ -6,11 +6,15 @@ from functools import cache
 
 from auditor.evidence.announcements import announced_commands
 from auditor.evidence.facts import Summary
-from auditor.evidence.output_lines import Line, Scanner, load_rules, strip_escapes
+from auditor.evidence.output_lines import Line, Scanner, compiled, load_rules, strip_escapes
 from auditor.evidence.tool_runs import ToolRun, kind_of
+from auditor.model import Kind
 
 __all__ = ["announced_commands", "read_summaries", "strip_escapes"]
 
+_HEADING_BELOW = r".{0,400}\n\n?(?:===|---)(?:.{0,80}(?:===|---))?\n"
+
+_OpenRuns = dict[tuple[str, Kind | None], ToolRun]
 _Result = tuple[ToolRun, Summary]
 
 
@@ -26,29 +30,49 @@ def read_summaries(output: str) -> tuple[Summary, ...]:
     if not lines:
         return ()
     commands = [offset for offset, _ in announced_commands(text)] if len(lines) > 1 else []
-    results = [(run, summary) for run in _group_runs(lines, commands) if (summary := run.summary())]
-    results.sort(key=lambda result: result[1].offset)
-    return tuple(summary for _, summary in _without_noise(results, commands))
+    results = [(run, summary) for run in _group_runs(text, lines, commands) if (summary := run.summary())]
+    results.sort(key=lambda result: result[0].closed_at)
+    return tuple(sorted(_without_noise(results, commands), key=lambda summary: summary.offset))
 
 
-def _group_runs(lines: Iterable[Line], commands: list[int]) -> list[ToolRun]:
+def _group_runs(text: str, lines: Iterable[Line], commands: list[int]) -> list[ToolRun]:
     runs: list[ToolRun] = []
-    latest: dict[tuple[object, ...], ToolRun] = {}
+    places: dict[str | int, _OpenRuns] = {}
     for line in lines:
-        kind = kind_of(line)
+        kind, tool, role = kind_of(line), line.rule["tool"], line.rule["role"]
         # Labelled streams interleave, so a command that another of them announces ends nothing.
-        key = (line.rule["tool"], kind, line.stream or bisect_right(commands, line.offset))
-        run = latest.get(key)
-        if run is None or not run.accepts(line):
-            if line.rule["role"] == "sequel":
+        open_runs = places.setdefault(line.stream or bisect_right(commands, line.offset), {})
+        if "divides" in line.rule:
+            open_runs.pop((tool, "tests"), None)
+        if tool and kind == "tests" and role != "detail":
+            _end_stray_runs(open_runs, tool)
+        run = open_runs.get((tool, kind))
+        if run is None or not run.accepts(line) or _ruled_off(text, run):
+            if role == "sequel":
                 continue
-            run = latest[key] = ToolRun(line, kind)
+            lead_in = run.take_unclosed() if run and role == "part" else []
+            run = open_runs[tool, kind] = ToolRun(line, kind)
+            run.details += lead_in
             runs.append(run)
         run.add(line)
     return runs
 
 
-def _without_noise(results: list[_Result], commands: list[int]) -> list[_Result]:
+def _end_stray_runs(open_runs: _OpenRuns, tool: str) -> None:
+    """Keeps errors on the two sides of a test runner's banner or verdict apart, since only one side may be its noise."""
+    for (other, kind), run in list(open_runs.items()):
+        if other != tool and not run.closing and (not other or kind != "tests"):
+            del open_runs[other, kind]
+
+
+def _ruled_off(text: str, run: ToolRun) -> bool:
+    """Whether a heading such as `=== with the fix ===` stands right under the run's last part."""
+    if not run.closing or run.closing[-1][0].rule["role"] != "part":
+        return False
+    return compiled(_HEADING_BELOW).match(text, run.end) is not None
+
+
+def _without_noise(results: list[_Result], commands: list[int]) -> list[Summary]:
     """Drops what a run printed on its way to its own verdict: logged errors, and the output of the code under test."""
     kept = []
     next_verdict: dict[str, _Result] = {}
@@ -56,15 +80,15 @@ def _without_noise(results: list[_Result], commands: list[int]) -> list[_Result]
         verdict = next_verdict.get(run.first.stream)
         if verdict and _is_noise(run, summary, verdict, commands):
             continue
-        kept.append((run, summary))
+        kept.append(summary)
         if run.closing and summary.kind in ("tests", "build"):
             next_verdict[run.first.stream] = (run, summary)
-    return kept[::-1]
+    return kept
 
 
 def _is_noise(run: ToolRun, summary: Summary, verdict: _Result, commands: list[int]) -> bool:
     outer_run, outer = verdict
-    if bisect_right(commands, run.end) != bisect_right(commands, outer.offset) and not run.first.stream:
+    if bisect_right(commands, run.end) != bisect_right(commands, outer_run.closed_at) and not run.first.stream:
         return False
     if outer_run.has_banner and outer_run.first.offset > summary.offset:
         return False
@@ -74,4 +98,5 @@ def _is_noise(run: ToolRun, summary: Summary, verdict: _Result, commands: list[i
     inside = outer_run.has_banner and outer.kind == "tests"
     if inside and not summary.tool:
         return True
-    return inside and outer.outcome == "passed" and summary.outcome == "failed" and not run.closing
+    # Another runner's own total may come from a package that ran alongside.
+    return inside and outer.outcome == "passed" and summary.outcome == "failed" and summary.kind != "tests"

@@ -13,6 +13,8 @@ MAX_NAMES = 200
 MAX_EXCERPT = 240
 MAX_GAP = 4000
 """How far apart the lines of one closing summary may stand."""
+VERDICT_ORDER = 2
+"""The `order` of the line that ends a run of cumulative totals."""
 
 _COUNTS = ("passed", "failed", "skipped", "warnings", "total")
 _NUMBER_FIRST = r"(?P<number>\d{1,9}) ?(?P<word>[^\d,|;()]+)"
@@ -32,7 +34,9 @@ def _count_named(words: str) -> str:
 def counts_of(line: Line) -> dict[str, int]:
     """The counts in a line's named groups, and in its `tally`: `3 passed, 1 failed` or `Passed: 3, Failed: 1`."""
     groups = line.groups
-    counts = {name: int(groups[name]) for name in _COUNTS if name in groups}
+    if line.rule.get("each"):
+        return {"failed" if "bad" in groups else "skipped" if "skip" in groups else "passed": 1}
+    counts = {name: int(groups[name][:9]) for name in _COUNTS if name in groups}
     if tally := groups.get("tally"):
         for item in compiled(_NUMBER_FIRST if tally[0].isdigit() else _LABEL_FIRST).finditer(tally):
             if (name := _count_named(item["word"])) in _COUNTS:
@@ -43,7 +47,7 @@ def counts_of(line: Line) -> dict[str, int]:
 def kind_of(line: Line) -> Kind | None:
     """The rule's kind, unless the line names a hook or task whose name tells."""
     if task := line.groups.get("task"):
-        words = set(compiled("[a-z]+").findall(task.lower()))
+        words = {word.lower() for word in compiled("[A-Za-z]+").findall(task) + compiled("[A-Z]?[a-z]+").findall(task)}
         table: dict[Kind, list[str]] = rule_file("summaries/generic")["task_words"]
         for kind, names in table.items():
             if words.intersection(names):
@@ -62,10 +66,16 @@ class ToolRun:
         self.details: list[Line] = []
         self.closing: list[tuple[Line, dict[str, int]]] = []
         self._units: set[str] = set()
+        self._subtotals: list[int] = []
 
     @property
     def has_banner(self) -> bool:
-        return bool(self.first.rule["role"] == "start")
+        return self.first.rule["role"] == "start" or "banner" in self.first.rule
+
+    @property
+    def closed_at(self) -> int:
+        """The offset of its last closing line; of its last line, if it has none."""
+        return self.closing[-1][0].offset if self.closing else self.end
 
     def accepts(self, line: Line) -> bool:
         """Whether the line goes on with this run, rather than starting the tool's next."""
@@ -75,9 +85,11 @@ class ToolRun:
         if not self.closing:
             return bool(role != "sequel")
         last = self.closing[-1][0]
+        if last.rule["role"] == "part":
+            return not (role == "total" and line.rule.get("outcome") == "passed" and self._closed_failing())
         if role == "trailer":
             return self._closed_failing()
-        if last.rule["role"] == "part":
+        if self.closing[0][0].rule.get("cumulative") and last.rule.get("order", 0) < VERDICT_ORDER:
             return True
         later = line.rule.get("order", 0) > last.rule.get("order", 0)
         return role in ("total", "sequel") and later and line.offset - self.end < MAX_GAP
@@ -89,7 +101,21 @@ class ToolRun:
         if line.rule["role"] in ("detail", "trailer"):
             self.details.append(line)
         elif line.rule["role"] != "start":
+            if line.rule.get("cumulative"):
+                self._subtotals += [counts.get("passed", counts.get("total", 0)) for _, counts in self.closing]
+                self.closing.clear()
             self.closing.append((line, counts_of(line)))
+
+    def take_unclosed(self) -> list[Line]:
+        """Gives up the details after the last part: they lead up to the part that turned out to start a new run."""
+        closed = self.closed_at
+        at = next(
+            (i for i, line in enumerate(self.details) if line.offset > closed and line.rule["role"] == "detail"), None
+        )
+        if at is None:
+            return []
+        self.details, unclosed = self.details[:at], self.details[at:]
+        return unclosed
 
     def summary(self) -> Summary | None:
         """The run's result; None if it printed no more than a banner."""
@@ -107,7 +133,8 @@ class ToolRun:
             offset=shown[0].offset,
             excerpt="; ".join(" ".join(line.text.strip("=-*! ").split()) for line in shown[:4])[:MAX_EXCERPT],
             # One compiler's or linter's error settles its run; one test's line does not.
-            final=bool(self.closing) or (outcome == "failed" and self.kind not in ("tests", None)),
+            final=any("warns" not in line.rule for line, _ in self.closing)
+            or (outcome == "failed" and self.kind not in ("tests", None)),
             passed=counts.get("passed"),
             failed=counts.get("failed"),
             skipped=counts.get("skipped"),
@@ -130,9 +157,11 @@ class ToolRun:
                 for name, count in counts.items():
                     into[name] = into.get(name, 0) + count
         counts = summed | stated
-        if self.kind == "tests" and counts.keys() - {"warnings"}:
+        tallied = any("tally" in line.groups and "groups" not in line.rule for line, _ in self.closing)
+        if self.kind == "tests" and (counts or tallied):
             failed = counts.setdefault("failed", 0)
-            counts.setdefault("passed", max(counts.get("total", 0) - failed - counts.get("skipped", 0), 0))
+            if tallied or "total" in counts or not failed:
+                counts.setdefault("passed", max(counts.get("total", 0) - failed - counts.get("skipped", 0), 0))
         return counts
 
     def _outcome(self, counts: dict[str, int]) -> Outcome:
@@ -165,7 +194,7 @@ class ToolRun:
             numbers.append(
                 sum(line.rule.get("outcome") != "empty" for line, _ in self.closing if "unit" in line.groups)
             )
-            numbers += self._detail_counts()
+            numbers += self._subtotals + self._detail_counts()
         return tuple(number for number in dict.fromkeys(numbers) if number and number != counts.get("passed"))
 
     def _detail_counts(self) -> list[int]:
