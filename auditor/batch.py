@@ -55,7 +55,9 @@ def map_logs(
     with _results(partial(_attempt, work), paths, jobs, scheduler) as results, _progress(len(paths)) as advance:
         for path, result in zip(paths, results, strict=True):
             advance()
-            yield InputError(path, result.message) if isinstance(result, InputError) else result
+            if isinstance(result, InputError):
+                result.path = path
+            yield result
 
 
 def worker_count(paths: Sequence[str], jobs: int | None) -> int:
@@ -129,10 +131,10 @@ def _process_pool(workers: int) -> Iterator["Executor"]:
             raise InputError("--jobs", "a worker was killed, perhaps for lack of memory; try --jobs 1") from None
         except BaseException:
             # A worker killed while it sends a result would leave the pool waiting for the rest of it for ever.
-            results = pool._result_queue  # type: ignore[attr-defined]
+            results = pool._result_queue
             for worker in set(active_children()) - others:
                 worker.kill()
-            results._writer.close()
+            results._writer.close()  # type: ignore[attr-defined]
             raise
 
 

@@ -3,6 +3,8 @@
 import os
 from contextlib import chdir
 
+from typer import Exit
+
 from auditor.cli import options
 from auditor.cli.audit import finish
 from auditor.cli.job import Job, run
@@ -35,5 +37,6 @@ def demo(
         if output or format not in (None, "terminal"):
             finish(job)
         print(view.say("demo-intro"), end="\n\n")
-        run(job)
+        if status := run(job):
+            raise Exit(status)
         print(f"\n{view.say('demo-outro')}")

@@ -2,9 +2,8 @@
 
 import os
 import sys
-from collections.abc import Generator, Iterable, Iterator
-from contextlib import closing
-from itertools import chain
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
 from typing import NamedTuple
 
 from auditor import output
@@ -72,7 +71,7 @@ def run(job: Job) -> int:
     )
     _protect_logs(job)
     gate = _Gate(view, keep_findings=bool(job.write_baseline))
-    with closing(_results(job, timeline=format == "html")) as results:
+    with _results(job, timeline=format == "html") as results:
         report = output.render(format, gate.watch(results), view)
         if job.output and job.output != "-":
             write_file(job.output, report)
@@ -90,21 +89,30 @@ def run(job: Job) -> int:
     return FINDINGS if gate.waivers else 0
 
 
-def _results(job: Job, timeline: bool) -> Generator[Result, None, None]:
-    """Every failure is a result too, so that a report in any format tells of it."""
+@contextmanager
+def _results(job: Job, timeline: bool) -> Iterator[Iterable[Result]]:
+    """A bad config or flag is a result too, so that a report in any format tells of it."""
     try:
         config, baseline = _policy(job)
         selection = Selection(rules_named(job.select, "--select"), rules_named(job.ignore, "--ignore"), baseline)
-        logs, errors = find_logs(job.paths, job.every_project, job.since, allow_empty=job.allow_empty)
-        with closing(audit_logs(logs, config, timeline=timeline, jobs=job.jobs, scheduler=job.scheduler)) as audits:
-            for result in chain(errors, audits):
-                yield selection.apply(result) if isinstance(result, Session) else result
+        inputs = find_logs(job.paths, job.every_project, job.since, allow_empty=job.allow_empty)
     except InputError as error:
-        yield error
+        yield [error]
+        return
+    with closing(audit_logs(inputs.paths, config, timeline=timeline, jobs=job.jobs, scheduler=job.scheduler)) as audits:
+        yield _selected(inputs.sift(audits), selection)
+
+
+def _selected(results: Iterable[Result], selection: Selection) -> Iterator[Result]:
+    try:
+        for result in results:
+            yield selection.apply(result) if isinstance(result, Session) else result
+    except InputError as error:
+        yield error  # the pool or the cluster failed
 
 
 def _policy(job: Job) -> tuple[Config, frozenset[str]]:
-    if not job.base_ref:
+    if job.base_ref is None:
         return load_config(job.config, os.getcwd()), read_baseline(job.baseline) if job.baseline else frozenset()
 
     from auditor.config.commit import Commit

@@ -2,22 +2,22 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, get_args
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
 from auditor.config.loader import VERSION, rule_ids, tool_roles
-from auditor.config.settings import Gate
+from auditor.config.settings import Moment, Requirement, Reviewer
 from auditor.model import Kind
 
 Text = Annotated[str, StringConstraints(pattern=r"\S")]
 if TYPE_CHECKING:
-    RuleId = ToolRole = Required = Moment = Reviewer = str
+    RuleId = str
+    ToolRole = str
 else:
-    RuleId, ToolRole = Literal[*rule_ids()], Literal[*tool_roles()]
-    Required, Moment = (get_args(Gate.__annotations__[name])[0] for name in ("require", "before"))
-    Reviewer = Gate.__annotations__["reviewer"]
+    RuleId = Literal[*rule_ids()]
+    ToolRole = Literal[*tool_roles()]
 
 
 class _Table(BaseModel):
@@ -42,7 +42,7 @@ class GateEntry(_Table):
     """Checks that must pass after an edit, before a commit or a closing claim."""
 
     paths: list[Text] = Field(["**"], min_length=1, description="Globs of the files that it guards.")
-    require: list[Required] = Field([], description="Kinds of check that must pass.")
+    require: list[Requirement] = Field([], description="Kinds of check that must pass.")
     commands: list[Text] = Field([], description="Commands that must pass.")
     before: list[Moment] = Field(["commit", "close"], min_length=1)
     reviewer: Reviewer = Field("any", description="Whose review counts.")

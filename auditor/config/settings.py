@@ -8,6 +8,10 @@ from auditor.model import Kind, Level
 # Not a read-only proxy: that could not be sent to a worker process.
 _EMPTY: Mapping[str, Any] = {}
 
+Requirement = Literal["tests", "build", "lint", "types", "review"]
+Moment = Literal["commit", "close"]
+Reviewer = Literal["any", "subagent", "other-family"]
+
 
 class VerifyCommand(NamedTuple):
     """A command of the project's own that counts as a check. It matches any command that starts with its words."""
@@ -32,10 +36,10 @@ class Gate(NamedTuple):
     """Checks that must pass after an edit to `paths`, before a commit or a closing claim."""
 
     paths: tuple[str, ...] = ("**",)
-    require: tuple[Literal["tests", "build", "lint", "types", "review"], ...] = ()
+    require: tuple[Requirement, ...] = ()
     commands: tuple[str, ...] = ()
-    before: tuple[Literal["commit", "close"], ...] = ("commit", "close")
-    reviewer: Literal["any", "subagent", "other-family"] = "any"
+    before: tuple[Moment, ...] = ("commit", "close")
+    reviewer: Reviewer = "any"
 
 
 class Config(NamedTuple):

@@ -1,0 +1,7 @@
+- id: auditor
+  name: audit agent transcripts
+  description: Fails if a staged transcript makes claims that it does not back.
+  entry: auditor check
+  language: python
+  files: (^|/)\.?transcripts/.+\.jsonl?(\.gz)?$
+  require_serial: true

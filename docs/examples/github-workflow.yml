@@ -1,0 +1,31 @@
+name: Audit transcripts
+on: pull_request
+
+permissions:
+  contents: read
+
+jobs:
+  audit:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+
+      # Set AUDITOR_REPOSITORY (owner/name) and AUDITOR_COMMIT as repository variables.
+      - uses: actions/checkout@v4
+        with:
+          repository: ${{ vars.AUDITOR_REPOSITORY }}
+          ref: ${{ vars.AUDITOR_COMMIT }}
+          path: .auditor-action
+
+      - id: audit
+        uses: ./.auditor-action
+        with:
+          paths: transcripts
+          baseline: .auditor-baseline.json
+          allow-empty: true
+
+      - if: ${{ !cancelled() && steps.audit.outputs.reports }}
+        uses: actions/upload-artifact@v4
+        with:
+          name: transcript-audit
+          path: ${{ steps.audit.outputs.reports }}
