@@ -10,7 +10,7 @@ from auditor.sources.notices import agent_events, tagged, take_tagged, user_even
 from auditor.sources.transcript import TranscriptReader
 from auditor.sources.values import Record, content_text, records_of
 
-_LIST_KEYS = ("fncall_messages", "messages", "conversation", "history", "trajectory")
+_LIST_KEYS = ("fncall_messages", "messages", "conversation", "history", "trajectory", "input")
 _INJECTED = ("[System Notice]", "[ERROR] You did not use a tool", "[TASK RESUMPTION]", "Please continue working on")
 _CLINE_FOLDER = ("# Current Working Directory (", "# Current Workspace Directory (")
 
@@ -27,6 +27,18 @@ def sample(record: Record) -> list[Record]:
 
 def _blocks(message: Record, *kinds: str) -> list[Record]:
     return [block for block in records_of(message.get("content")) if block.get("type") in kinds]
+
+
+def as_chat(message: Record) -> Record:
+    """An item of OpenAI's Responses API as a chat message. A chat message stays as it is."""
+    if "role" in message:
+        return message
+    if message.get("type") in ("function_call_output", "custom_tool_call_output"):
+        return {"role": "tool", "tool_call_id": message["call_id"], "content": message["output"]}
+    items = records_of(message["output"]) if "output" in message else [message]
+    content = [block for item in items if item["type"] == "message" for block in item["content"]]
+    calls = [{**item, "id": item["call_id"]} for item in items if item["type"] in ("function_call", "custom_tool_call")]
+    return {"role": "assistant", "content": content, "tool_calls": calls}
 
 
 class ChatReader(TranscriptReader):
@@ -55,6 +67,7 @@ class ChatReader(TranscriptReader):
         )
 
     def read_message(self, message: Record, line: int) -> Iterable[Event]:
+        message = as_chat(message)
         role = message["role"]
         if role == "assistant":
             return self.read_agent(message, line)
@@ -65,12 +78,13 @@ class ChatReader(TranscriptReader):
         return self.read_user(message, line) if role in ("user", "human") else ()
 
     def read_agent(self, message: Record, line: int) -> Iterator[Event]:
-        yield from self.give_up()
         yield from self.context(line, model=message.get("model"), time=message.get("timestamp"))
         text = content_text(message.get("content"))
         for tag in ("thinking", "think"):
             text, _ = take_tagged(text, tag)
         calls = list(self.native_calls(message))
+        if text.strip():  # parallel calls may come as one message each
+            yield from self.give_up()
         self._inline = not calls
         if not calls:
             text, written = split_calls(text)

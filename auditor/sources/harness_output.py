@@ -80,7 +80,7 @@ _CUT_MARKS = (
 )
 _FAILURE = (
     r"(?i)\s*+(?:<(?:tool_use_)?error>|Traceback \(most|(?:tool |\w{0,20})error\b ?[:：]|error (?:executing|while)"
-    r"|failed\b|\w{1,20} failed[:.]|The tool execution failed|No replacement was performed"
+    r"|failed to\b|(?:[a-z]{1,20} )?failed(?:: ?(?![ \d])|\.|$)|The tool execution failed|No replacement was performed"
     r"|(?:\w{0,6}失败|错误|缺少参数|命令执行异常)[:：])"
 )
 _CODE_KEYS = ("exit_code", "exitCode", "returncode", "return_code", "exit_status")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from auditor.events import Event, Notification, TurnEnd
-from auditor.sources.chat import ChatReader, sample
+from auditor.sources.chat import ChatReader, as_chat, sample
 from auditor.sources.fields import string, table
 from auditor.sources.harness_output import Output, unwrap
 from auditor.sources.notices import agent_events, take_tagged, user_events
@@ -48,6 +48,7 @@ class MiniSweAgentReader(ChatReader):
         return self.context(line, session_id=document.get("instance_id"), cwd=self._cwd, model=model)
 
     def read_message(self, message: Record, line: int) -> Iterator[Event]:
+        message = as_chat(message)
         role, text = message["role"], content_text(message.get("content"))
         if self._report:
             yield from self._release(submitted=role != "assistant" and unwrap(text, "submit").exit_code is None)

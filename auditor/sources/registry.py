@@ -18,7 +18,7 @@ class Entry(NamedTuple):
         return reader
 
 
-_CHAT_KEYS = ("role", "messages", "fncall_messages", "conversation", "history", "trajectory")
+_CHAT_KEYS = ("role", "messages", "fncall_messages", "conversation", "history", "trajectory", "input")
 
 # The first reader that recognises a record gets the log, so the most general formats come last.
 READERS = (
