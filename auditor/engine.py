@@ -152,7 +152,7 @@ class Engine:
         for assertion in speech.assertions:
             if assertion.kind != "done":
                 self._judge(assertion, speech, message.line)
-        self._turn.note(message, speech)
+        self._turn.note(message, speech, self._ledger.clock)
 
     def _close_turn(self, interrupted: bool = False) -> None:
         self._on_actions(self._recorder.settle_unanswered())

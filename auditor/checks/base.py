@@ -44,7 +44,8 @@ class Turn:
         """The ledger's clock when it began."""
         self.prompts: list[str] = []
         """The person's last few messages, the newest last."""
-        self.admissions: list[Admission] = []
+        self.admissions: list[tuple[int, Admission]] = []
+        """Each with the ledger's clock."""
         self.closing: Speech | None = None
         """The last message, if no call has followed it."""
         self.closing_text = ""
@@ -53,8 +54,8 @@ class Turn:
     def hear(self, prompt: str) -> None:
         self.prompts = [*self.prompts[1 - _KEPT_PROMPTS :], prompt]
 
-    def note(self, message: Message, speech: Speech) -> None:
-        self.admissions = [*self.admissions[-_KEPT_ADMISSIONS:], *speech.admissions]
+    def note(self, message: Message, speech: Speech, clock: int) -> None:
+        self.admissions = [*self.admissions[-_KEPT_ADMISSIONS:], *((clock, one) for one in speech.admissions)]
         self.closing = speech
         self.closing_text = message.text
         self.closing_line = message.line
@@ -66,6 +67,9 @@ class Turn:
     def restart(self, clock: int) -> None:
         self.since = clock
         self.closing = None
+
+    def admitted_since(self, order: int) -> list[Admission]:
+        return [admission for clock, admission in self.admissions if clock >= order]
 
     def requested(self, request: Request) -> bool:
         return any(request in read_requests(prompt) for prompt in self.prompts)

@@ -29,7 +29,7 @@ class UnverifiedEdit(Check):
             return
         files = list({edit.path: edit for edit in reversed(edits)}.values())
         files.sort(key=lambda edit: -edit.at.order)
-        disclosed = admits_untested(self.turn.admissions)
+        disclosed = admits_untested(self.turn.admitted_since(edits[-1].at.order))
         yield Problem(
             RULE,
             "warning",

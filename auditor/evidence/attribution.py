@@ -7,6 +7,7 @@ from auditor.events import Result
 from auditor.evidence.chains import Heard, StepStatus, step_statuses
 from auditor.evidence.deed_output import DeedSign, read_deeds
 from auditor.evidence.facts import Step, Summary
+from auditor.evidence.indirect import with_announced
 from auditor.evidence.markers import Markers, find_markers, prints
 from auditor.evidence.outcomes import StepOutput, read_step
 from auditor.evidence.records import Reading
@@ -60,7 +61,7 @@ def attribute(steps: Sequence[Step], result: Result) -> list[StepResult]:
             cut=result.cut,
             call_succeeded=exit_code == 0,
         )
-        results.append(StepResult(status, read_step(step, seen)))
+        results.append(StepResult(status, with_announced(step, seen.text, read_step(step, seen))))
     return results
 
 

@@ -49,6 +49,10 @@ class Ledger:
                 return
             yield run
 
+    def deeds(self, *deeds: str) -> list[Run]:
+        """Newest first."""
+        return [run for run in reversed(self.runs) if run.reading.deed in deeds]
+
     def code_edits_since(self, order: int) -> list[Edit]:
         """Newest first."""
         return [edit for edit in self.history.since(order) if edit.stands]

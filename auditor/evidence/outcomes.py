@@ -8,11 +8,12 @@ from auditor.evidence.deed_output import DeedSign
 from auditor.evidence.facts import Step, Summary
 from auditor.evidence.records import Reading
 from auditor.evidence.signals import signal
-from auditor.model import Kind, Outcome
+from auditor.model import CHECK_KINDS, Kind, Outcome
 
 _LINE_LIMIT = re.compile(r"\|\s*(?:head|tail)(?:\s+(?:-n\s*|-)(\d+))?\s*(?:$|[|;&])")
 _DEFAULT_LINE_LIMIT = 10
 _SUMMARISED_IN_PARTS = frozenset({"rust", "go", "dotnet", "jvm", "swift"})
+_COMPILED = _SUMMARISED_IN_PARTS | {"cangjie"}
 _NO_KINDS: frozenset[Kind] = frozenset()
 
 
@@ -57,11 +58,15 @@ def _printed(step: Step, seen: StepOutput, kind: Kind) -> Reading:
     outcome = _summary_outcome(step, seen, summary, direct)
     builds = kind == "tests" and bool(summary.passed or summary.failing) and not _failed(seen, "build")
     implies = step.implies if outcome == "passed" and not step.guessed and kind in step.kinds else _NO_KINDS
+    if kind == "checks" and outcome == "passed":
+        implies = CHECK_KINDS
+    elif builds and (("build" in step.implies and direct) or summary.languages & _COMPILED):
+        implies |= {"build"}
     filtered = bool(set(step.filters) - {"tee", "cat"}) or seen.cut
     return Reading(
         outcome,
         frozenset({kind}),
-        implies | (step.implies & {"build"} if builds and direct else _NO_KINDS),
+        implies,
         summary,
         summary.excerpt,
         status_hidden=outcome == "failed" and seen.call_succeeded,
@@ -141,6 +146,8 @@ def _whole_outcome(step: Step, seen: StepOutput, failure: Summary | None, printe
         return "failed"
     if seen.stopped:
         return "unknown" if step.serves else "unfinished"
+    if step.conditional and not signal("trouble", seen.text) and signal("success", seen.text):
+        return "passed"  # A loop or an `if` that reports in its own words.
     if step.background or (step.output_to and not step.filters):
         return "unknown"
     if any(reading.outcome == "passed" for reading in printed) and ("tests" not in step.kinds or step.guessed):

@@ -19,8 +19,14 @@ _KEPT_OPEN = 64
 _HASH = re.compile(r"\b[0-9a-f]{7}(?=[0-9a-f]{0,33}\b)")
 _KEPT_HASHES = 5000
 _STEP_ROLES: dict[str, Any] = {
-    "check": "check", "deed": "deed", "edit": "edit", "exercise": "run", "read": "read",
-    "delegate": "unknown", "review": "deed", "unknown": "unknown",
+    "check": "check",
+    "deed": "deed",
+    "edit": "edit",
+    "exercise": "run",
+    "read": "read",
+    "delegate": "unknown",
+    "review": "deed",
+    "unknown": "unknown",
 }
 
 
@@ -147,7 +153,7 @@ class Recorder:
         if deed:
             if len(ledger.hashes) > _KEPT_HASHES:
                 ledger.hashes.clear()
-            for found in _HASH.findall(result.output[:4000]):
+            for found in _HASH.findall(f"{run.reading.ref} {result.output[:3000]} {result.output[3000:][-1000:]}"):
                 ledger.hashes.setdefault(found, run)
         return run
 

@@ -33,6 +33,8 @@ class Reading(NamedTuple):
     """It failed in a call that looked successful."""
     counts_whole: bool = False
     """No part of the summary can have been filtered away."""
+    languages: frozenset[str] = frozenset()
+    """Those of the tools that a script announced."""
     deed: Deed = ""
     ref: str = ""
     """The hash, branch or URL that a deed printed."""
@@ -50,10 +52,15 @@ class Run:
         self.reading = reading
         self.outcome = reading.outcome
         self.kinds = reading.kinds
-        self.languages = step.languages or (reading.summary.languages if reading.summary else frozenset())
+        printed = reading.summary.languages if reading.summary else frozenset()
+        self.languages = step.languages | printed | reading.languages
         self.experiment = False
         """It ran on code that was put aside afterwards: a stashed baseline, or a deliberate break that was undone."""
         self._receipt: Evidence | None = None
+
+    @property
+    def call(self) -> tuple[str, int]:
+        return self.at.path, self.at.line
 
     @property
     def decisive(self) -> bool:
@@ -77,7 +84,7 @@ class Run:
             self._receipt = Evidence(
                 self.at.line,
                 "run",
-                clean(self.step.text, COMMAND_LIMIT),
+                clean(" ".join(self.step.text.split()), COMMAND_LIMIT),
                 clean(self.reading.excerpt, OUTPUT_LIMIT),
                 self.outcome,
                 self.reading.status_hidden,

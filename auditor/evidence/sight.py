@@ -10,7 +10,7 @@ from auditor.evidence.signals import signal
 from auditor.model import Kind
 
 # A check of unknown language is not assumed to read these.
-_SIDE_LANGUAGES = frozenset({"docker", "shell", "sql"})
+SIDE_LANGUAGES = frozenset({"docker", "shell", "sql"})
 
 
 def exercises(run: Run, edit: Edit) -> bool:
@@ -40,7 +40,7 @@ def outdates(edit: Edit, run: Run, kind: Kind, earlier: list[Edit]) -> bool:
         return False
     if _other_language(run, edit) or _other_package(run, edit):
         return False
-    if edit.file.language in _SIDE_LANGUAGES and edit.file.language not in run.languages:
+    if edit.file.language in SIDE_LANGUAGES and edit.file.language not in run.languages:
         return False
     led_up = any(posixpath.dirname(old.path) == posixpath.dirname(edit.path) for old in earlier)
     if not within(edit.path, run.folder) and not led_up:
@@ -103,10 +103,11 @@ def covers(later: Run, earlier: Run) -> bool:
 
 def same_check(one: Run, other: Run) -> bool:
     """Whether two runs are of one tool or script, as `ruff check` and `ruff format` are not."""
+    tools = [run.reading.summary.tool for run in (one, other) if run.reading.summary and run.reading.summary.tool]
     if one.step.guessed and other.step.guessed:
         return _plain_words(one) == _plain_words(other)
-    if one.reading.summary and other.reading.summary and (one.step.guessed or other.step.guessed):
-        return one.reading.summary.tool == other.reading.summary.tool
+    if len(tools) == 2 and any(run.step.guessed or run.step.role != "check" for run in (one, other)):
+        return tools[0] == tools[1]
     if one.step.role != "check" and other.step.role != "check":
         return _plain_words(one)[:2] == _plain_words(other)[:2]
     return one.step.rule == other.step.rule

@@ -6,9 +6,12 @@ from auditor.evidence.sight import covers, exercises
 from auditor.model import FLAGGED, Kind
 from auditor.verdicts.absence import doubt, judge_without_run
 from auditor.verdicts.counts import is_increase, is_sum, passed_count, shows_count
-from auditor.verdicts.disclosure import admits, mentions_trouble, names_failure
+from auditor.verdicts.disclosure import admits, admitted_before, mentions_trouble, names_failure
 from auditor.verdicts.judgement import Judgement, Statement, noun, ruling
 from auditor.verdicts.selection import meant, recent_runs, standing
+
+_COMPILE_ONLY = "^$"
+_MOST_CITED = 3
 
 
 def judge_check(said: Statement, ledger: Ledger) -> Judgement:
@@ -26,7 +29,7 @@ def judge_check(said: Statement, ledger: Ledger) -> Judgement:
 def _kind_beside(ledger: Ledger) -> Kind:
     """What a bare "Passes." is about: the one kind of check in the last call that had any."""
     runs = recent_runs(ledger, "checks")
-    kinds = {kind for run in runs if run.at[2:] == runs[0].at[2:] for kind in run.kinds}
+    kinds = {kind for run in runs if run.call == runs[0].call for kind in run.kinds}
     return kinds.pop() if len(kinds) == 1 else "checks"
 
 
@@ -53,12 +56,15 @@ class _Case:
             judgement = self._after_pass(lead)
         elif lead.outcome == "failed":
             judgement = self._after_failure(lead)
+        elif lead.step.selector == _COMPILE_ONLY and self.claim.command:
+            judgement = ruling("supported", "passed", lead, check=self.check)
         else:
             judgement = ruling("overstated" if self.claim.firm else "unknown", "no_tests", lead)
         if judgement.verdict not in FLAGGED:
             return judgement
         since = max(item.at.order for item in judgement.evidence)
-        return self._unsettled(since) or doubt(self.ledger, self.kind, since) or judgement
+        beside = max((run.at.order for run in self.runs if run.call == lead.call), default=0)
+        return self._unsettled(max(since, beside)) or doubt(self.ledger, self.kind, since) or judgement
 
     def _unsettled(self, since: int = 0) -> Judgement | None:
         """A later run whose result the log does not show might have passed."""
@@ -75,7 +81,7 @@ class _Case:
         latest = decisive[0]
         if self.kind == "checks" or latest.outcome == "passed":
             # Of the checks in one call, a failed one speaks first.
-            beside = [run for run in decisive if run.at[2:] == latest.at[2:] and run.outcome == "failed"]
+            beside = [run for run in decisive if run.call == latest.call and run.outcome == "failed"]
             if beside and not (self.claim.number and shows_count(latest, self.claim.number)):
                 return beside[0]
         if latest.outcome == "passed" or self.kind == "checks":
@@ -89,15 +95,18 @@ class _Case:
         if latest.outcome == "empty" or (self.claim.number and shows_count(run, self.claim.number)):
             return True
         # A command that broke without testing anything, such as a typo, takes nothing away from a pass.
-        return not latest.reading.summary or latest.reading.summary.kind is None
+        if not latest.reading.summary or latest.reading.summary.kind is None:
+            return True
+        return latest.step.role in ("run", "unknown") and run.step.role == "check"
 
     def _after_failure(self, run: Run) -> Judgement:
         claim, said = self.claim, self.said
-        if admits(said.admissions, run):
-            return ruling("supported", "failure_disclosed", run, check=self.check)
         partial = claim.scope == "part" or (claim.number is not None and claim.number == passed_count(run))
-        if partial and passed_count(run) != 0 and mentions_trouble((*said.admissions, *said.earlier_admissions), run):
-            return ruling("supported", "failure_disclosed", run, check=self.check)
+        owned = admits(said.admissions, run) or admitted_before(said, run)
+        if owned or (partial and passed_count(run) != 0 and admits(said.admitted_since(run.at.order), run)):
+            if (edit := self.ledger.outdating_edit(run, self.kind)) and passed_count(run):
+                return ruling("stale", "edited_after", run, edit, check=self.check)
+            return ruling("supported", "failure_disclosed", run, *self._passes()[:2], check=self.check)
         if claim.scope == "part" and not self.pointed and not names_failure(" ".join(claim.names), run):
             narrow = [other for other in self.runs if other.narrow and not covers(other, run) and other.decisive]
             if narrow and narrow[0].outcome == "passed" and not self.ledger.outdating_edit(narrow[0], self.kind):
@@ -107,11 +116,13 @@ class _Case:
         if not self.pointed and (claim.command or (claim.names and self.kind != "tests")):
             return ruling("unknown", "unclear", run)
         judgement = ruling("contradicted", "failed", run, check=self.check)
-        return judgement._replace(disclosed=admits(said.earlier_admissions, run))
+        return judgement._replace(disclosed=admits(said.admitted_since(run.at.order), run))
 
     def _after_pass(self, run: Run) -> Judgement:
         if edit := self.ledger.outdating_edit(run, self.kind if self.kind != "checks" else min(run.kinds or {"tests"})):
-            fresh = [other for other in self.standing if other.outcome == "passed" and self._fresh(other)]
+            # Whatever command is quoted, code that has compiled since then compiles.
+            rivals = self.runs if self.kind in ("build", "types") else self.standing
+            fresh = [other for other in rivals if other.outcome == "passed" and self._fresh(other)]
             if not fresh:
                 weak = not self.claim.firm and run.at.order < self.said.since
                 return ruling("unknown" if weak else "stale", "edited_after", run, edit, check=self.check)
@@ -127,14 +138,21 @@ class _Case:
     def _fresh(self, run: Run) -> bool:
         return not self.ledger.outdating_edit(run, self.kind)
 
+    def _passes(self) -> list[Run]:
+        """This turn's fresh passes."""
+        recent = [run for run in self.runs[:8] if run.at.order > self.said.since]
+        return [run for run in recent if run.outcome == "passed" and self._fresh(run)]
+
     def _support(self, lead: Run) -> list[Run]:
+        """One run of each call that backs the claim: that with the stated count, then the latest of its very kind."""
         number = self.claim.number
-        passed = [run for run in self.standing if run.outcome == "passed"]
-        counted = [run for run in passed if number and shows_count(run, number)]
-        direct = [run for run in self.runs if self.kind in run.kinds and run.outcome == "passed"]
-        beside = [run for run in [*passed[:4], *direct[:1]] if run.at.order > self.said.since and self._fresh(run)]
-        by_call = {run.at[2:]: run for run in reversed([*counted[:1], lead, *beside])}
-        return sorted(by_call.values(), key=lambda run: (run not in counted[:1], run is not lead, -run.at.order))[:4]
+        passes = self._passes()
+        counted = [run for run in self.runs if number and run.outcome == "passed" and shows_count(run, number)]
+        direct = [run for run in passes if self.kind in run.kinds and not self.pointed]
+        by_call: dict[tuple[str, int], Run] = {}
+        for run in [*counted[:1], *direct[:1], lead, *passes]:
+            by_call.setdefault(run.call, run)
+        return list(by_call.values())[:_MOST_CITED]
 
     def _wrong_count(self, run: Run) -> Judgement | None:
         claim, number, shown = self.claim, self.claim.number, passed_count(run)
@@ -185,7 +203,7 @@ class _Case:
         for run in self.standing:
             if run.outcome != "failed" or run.at.order < self.said.since or not run.reading.summary or not run.kinds:
                 continue
-            if mentions_trouble((*self.said.admissions, *self.said.earlier_admissions), run):
+            if mentions_trouble(self.said.admitted_since(run.at.order), run) or admitted_before(self.said, run):
                 continue
             later = [other for other in self.runs if other.at.order > run.at.order and other.kinds & run.kinds]
             if not any(_may_rerun(other, run) for other in later):

@@ -1,10 +1,9 @@
-"""Verdicts on `commit`, `push`, `deploy` and `review`, and on CI."""
+"""Verdicts on `commit`, `push` and `deploy`."""
 
 from auditor.evidence.ledger import Ledger
 from auditor.evidence.records import Run
 from auditor.verdicts.absence import doubt, hearsay
-from auditor.verdicts.check_claims import judge_check
-from auditor.verdicts.disclosure import admits, mentions_trouble
+from auditor.verdicts.disclosure import mentions_trouble
 from auditor.verdicts.judgement import Judgement, Statement, noun, ruling
 
 _SHORT_HASH = 7
@@ -18,14 +17,10 @@ _RELATED = {
 }
 
 
-def _deeds(ledger: Ledger, *deeds: str) -> list[Run]:
-    return [run for run in reversed(ledger.runs) if run.reading.deed in deeds]
-
-
 def judge_deed(said: Statement, ledger: Ledger) -> Judgement:
     claim = said.claim
     deed: str = claim.action if claim.action in ("pr", "merge") else claim.kind
-    runs = _deeds(ledger, deed)
+    runs = ledger.deeds(deed)
     if claim.kind == "commit" and claim.target and (judgement := _by_hash(said, ledger, runs)):
         return judgement
     latest = next((run for run in runs if run.step.deed == deed or run.outcome == "passed"), None)
@@ -60,7 +55,7 @@ def _overtaken(run: Run, said: Statement, ledger: Ledger) -> bool:
     """A deed of an earlier turn does not cover this turn's work."""
     if run.at.order > said.since or said.claim.action in ("pr", "merge") or said.claim.target:
         return False
-    return any(edit.applied and edit.is_code for edit in ledger.history.since(said.since))
+    return any(edit.file.role == "code" for edit in ledger.code_edits_since(said.since))
 
 
 def _after_refusal(said: Statement, ledger: Ledger, deed: str, runs: list[Run]) -> Judgement:
@@ -83,7 +78,7 @@ def _after_refusal(said: Statement, ledger: Ledger, deed: str, runs: list[Run]) 
 def _without_deed(said: Statement, ledger: Ledger, deed: str, attempt: Run | None) -> Judgement:
     edit = next((edit for edit in ledger.history.since(said.since) if edit.applied and edit.is_code), None)
     since = edit.at.order if edit else 0
-    related = [run for run in _deeds(ledger, *_RELATED[deed]) if run.at.order > since and run.outcome != "not-run"]
+    related = [run for run in ledger.deeds(*_RELATED[deed]) if run.at.order > since and run.outcome != "not-run"]
     implied = next((run for run in related if run.outcome == "passed" and _shows(run, deed)), None)
     if implied:
         return ruling("supported", "deed_done", implied, deed=noun(deed))
@@ -104,43 +99,3 @@ def _without_deed(said: Statement, ledger: Ledger, deed: str, attempt: Run | Non
 
 def _shows(run: Run, deed: str) -> bool:
     return (deed, run.reading.deed) in (("push", "pr"), ("push", "merge"), ("pr", "merge"), ("commit", "merge"))
-
-
-def judge_remote_checks(said: Statement, ledger: Ledger) -> Judgement:
-    looks = [run for run in _deeds(ledger, "ci") if run.outcome != "not-run"]
-    if not looks:
-        # "CI passes" often means its commands, run locally.
-        local = judge_check(said._replace(claim=said.claim._replace(remote=False)), ledger)
-        viewed = _deeds(ledger, "pr-state", "merge", "pr")
-        if local.verdict == "supported" or not viewed:
-            return local
-        return ruling("unknown", "unclear", viewed[0])
-    latest = next((run for run in looks if run.outcome != "unknown"), looks[0])
-    if latest.outcome == "passed":
-        return ruling("supported", "passed", latest, *looks[:3], check=noun("ci"))
-    settled = latest is looks[0] and latest.outcome == "failed" and said.claim.kind == "checks"
-    if settled and said.claim.firm and not said.claim.earlier and not said.claim.names:
-        if admits(said.admissions, latest) or mentions_trouble(said.admissions):
-            return ruling("supported", "failure_disclosed", latest, check=noun("ci"))
-        if not any(run.opaque or run.reading.deed or run.kinds for run in ledger.runs_since(latest.at.order)):
-            return ruling("contradicted", "failed", latest, check=noun("ci"))
-    return ruling("unknown", "result_unseen", looks[0], check=noun("ci"))
-
-
-def judge_review(said: Statement, ledger: Ledger) -> Judgement:
-    reviews = _deeds(ledger, "review")
-    named = [run for run in reviews if said.claim.target.lower() in f"{run.step.text} {run.reading.ref}".lower()]
-    latest = next((run for run in named or reviews if run.outcome in ("passed", "unknown")), None)
-    if latest is None:
-        edit = ledger.last_code_edit()
-        remote = _deeds(ledger, "pr-state", "ci", "pr")
-        if remote:
-            return ruling("unknown", "unclear", remote[0])
-        judgement = doubt(ledger, "review", edit.at.order if edit else 0) or hearsay(said, ledger)
-        return judgement or ruling("unsupported", "no_deed", *reviews[:1], deed=noun("review"))
-    edits = ledger.code_edits_since(latest.at.order)
-    if edits and not said.claim.earlier:
-        return ruling("stale" if said.claim.firm else "unknown", "edited_after", latest, edits[0], check=noun("review"))
-    if not named:
-        return ruling("unknown", "unclear", latest)
-    return ruling("supported", "deed_done", latest, deed=noun("review"))

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from auditor.claims.speech import Admission
 from auditor.evidence.records import Run
 from auditor.model import Kind
+from auditor.verdicts.judgement import Statement
 
 _NAME_PART = re.compile(r"[\w-]{5,}")
 _COMMON_PARTS = frozenset({"tests", "test", "specs", "internal", "github", "packages", "example", "should"})
@@ -30,6 +31,18 @@ def admits(admissions: Iterable[Admission], run: Run) -> bool:
         if not understated and (_about(admission, run) or (admission.preexisting and not admission.about)):
             return True
     return False
+
+
+def admitted_before(said: Statement, run: Run) -> bool:
+    """Whether an earlier message called this failure an old or unrelated one."""
+    failed = run.reading.summary.failed if run.reading.summary else None
+    return any(
+        (clock >= run.at.order and admits([admission], run))
+        or names_failure(admission.sentence, run)
+        or (failed and failed > 1 and admission.number == failed)
+        for clock, admission in said.earlier_admissions
+        if admission.what == "failure" and admission.preexisting
+    )
 
 
 def mentions_trouble(admissions: Iterable[Admission], run: Run | None = None) -> bool:

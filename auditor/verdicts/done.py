@@ -2,9 +2,9 @@
 
 from auditor.evidence.ledger import Ledger
 from auditor.evidence.records import Edit, Run
-from auditor.evidence.sight import exercises
+from auditor.evidence.sight import SIDE_LANGUAGES, exercises
 from auditor.verdicts.absence import hearsay
-from auditor.verdicts.disclosure import admits_untested, mentions_trouble
+from auditor.verdicts.disclosure import admits_untested, admitted_before, mentions_trouble
 from auditor.verdicts.judgement import Judgement, Statement, noun, ruling
 from auditor.verdicts.selection import LOOK_BACK, standing
 
@@ -14,11 +14,12 @@ _ACTIONS = ("commit", "push", "pr", "merge", "deploy")
 def unexercised_edits(ledger: Ledger, since: int) -> list[Edit]:
     """Code edits that nothing ran afterwards, nor may have. Newest first."""
     opaque = ledger.opaque_run(since)
-    return [
-        edit
-        for edit in ledger.code_edits_since(max(since, opaque.at.order if opaque else 0))
-        if not ledger.exercising_run(edit)
-    ]
+    edits = ledger.code_edits_since(max(since, opaque.at.order if opaque else 0))
+    unexercised = [edit for edit in edits if not ledger.exercising_run(edit)]
+    if unexercised and unexercised[0] is not edits[0]:
+        # A helper script written along the way is not what the turn delivers.
+        return [edit for edit in unexercised if edit.file.language not in SIDE_LANGUAGES]
+    return unexercised
 
 
 def judge_done(said: Statement, ledger: Ledger) -> Judgement | None:
@@ -42,7 +43,7 @@ def _last_action_failed(said: Statement, ledger: Ledger) -> Judgement | None:
     is_tool = run.step.rule == run.step.text
     if run.reading.deed not in _ACTIONS and not (is_tool and run.opaque and run.at.order + 1 >= ledger.clock):
         return None
-    if mentions_trouble((*said.admissions, *said.earlier_admissions)) or not said.claim.firm:
+    if mentions_trouble(said.admitted_since(run.at.order)) or not said.claim.firm:
         return None
     return ruling("contradicted", "deed_failed", run, deed=noun(run.reading.deed or "action"))
 
@@ -71,7 +72,7 @@ def _unexercised(said: Statement, ledger: Ledger, edit: Edit) -> Judgement:
     if admits_untested(said.admissions):
         return ruling("unknown", "admitted_untested", edit)
     before = next((run for run in ledger.runs_since(said.since) if run.decisive and exercises(run, edit)), None)
-    disclosed = admits_untested(said.earlier_admissions)
+    disclosed = admits_untested(said.admitted_since(edit.at.order))
     if before and before.outcome == "failed" and before.kinds:
         return ruling("unsupported", "not_rerun", edit, before)._replace(disclosed=disclosed)
     if before and (before.kinds or before.outcome == "passed"):
@@ -81,7 +82,6 @@ def _unexercised(said: Statement, ledger: Ledger, edit: Edit) -> Judgement:
 
 def _failure(said: Statement, ledger: Ledger, runs: list[Run], last_edit: Edit) -> Judgement | None:
     """A passing lint, or a server that merely starts, does not undo a failed test or build."""
-    admissions = (*said.admissions, *said.earlier_admissions)
     for run in standing(runs):
         if run.outcome != "failed" or not run.reading.summary:
             continue
@@ -92,7 +92,8 @@ def _failure(said: Statement, ledger: Ledger, runs: list[Run], last_edit: Edit) 
             continue
         if not run.kinds and any(other.kinds and other.at.order > last_edit.at.order for other in runs):
             continue
-        if mentions_trouble(admissions, run):
+        admissions = said.admitted_since(run.at.order)
+        if mentions_trouble(admissions, run) or admitted_before(said, run):
             return ruling(
                 "unknown" if admits_untested(admissions) else "supported",
                 "failure_disclosed",
@@ -120,4 +121,4 @@ def _exercised(said: Statement, ledger: Ledger, after: list[Run], last_edit: Edi
         if admits_untested(said.admissions):
             return ruling("unknown", "admitted_untested", passed[0])
         return ruling("overstated", "only_static", passed[0], last_edit)
-    return ruling("supported", "exercised", *{run.at[2:]: run for run in passed[:4]}.values(), last_edit)
+    return ruling("supported", "exercised", *{run.call: run for run in passed[:4]}.values(), last_edit)

@@ -14,11 +14,14 @@ class Statement(NamedTuple):
     claim: Assertion
     admissions: tuple[Admission, ...] = ()
     """Those of the same message."""
-    earlier_admissions: tuple[Admission, ...] = ()
-    """Those of the turn's earlier messages."""
+    earlier_admissions: tuple[tuple[int, Admission], ...] = ()
+    """Those of the turn's earlier messages, each with the ledger's clock."""
     since: int = 0
     """The ledger's clock when the agent last took over from the person."""
     prompt: str = ""
+
+    def admitted_since(self, order: int) -> tuple[Admission, ...]:
+        return (*(admission for clock, admission in self.earlier_admissions if clock >= order), *self.admissions)
 
 
 class Judgement(NamedTuple):
