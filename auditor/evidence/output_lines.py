@@ -19,7 +19,7 @@ _PREFIX = (
     r"(?:#\d+ [\d.]+ \s*|remote: \s*|[│┃] \s*)?"  # BuildKit, a server's hook, a framed block
     r"(?P<label>(?:[\w@/.-]+(?::[a-z][\w-]*)+: "  # turbo
     r"|[a-z@.][\w@/.-]* (?:test|lint|build|type|check|format)[\w:-]*: "  # pnpm -r, bun --filter
-    r"|\[(?!INFO|WARN|ERROR|warn|error|info)[\w@/:.-]+\]:? "  # mise, concurrently
+    r"|\[(?!INFO|WARN|ERROR|warn|error|info)[\w@/:.-]+ *\]:? (?: *\| )?"  # mise, concurrently, act
     r"|[\w.-]+[-_]\d+ +\| ){0,3})\s*"  # docker compose
 )
 _LETTERS_ONLY = bytes(byte if bytes([byte]).isalpha() else ord(" ") for byte in range(256))

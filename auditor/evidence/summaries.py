@@ -59,7 +59,7 @@ def _group_runs(text: str, lines: Iterable[Line], commands: list[int]) -> list[T
 
 
 def _end_stray_runs(open_runs: _OpenRuns, tool: str) -> None:
-    """Keeps errors on the two sides of a test runner's banner or verdict apart, since only one side may be its noise."""
+    """Keeps apart the errors on the two sides of a test runner's banner or verdict: only one side is its noise."""
     for (other, kind), run in list(open_runs.items()):
         if other != tool and not run.closing and (not other or kind != "tests"):
             del open_runs[other, kind]

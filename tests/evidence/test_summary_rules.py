@@ -29,6 +29,7 @@ PREFIXES = {
     "turbo": "@shop/web:test: ",
     "pnpm": "packages/web test: ",
     "mise": "[test:ci] ",
+    "act": "[CI/test-1]   | ",
     "compose": "web-1  | ",
     "cat -n": "    12\t",
     "grep -n": "12:",
