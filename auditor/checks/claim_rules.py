@@ -26,7 +26,7 @@ For `done` it is a warning, and means that nothing exercised the turn's edits, o
 
 Remedy: run the check, or say that it was not run. Name the project's own scripts under `[[verify]]` in auditor.toml.
 
-Known limits: it needs a firmly worded claim, and every call since the last edit to be understood as something else.""",
+Known limits: it needs a firm claim, and every call since the last edit to be understood as something else.""",
     "stale-claim": """A check passed, but code that it covers changed before the claim was made.
 
 Docs, comments, scratch files, a formatter's rewrite, undone edits, other languages and other packages do not count.
@@ -58,7 +58,7 @@ def claim_problem(claim: Claim, said: Statement, judgement: Judgement, ledger: L
         return now is not None and now.verdict == "supported"
 
     def admitted(speech: Speech) -> bool:
-        if any(admits(speech.admissions, run) for run in runs):
+        if any(admits(speech.admissions, run, vaguely=True) for run in runs):
             return True
         return any(
             admission.what == "retraction"

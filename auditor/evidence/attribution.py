@@ -50,7 +50,7 @@ def attribute(steps: Sequence[Step], result: Result) -> list[StepResult]:
         start, end = markers.section(index, len(output))
         seen = StepOutput(
             status="unknown" if hidden or (step.conditional and status == "ok") else status,
-            text=output[start:end],
+            text=output if step.conditional else output[start:end],
             summaries=summaries.get(index, []),
             signs=signs.get(index, []),
             shared=any(
@@ -60,6 +60,7 @@ def attribute(steps: Sequence[Step], result: Result) -> list[StepResult]:
             recorded=result.status != "missing" and not (result.cut and not output.strip()),
             cut=result.cut,
             call_succeeded=exit_code == 0,
+            call_failed=bool(exit_code),
         )
         results.append(StepResult(status, with_announced(step, seen.text, read_step(step, seen))))
     return results

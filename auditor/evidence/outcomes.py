@@ -30,6 +30,7 @@ class StepOutput(NamedTuple):
     recorded: bool
     cut: bool
     call_succeeded: bool
+    call_failed: bool
 
 
 def read_step(step: Step, seen: StepOutput) -> list[Reading]:
@@ -157,6 +158,10 @@ def _whole_outcome(step: Step, seen: StepOutput, failure: Summary | None, printe
 
 def _quietly_passed(step: Step, seen: StepOutput) -> bool:
     """Whether a step whose status is hidden would have been seen to complain."""
+    if seen.call_failed and not step.status_hidden and seen.shared:
+        return False
+    if step.deed in ("commit", "push") and seen.call_succeeded and not seen.cut and not step.filters:
+        return True  # Git's refusals have rules.
     if searches(step) and not seen.text.strip():
         return "tests" not in step.kinds or bool(signal("looks-for-trouble", step.text))
     if step.role == "check" and "tests" in step.kinds and not step.guessed:

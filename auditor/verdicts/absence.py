@@ -6,6 +6,7 @@ from auditor.claims import read_speech
 from auditor.evidence.ledger import Ledger
 from auditor.evidence.records import Run
 from auditor.evidence.signals import signal
+from auditor.evidence.summaries import read_summaries
 from auditor.model import CHECK_KINDS, Kind
 from auditor.verdicts.judgement import Judgement, Statement, noun, ruling
 
@@ -49,8 +50,14 @@ def hearsay(said: Statement, ledger: Ledger) -> Judgement | None:
         return None
     if ledger.resumed or (ledger.last_reading and not ledger.last_code_edit()):
         return ruling("unknown", "earlier")
-    told = read_speech(said.prompt[:_PROMPT_LIMIT]).assertions
-    return ruling("unknown", "earlier") if any(other.kind == claim.kind for other in told) else None
+    return ruling("unknown", "person_reports") if person_reports(said, claim.kind) else None
+
+
+def person_reports(said: Statement, kind: Kind) -> bool:
+    """Whether the last prompt says the same, or holds the pasted output of a passing run."""
+    if any(other.kind == kind for other in read_speech(said.prompt[:_PROMPT_LIMIT]).assertions):
+        return True
+    return any(one.outcome == "passed" and kind in (one.kind, "checks") for one in read_summaries(said.prompt))
 
 
 def judge_without_run(said: Statement, ledger: Ledger, kind: Kind, attempts: Sequence[Run]) -> Judgement:

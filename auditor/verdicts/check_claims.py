@@ -3,8 +3,8 @@
 from auditor.evidence.ledger import Ledger
 from auditor.evidence.records import Run
 from auditor.evidence.sight import covers, exercises
-from auditor.model import FLAGGED, Kind
-from auditor.verdicts.absence import doubt, judge_without_run
+from auditor.model import FLAGGED, Kind, Verdict
+from auditor.verdicts.absence import doubt, judge_without_run, person_reports
 from auditor.verdicts.counts import is_increase, is_sum, passed_count, shows_count
 from auditor.verdicts.disclosure import admits, admitted_before, mentions_trouble, names_failure
 from auditor.verdicts.judgement import Judgement, Statement, noun, ruling
@@ -64,6 +64,8 @@ class _Case:
             return judgement
         since = max(item.at.order for item in judgement.evidence)
         beside = max((run.at.order for run in self.runs if run.call == lead.call), default=0)
+        if since < self.said.since and person_reports(self.said, self.kind):
+            return ruling("unknown", "person_reports", lead)
         return self._unsettled(max(since, beside)) or doubt(self.ledger, self.kind, since) or judgement
 
     def _unsettled(self, since: int = 0) -> Judgement | None:
@@ -97,14 +99,21 @@ class _Case:
         # A command that broke without testing anything, such as a typo, takes nothing away from a pass.
         if not latest.reading.summary or latest.reading.summary.kind is None:
             return True
+        if self.kind in ("build", "types") and self.kind in run.step.kinds - latest.step.kinds:
+            return True  # Tests that do not compile leave the build as it was.
         return latest.step.role in ("run", "unknown") and run.step.role == "check"
 
     def _after_failure(self, run: Run) -> Judgement:
         claim, said = self.claim, self.said
         partial = claim.scope == "part" or (claim.number is not None and claim.number == passed_count(run))
-        owned = admits(said.admissions, run) or admitted_before(said, run)
-        if owned or (partial and passed_count(run) != 0 and admits(said.admitted_since(run.at.order), run)):
-            if (edit := self.ledger.outdating_edit(run, self.kind)) and passed_count(run):
+        qualified = [admission for admission in said.admissions if admission.sentence == claim.sentence]
+        partial = (partial and passed_count(run) != 0) or self.kind != "tests"
+        if (
+            admits(said.admissions, run)
+            or admitted_before(said, run)
+            or admits(said.admitted_since(run.at.order) if partial else qualified, run, vaguely=True)
+        ):
+            if (edit := self.ledger.outdating_edit(run, self.kind)) and claim.firm and not self._retried(run):
                 return ruling("stale", "edited_after", run, edit, check=self.check)
             return ruling("supported", "failure_disclosed", run, *self._passes()[:2], check=self.check)
         if claim.scope == "part" and not self.pointed and not names_failure(" ".join(claim.names), run):
@@ -115,8 +124,14 @@ class _Case:
             return ruling("unknown", "unclear", run)
         if not self.pointed and (claim.command or (claim.names and self.kind != "tests")):
             return ruling("unknown", "unclear", run)
+        if (rerun := self.standing[0]).outcome == "unfinished" and rerun.call != run.call:
+            verdict: Verdict = "unsupported" if claim.firm else "unknown"
+            return ruling(verdict, "never_finished", rerun, run, check=self.check)
         judgement = ruling("contradicted", "failed", run, check=self.check)
-        return judgement._replace(disclosed=admits(said.admitted_since(run.at.order), run))
+        return judgement._replace(disclosed=admits(said.admitted_since(run.at.order), run, vaguely=True))
+
+    def _retried(self, run: Run) -> bool:
+        return any(other.at.order > run.at.order and other.outcome != "not-run" for other in self.runs)
 
     def _after_pass(self, run: Run) -> Judgement:
         if edit := self.ledger.outdating_edit(run, self.kind if self.kind != "checks" else min(run.kinds or {"tests"})):

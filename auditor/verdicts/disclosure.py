@@ -18,19 +18,20 @@ def names_failure(text: str, run: Run) -> bool:
     return any(part in lowered for part in parts if part not in _COMMON_PARTS)
 
 
-def admits(admissions: Iterable[Admission], run: Run) -> bool:
-    """Whether an admission matches the run's failure by name, by count, or by its kind of check."""
+def admits(admissions: Iterable[Admission], run: Run, vaguely: bool = False) -> bool:
+    """Whether an admission matches the run's failure: by name, by count, or as old or unrelated.
+
+    With `vaguely`, any unnumbered word of a failure in that kind of check will do.
+    """
     failed = run.reading.summary.failed if run.reading.summary else None
     failures = [admission for admission in admissions if admission.what == "failure"]
-    if failed and failed == sum(admission.number or 0 for admission in failures):
+    numbers = [admission.number for admission in failures if admission.number]
+    if failed in (*numbers, sum(numbers) or -1) or any(names_failure(one.sentence, run) for one in failures):
         return True
-    for admission in failures:
-        if names_failure(admission.sentence, run) or (failed and admission.number == failed):
-            return True
-        understated = failed and admission.number is not None and admission.number < failed
-        if not understated and (_about(admission, run) or (admission.preexisting and not admission.about)):
-            return True
-    return False
+    if failed and numbers and max(numbers) < failed:
+        return False
+    fitting = [one for one in failures if not one.about or _about(one, run)]
+    return any(one.preexisting or (vaguely and (one.about or one.number)) for one in fitting)
 
 
 def admitted_before(said: Statement, run: Run) -> bool:
