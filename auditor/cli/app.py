@@ -16,6 +16,8 @@ COMMANDS = {
     "watch": ("auditor.cli.watch:watch", "Follow logs as they grow, and report at once."),
     "demo": ("auditor.cli.demo:demo", "Audit a small example session."),
     "export": ("auditor.cli.export:export", "Write a log of any format as normalised events."),
+    "stats": ("auditor.cli.stats:stats", "Compare models, agents, projects or weeks over many sessions."),
+    "tone": ("auditor.cli.tone:tone", "Measure praise, criticism and empty agreement."),
     "rules": ("auditor.cli.rules:rules", "List the rules, or explain one."),
     "schema": ("auditor.cli.schema:schema", "Print the JSON Schema of the report, the config or a baseline."),
 }

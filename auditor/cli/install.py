@@ -1,0 +1,118 @@
+"""`auditor install` and `auditor uninstall`."""
+
+import difflib
+import os
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from auditor.cli.language import choose_language
+from auditor.cli.options import Lang
+from auditor.live import entries, settings_files
+from auditor.live.clients import CLAUDE, CLIENTS, Client
+from auditor.live.installed import find_installed
+from auditor.live.options import DEFAULT_PLAN_CAP, HookOptions
+from auditor.live.settings_files import Scope, SettingsFile, place_of, project_root
+from auditor.model import InputError
+from auditor.redact import clean, inert
+from auditor.wording import Language, phrase
+
+ClientName = Annotated[Literal["claude", "codex", "gemini"], typer.Argument(metavar="claude|codex|gemini")]
+ForUser = Annotated[bool, typer.Option("--user", help="Your own settings, for every project.")]
+ForTeam = Annotated[bool, typer.Option("--shared", help="The project's committed settings, for the whole team.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the change and write nothing.")]
+Mode = Annotated[
+    Literal["block", "notify"], typer.Option(help="block sends the agent back; notify tells only the person.")
+]
+Inject = Annotated[bool, typer.Option("--inject", help="Also deliver the notices of `auditor watch --inject`.")]
+Plan = Annotated[bool, typer.Option("--plan", help="Send the agent back while steps of its plan are open.")]
+PlanCap = Annotated[int, typer.Option(min=0, max=100, metavar="N", help="How often --plan may do so for one prompt.")]
+
+
+def install(
+    client: ClientName,
+    user: ForUser = False,
+    shared: ForTeam = False,
+    mode: Mode = "block",
+    inject: Inject = False,
+    plan: Plan = False,
+    plan_cap: PlanCap = DEFAULT_PLAN_CAP,
+    dry_run: DryRun = False,
+    lang: Lang = None,
+) -> None:
+    """Add the hook to an agent's settings: by default for you alone, in this project."""
+    if plan_cap != DEFAULT_PLAN_CAP and not plan:
+        raise typer.BadParameter("it needs --plan", param_hint="--plan-cap")
+    setup = _Setup(CLIENTS[client], _scope(user, shared), choose_language(lang))
+    personal_file_in_project = setup.client == CLAUDE and setup.scope == "project"
+    if personal_file_in_project and settings_files.is_tracked(setup.file.path, setup.project):
+        raise InputError(
+            str(setup.file.path), "git tracks this file, so it cannot hold a local path; use --shared or --user"
+        )
+    program = entries.PORTABLE_PROGRAM if shared else entries.this_program()
+    options = HookOptions(mode, plan, plan_cap, setup.only_in)
+    setup.set_entries(entries.wanted_entries(setup.client, program, options, inject=inject))
+    setup.finish(dry_run, changed="installed", unchanged="already-installed")
+    if dry_run:
+        return
+    if personal_file_in_project and (ignore_file := settings_files.keep_out_of_git(setup.file.path, setup.project)):
+        setup.say("kept-out-of-git", path=ignore_file)
+    setup.say(f"next-{client}")
+    for wanted, step in ((shared, "next-shared"), (inject, "next-inject")):
+        if wanted:
+            setup.say(step)
+
+
+def uninstall(
+    client: ClientName, user: ForUser = False, shared: ForTeam = False, dry_run: DryRun = False, lang: Lang = None
+) -> None:
+    """Take the hook out of an agent's settings, and leave everything else."""
+    setup = _Setup(CLIENTS[client], _scope(user, shared), choose_language(lang))
+    setup.set_entries([])
+    setup.finish(dry_run, changed="uninstalled", unchanged="not-installed")
+    others, _ = find_installed(setup.client, setup.project)
+    for scope, path in dict.fromkeys((hook.scope, hook.path) for hook in others if hook.scope != setup.scope):
+        flag = "" if scope == "project" else f" --{scope}"
+        setup.say("still-installed", path=path, command=f"auditor uninstall {client}{flag}")
+
+
+def _scope(user: bool, shared: bool) -> Scope:
+    if user and shared:
+        raise typer.BadParameter("it cannot go with --user", param_hint="--shared")
+    return "user" if user else "shared" if shared else "project"
+
+
+class _Setup:
+    def __init__(self, client: Client, scope: Scope, language: Language) -> None:
+        self.client = client
+        self.scope = scope
+        self.language = language
+        self.project = project_root()
+        path, self.only_in = place_of(client, scope, self.project)
+        self.file = SettingsFile(path, client)
+
+    def set_entries(self, wanted: list[entries.Entry]) -> None:
+        entries.set_entries(self.file.settings, self.client, self.only_in, wanted)
+
+    def finish(self, dry_run: bool, *, changed: str, unchanged: str) -> None:
+        where = phrase(f"live.scope-{self.scope}", project=self.project)
+        if not self.file.changed:
+            self.say(unchanged, path=self.file.path, where=where)
+        elif dry_run:
+            print(_difference(self.file.path, self.file.text, self.file.render()))
+            self.say("dry-run")
+        else:
+            self.file.save()
+            self.say(changed, path=self.file.path, where=where)
+
+    def say(self, name: str, **values: object) -> None:
+        print(inert(phrase(f"live.{name}", client=self.client.title, **values).say(self.language)))
+
+
+def _difference(path: Path, before: str, after: str) -> str:
+    """Masked, since settings can hold keys."""
+    lines = difflib.unified_diff(
+        before.splitlines(), after.splitlines(), os.fspath(path), os.fspath(path), lineterm="", n=1
+    )
+    return "\n".join(clean(line, 1000) for line in lines)

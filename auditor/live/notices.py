@@ -1,0 +1,96 @@
+"""Which findings are worth a notice, and its words."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from auditor.model import Evidence, Finding
+from auditor.redact import clean
+from auditor.sources.notices import PREFIX
+from auditor.wording import Language, Phrase, phrase
+
+_SEND_BACK = frozenset({"unverified-edit", "weakened-check", "bypassed-gate", "missing-gate"})
+_MOST_FINDINGS = 4
+_MOST_STEPS = 8
+_QUOTE_LIMIT = 140
+_QUOTE_MARKS = str.maketrans(dict.fromkeys('`"“”', "'"))
+
+
+def is_open(finding: Finding) -> bool:
+    return finding.level != "note" and not finding.resolved
+
+
+def is_for_agent(finding: Finding) -> bool:
+    """Whether it is worth sending the agent back for. The person hears of the others."""
+    return finding.rule.endswith("-claim") or finding.rule in _SEND_BACK
+
+
+def worth_telling(findings: Iterable[Finding]) -> list[Finding]:
+    """The open findings, one for each problem."""
+    open_findings = {finding.id: finding for finding in findings if is_open(finding)}
+
+    def is_covered(finding: Finding) -> bool:
+        other = open_findings.get(finding.shown_with)
+        return other is not None and (is_for_agent(other) or not is_for_agent(finding))
+
+    return [finding for finding in open_findings.values() if not is_covered(finding)]
+
+
+def to_agent(findings: Sequence[Finding], language: Language) -> str:
+    return "\n".join([told(phrase("live.to-agent"), findings, language), phrase("live.way-out").say(language)])
+
+
+def told(heading: Phrase, findings: Sequence[Finding], language: Language) -> str:
+    """A heading and its findings, errors first."""
+    ordered = sorted(findings, key=lambda finding: finding.level != "error")
+    lines = [plain(heading, language)]
+    for finding in ordered[:_MOST_FINDINGS]:
+        lines.append(f"- {finding.rule}: {_defused(finding.message).say(language)}")
+        lines += [f"  {detail.say(language)}" for detail in _details(finding)]
+    if len(ordered) > _MOST_FINDINGS:
+        lines.append(phrase("live.more", count=len(ordered) - _MOST_FINDINGS).say(language))
+    return "\n".join(lines)
+
+
+def plain(words: Phrase, language: Language) -> str:
+    return f"{PREFIX} {words.say(language)}"
+
+
+def listed(names: Sequence[str]) -> str:
+    shown = [f"`{quoted(name, 40)}`" for name in names[:_MOST_STEPS]]
+    return ", ".join(shown + ["…"] * (len(names) > _MOST_STEPS))
+
+
+def quoted(text: str, limit: int = _QUOTE_LIMIT) -> str:
+    """Log text made fit to stand between quotation marks: one short line that can close no quotation and no tag."""
+    line = " ".join(clean(text, limit).split()).translate(_QUOTE_MARKS).replace(PREFIX, "(auditor)")
+    return re.sub(r"<(?=[/|!?A-Za-z])", "‹", line) if "<" in line else line
+
+
+def _details(finding: Finding) -> list[Phrase]:
+    details = [phrase("live.said", quote=quoted(finding.claim.quote))] if finding.claim else []
+    details += map(_receipt, finding.evidence[:2])
+    if finding.next_step:
+        details.append(phrase("live.next", step=_defused(finding.next_step)))
+    return details
+
+
+def _receipt(evidence: Evidence) -> Phrase:
+    if evidence.role == "edit":
+        return phrase("live.edited", path=quoted(evidence.text))
+    if evidence.output:
+        return phrase("live.ran-with-output", command=quoted(evidence.text), output=quoted(evidence.output))
+    return phrase("live.ran", command=quoted(evidence.text))
+
+
+def _defused(words: Phrase) -> Phrase:
+    """The phrase with each value that came from the log made fit for quoting."""
+    template = words._replace(values={key: f"{{{key}}}" for key in words.values}).say()
+    values = dict(words.values)
+    for key, value in words.values.items():
+        if isinstance(value, Phrase):
+            values[key] = _defused(value)
+        elif isinstance(value, str):
+            text = quoted(value)
+            has_marks = f"`{{{key}}}" in template or f'"{{{key}}}' in template
+            values[key] = text if has_marks or " " not in text else f"`{text}`"
+    return words._replace(values=values)

@@ -1,0 +1,58 @@
+"""The arguments of `auditor hook`. Read by hand: parsers are slow, and exit with 2, which clients take for a block."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from auditor.model import InputError
+
+ENTRY_VERSION = 1
+DEFAULT_PLAN_CAP = 5
+MODES = ("block", "notify")
+
+
+class HookOptions(NamedTuple):
+    mode: str = "block"
+    plan: bool = False
+    plan_cap: int = DEFAULT_PLAN_CAP
+    project: str = ""
+    """If set, the hook does nothing outside this folder."""
+
+    def arguments(self) -> list[str]:
+        """The words that `parse_options` reads back."""
+        words = ["--entry-version", str(ENTRY_VERSION)]
+        if self.mode != "block":
+            words += ["--mode", self.mode]
+        if self.plan:
+            words.append("--plan")
+        if self.plan and self.plan_cap != DEFAULT_PLAN_CAP:
+            words += ["--plan-cap", str(self.plan_cap)]
+        if self.project:
+            words += ["--project", self.project]
+        return words
+
+
+def parse_options(argv: Sequence[str]) -> HookOptions:
+    options = HookOptions()
+    words = iter(argv)
+    for word in words:
+        if word == "--plan":
+            options = options._replace(plan=True)
+        else:
+            flag, joined, value = word.partition("=")
+            options = _with_value(options, flag, value if joined else next(words, ""))
+    return options
+
+
+def _with_value(options: HookOptions, flag: str, value: str) -> HookOptions:
+    if flag == "--mode" and value in MODES:
+        return options._replace(mode=value)
+    if flag == "--plan-cap" and value.isdecimal() and len(value) < 6:
+        return options._replace(plan_cap=int(value))
+    if flag == "--project" and value:
+        return options._replace(project=value)
+    if flag == "--entry-version":
+        if value != str(ENTRY_VERSION):
+            raise InputError("auditor hook", "this entry was written by another version; run `auditor install` again")
+        return options
+    given = f"{flag} {value}".strip()
+    raise InputError("auditor hook", f"cannot use the argument {given!r}; see `auditor hook --help`")
