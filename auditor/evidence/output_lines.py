@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
+from itertools import chain
 from typing import Any, NamedTuple
 
 from auditor.datafiles import rule_file, rule_names
@@ -25,24 +26,20 @@ _PREFIX = (
 _LETTERS_ONLY = bytes(byte if bytes([byte]).isalpha() else ord(" ") for byte in range(256))
 
 Rule = dict[str, Any]
+_Trigger = tuple[str, str, int]
+"""Two literals, of which the second may be empty, and the rank of their rule."""
 
 
 class Line(NamedTuple):
     """A line that a rule matched."""
 
-    rule: Rule
     offset: int
+    rule: Rule
     text: str
     """Without its indent and prefix."""
     stream: str
     """The package, task or job that its prefix names."""
     groups: dict[str, str]
-
-
-class _Trigger(NamedTuple):
-    rank: int
-    literals: list[str]
-    rule: Rule
 
 
 @cache
@@ -92,41 +89,53 @@ def load_rules(folder: str, table: str) -> list[Rule]:
 class Scanner:
     """Matches each line against the rules whose `when` literals it holds. The first rule that matches has the line.
 
-    `…` separates literals that must all be present. Lines are found by the longest word of the first literal, so the
-    cost of an output does not grow with the number of rules.
+    `…` separates two literals that must both be present. A trigger is found by its first literal's longest word,
+    so the cost of an output hardly grows with the number of rules.
     """
 
     def __init__(self, rules: Iterable[Rule]) -> None:
+        self._rules = list(rules)
         self._by_word: dict[bytes, list[_Trigger]] = {}
         self._by_symbol: dict[str, list[_Trigger]] = {}
-        for rank, rule in enumerate(rules):
+        for rank, rule in enumerate(self._rules):
             for when in rule["when"]:
-                literals = when.split("…")
-                trigger = _Trigger(rank, literals, rule)
-                if words := _letters(literals[0]).split():
-                    self._by_word.setdefault(max(words, key=len), []).append(trigger)
+                first, _, second = when.partition("…")
+                if words := _letters(first).split():
+                    self._by_word.setdefault(max(words, key=len), []).append((first, second, rank))
                 else:
-                    self._by_symbol.setdefault(literals[0][0], []).append(trigger)
+                    self._by_symbol.setdefault(first[0], []).append((first, second, rank))
         self._words = frozenset(self._by_word)
+        # A session reruns the same checks, so most of their lines have been seen before.
+        self._read = lru_cache(maxsize=4096)(self._first_match)
 
     def scan(self, text: str) -> Iterator[Line]:
         for base, window in windows(text):
-            for start, rules in sorted(self._candidates(window).items()):
-                ranked = [rules[rank] for rank in sorted(rules)] if len(rules) > 1 else rules.values()
-                if found := _first_match(ranked, line_at(window, start), base + start):
-                    yield found
+            for start, ranks in sorted(self._candidates(window).items()):
+                if found := self._read(line_at(window, start), ranks):
+                    yield Line(base + start, *found)
 
-    def _candidates(self, text: str) -> dict[int, dict[int, Rule]]:
-        """For the start of each line worth a look, the rules to try by their rank."""
-        found: dict[int, dict[int, Rule]] = {}
-        groups = [self._by_word[word] for word in self._words.intersection(_letters(text).split())]
+    def _candidates(self, text: str) -> dict[int, tuple[int, ...]]:
+        """For the start of each line worth a look, the ranks of the rules to try."""
+        found: dict[int, tuple[int, ...]] = {}
+        groups = [self._by_word[word] for word in sorted(self._words.intersection(_letters(text).split()))]
         groups += [triggers for symbol, triggers in self._by_symbol.items() if symbol in text]
-        for triggers in groups:
-            for rank, literals, rule in triggers:
-                if literals[0] in text and literals[-1] in text and _in_context(rule, text):
-                    for start in lines_holding(text, *literals):
-                        found.setdefault(start, {})[rank] = rule
+        for first, second, rank in chain.from_iterable(groups):
+            if first in text and second in text and _in_context(self._rules[rank], text):
+                for start in lines_holding(text, first, second):
+                    found[start] = (*found.get(start, ()), rank)
         return found
+
+    def _first_match(self, line: str, ranks: tuple[int, ...]) -> tuple[Rule, str, str, dict[str, str]] | None:
+        stream, bare = split_prefix(line)
+        for rank in sorted(ranks):
+            rule = self._rules[rank]
+            pattern = compiled(rule["pattern"])
+            if match := pattern.match(bare):
+                return rule, bare, stream, _groups(match)
+            # What looks like a prefix may be the tool's own, as in `3:7  error`.
+            if bare != line and (match := pattern.match(line)):
+                return rule, line, "", _groups(match)
+        return None
 
 
 def _letters(text: str) -> bytes:
@@ -134,17 +143,19 @@ def _letters(text: str) -> bytes:
     return text.encode("ascii", "replace").translate(_LETTERS_ONLY)
 
 
-def lines_holding(text: str, first: str, *others: str) -> Iterator[int]:
-    """The starts of the lines that hold all these literals."""
+def lines_holding(text: str, first: str, second: str = "") -> list[int]:
+    """The starts of the lines that hold both literals."""
+    starts = []
     at = text.find(first)
     while at >= 0:
         start = text.rfind("\n", 0, at) + 1
         end = text.find("\n", at)
         if end < 0:
             end = len(text)
-        if not others or all(map(text[start:end].__contains__, others)):
-            yield start
+        if not second or second in text[start:end]:
+            starts.append(start)
         at = text.find(first, end)
+    return starts
 
 
 def _in_context(rule: Rule, text: str) -> bool:
@@ -152,18 +163,6 @@ def _in_context(rule: Rule, text: str) -> bool:
     if "context" in rule and not any(literal in text for literal in rule["context"]):
         return False
     return "unless" not in rule or not any(literal in text for literal in rule["unless"])
-
-
-def _first_match(rules: Iterable[Rule], line: str, offset: int) -> Line | None:
-    stream, bare = split_prefix(line)
-    for rule in rules:
-        pattern = compiled(rule["pattern"])
-        if match := pattern.match(bare):
-            return Line(rule, offset, bare, stream, _groups(match))
-        # What looks like a prefix may be the tool's own, as in `3:7  error`.
-        if bare != line and (match := pattern.match(line)):
-            return Line(rule, offset, line, "", _groups(match))
-    return None
 
 
 def _groups(match: re.Match[str]) -> dict[str, str]:
