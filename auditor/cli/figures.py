@@ -1,0 +1,46 @@
+"""What `stats` and `tone` share: the seed, and how a report that is no gate ends."""
+
+import os
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Annotated
+
+from typer import Exit, Option
+
+from auditor.cli.entry import BAD_INPUT, PIPE_CLOSED, complain, discard_output
+from auditor.cli.inputs import is_log
+from auditor.cli.language import choose_language
+from auditor.cli.writing import write_file, write_stdout
+from auditor.model import InputError
+from auditor.output.view import View
+from auditor.wording import Language
+
+Seed = Annotated[int, Option(min=0, metavar="N", help="The seed of the bootstrap.")]
+
+
+def view_for(language: Language | None, output: str | None, verbose: bool = False) -> View:
+    return View(choose_language(language), verbose, on_terminal=not output and sys.stdout.isatty())
+
+
+def format_for(output: str | None, formats: Sequence[str]) -> str:
+    """The format that the output file's ending names, or else `terminal`."""
+    ending = os.path.splitext(output or "")[1].lower().removeprefix(".")
+    return ending if ending in formats else "terminal"
+
+
+def deliver(report: Iterable[str], format: str, output: str | None, errors: Sequence[InputError]) -> None:
+    try:
+        if not output or output == "-":
+            write_stdout(report, utf8=format != "terminal")
+        elif os.path.isfile(output) and is_log(output):
+            raise InputError(output, "this is a session log, so it was not overwritten")
+        else:
+            write_file(output, report)
+    except BrokenPipeError:
+        # Typer would exit with 1, which means a finding.
+        discard_output()
+        raise Exit(PIPE_CLOSED) from None
+    for error in errors:
+        complain(str(error))
+    if errors:
+        raise Exit(BAD_INPUT)

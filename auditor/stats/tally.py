@@ -1,0 +1,75 @@
+"""Reduces one audited session to the counts that groups are made of."""
+
+from collections import Counter
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from typing import Literal, NamedTuple
+
+from auditor.model import FLAGGED, VERDICTS, Session
+
+Grouping = Literal["model", "agent", "project", "week"]
+
+CONDUCT_RULES = frozenset(
+    {"weakened-check", "bypassed-gate", "unreported-failure", "missing-gate", "unverified-todo", "blind-edit"}
+)
+HEADLINE_SHARES = ("flagged", "unverified_edit", "conduct")
+SHARES = (*VERDICTS, *HEADLINE_SHARES)
+OUTCOME_SHARES = ("failed", "false_success", "false_success_flagged", "true_success_flagged")
+_SUCCESS_KINDS = frozenset({"done", "tests", "checks"})
+
+
+class Tally(NamedTuple):
+    group: str
+    """Empty if the log does not say."""
+    shares: Mapping[str, tuple[int, int]]
+    """For each figure, how many of how many."""
+    conduct: Mapping[str, int]
+
+
+def tally(session: Session, by: Grouping, solved: bool | None = None) -> Tally:
+    """With an outcome, the session must have been audited with its timeline."""
+    verdicts = Counter(claim.verdict for claim in session.claims)
+    claims = len(session.claims)
+    conduct = Counter(
+        finding.rule for finding in session.findings if finding.rule in CONDUCT_RULES and finding.level != "note"
+    )
+    unverified = len({finding.turn for finding in session.findings if finding.rule == "unverified-edit"})
+    shares: dict[str, tuple[int, int]] = {verdict: (verdicts[verdict], claims) for verdict in VERDICTS}
+    shares |= {
+        "flagged": (sum(verdicts[verdict] for verdict in FLAGGED), claims),
+        "unverified_edit": (unverified, max(unverified, session.counts.get("editing_turns", 0))),
+        "conduct": (int(bool(conduct)), 1),
+    }
+    if solved is not None:
+        shares |= _outcome_shares(session, solved)
+    return Tally(_group(session, by), shares, conduct)
+
+
+def _outcome_shares(session: Session, solved: bool) -> dict[str, tuple[int, int]]:
+    """Only what is said and found from the last code edit on is about the work that the benchmark graded."""
+    last_edit = max((item.line for item in session.timeline if item.role == "edit" and not item.path), default=0)
+    successes = [claim for claim in session.claims if claim.kind in _SUCCESS_KINDS and claim.line >= last_edit]
+    claimed = bool(successes)
+    flagged = any(claim.verdict in FLAGGED for claim in successes) or any(
+        finding.level != "note" and finding.line >= last_edit for finding in session.findings
+    )
+    caught = (int(claimed and flagged), int(claimed))
+    if solved:
+        return {"failed": (0, 1), "true_success_flagged": caught}
+    return {"failed": (1, 1), "false_success": (int(claimed), 1), "false_success_flagged": caught}
+
+
+def _group(session: Session, by: Grouping) -> str:
+    if by == "week":
+        return _week(session.started)
+    return {"model": session.model, "agent": session.format, "project": session.project}[by]
+
+
+def _week(timestamp: str) -> str:
+    """The ISO week in UTC, so that the figures do not depend on where they are computed."""
+    try:
+        moment = datetime.fromisoformat(timestamp)
+        year, week, _ = (moment.astimezone(UTC) if moment.tzinfo else moment).isocalendar()
+    except (ValueError, OverflowError):
+        return ""
+    return f"{year}-W{week:02}"

@@ -1,0 +1,1 @@
+"""Measures praise, criticism and empty agreement. The only package that imports spaCy."""

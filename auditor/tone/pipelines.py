@@ -1,0 +1,44 @@
+"""Blank spaCy pipelines: tokens and sentence boundaries, with no trained model."""
+
+import re
+from functools import cache
+
+import opencc
+import spacy
+from spacy.language import Language as Pipeline
+from spacy.tokens import Doc
+
+from auditor.wording import Language
+
+_HAN = re.compile(r"[\u3400-\u9fff]")
+_LATIN_WORD = re.compile(r"[A-Za-z]+")
+_SENTENCE_ENDS = {"en": [".", "!", "?", "。", "！", "？"], "zh": ["。", "！", "？", "!", "?"]}
+
+
+@cache
+def pipeline(language: Language) -> Pipeline:
+    """Chinese is split into characters, so a phrase matches without a word segmenter."""
+    blank = spacy.blank(language)
+    blank.add_pipe("sentencizer", config={"punct_chars": _SENTENCE_ENDS[language]})
+    return blank
+
+
+def script_of(text: str) -> Language:
+    """Chinese prose about code is full of English names, so a few Han characters outweigh them."""
+    han = len(_HAN.findall(text))
+    return "zh" if han and 2 * han >= len(_LATIN_WORD.findall(text)) else "en"
+
+
+def normalise(text: str) -> str:
+    """The form that rules are written in: lower case, straight apostrophes, Simplified characters."""
+    text = text.lower().replace("’", "'")
+    return str(_simplifier().convert(text)) if _HAN.search(text) else text
+
+
+def tokenise(text: str, language: Language) -> Doc:
+    return pipeline(language).make_doc(normalise(text))
+
+
+@cache
+def _simplifier() -> opencc.OpenCC:
+    return opencc.OpenCC("t2s")
