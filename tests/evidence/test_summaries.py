@@ -78,6 +78,16 @@ ONE_RUN = {
     "next fails after compiling": (" ✓ Compiled successfully\nFailed to compile.\n", ["build failed"]),
     "expected failures": ("Ran 3 tests in 0.1s\n\nOK (expected failures=1)\n", ["tests passed 2"]),
     "only expected failures and skips": ("2 skipped, 1 xfailed in 0.1s", ["tests empty"]),
+    "sympy's expected failures": (
+        "= tests finished: 9 passed, 2 expected to fail, in 0.6 seconds =",
+        ["tests passed 9"],
+    ),
+    "sympy's exceptions": (
+        "tests finished: 9 passed, 1 exceptions, \nin 0.6 seconds\nDO *NOT* COMMIT!",
+        ["tests failed 9"],
+    ),
+    "a script's counts on two lines": ("Passed: 8\nFailed: 1\n", ["tests failed 8"]),
+    "dotnet's verbose logger": ("Test Run Failed.\nTotal tests: 9\n  Passed: 8\n  Failed: 1\n", ["tests failed 8"]),
     "a cut run shows no pass": ("tests/test_a.py::test_x PASSED [ 10%]\n", ["tests passed?"]),
     "warnings show no pass": ("warning: `cart` (lib) generated 2 warnings\n", ["build passed?"]),
     "a long finding keeps its linter": (f"a.go:1:2: {'word ' * 200}(wrapcheck)\n", ["lint failed"]),
