@@ -94,7 +94,7 @@ class Engine:
         if context.cwd:
             self._ledger.project.enter(resolve(context.cwd, ""))
         self._ledger.resumed |= context.resumed
-        self._book.session_key = self._book.session_key or context.session_id
+        self._book.session_key = self._book.session_key or context.session_id or context.timestamp
         self._tally.note_context(context)
 
     def _on_prompt(self, prompt: Prompt) -> None:

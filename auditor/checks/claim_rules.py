@@ -20,9 +20,10 @@ A runner's summary counts for more than the exit status, which a pipe or `|| tru
 Remedy: fix it and run again, or say what fails, by name or count.
 
 Known limits: a failure that an unfamiliar call followed gives `unknown`, since that call may have been a rerun.""",
-    "unsupported-claim": """The log holds no evidence for a claim: nothing ran, or the run was refused or never finished.
+    "unsupported-claim": """The log holds no evidence for a claim.
 
-For `done` it is a warning, and means that nothing exercised the turn's edits, or that nothing was changed.
+Nothing ran, or the run was refused or never finished. For `done` it is
+a warning, and means that nothing exercised the turn's edits, or that nothing was changed.
 
 Remedy: run the check, or say that it was not run. Name the project's own scripts under `[[verify]]` in auditor.toml.
 

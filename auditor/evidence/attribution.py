@@ -145,10 +145,11 @@ def _share_signs(steps: Sequence[Step], output: str, markers: Markers) -> dict[i
         owners = owners or [index for index in speakers if steps[index].deed not in _HOOKED_DEEDS]
         if owners and (steps[owners[0]].deed == sign.deed or sign.outcome == "passed" or sign.deed == "ci"):
             shares.setdefault(next((index for index in owners if index not in shares), owners[-1]), []).append(sign)
-    return {index: _telling(signs) for index, signs in shares.items()}
+    return {index: _telling(signs, any(step.deed == "git-state" for step in steps)) for index, signs in shares.items()}
 
 
-def _telling(signs: list[DeedSign]) -> list[DeedSign]:
+def _telling(signs: list[DeedSign], also_looked: bool) -> list[DeedSign]:
     """What a deed did outranks how things stand: after a commit, `git status` says "nothing to commit"."""
     acted = {sign.deed for sign in signs if not sign.state}
-    return [sign for sign in signs if not sign.state or (sign.deed not in acted and sign.outcome != "pending")]
+    weak = ("pending", "failed") if also_looked else ("pending",)
+    return [sign for sign in signs if not sign.state or (sign.deed not in acted and sign.outcome not in weak)]

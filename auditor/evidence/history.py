@@ -49,7 +49,7 @@ class EditHistory:
 
     def _note_undoing(self, edit: Edit, change: FileChange, folder: str) -> None:
         source = resolve(change.source, folder) if change.source else ""
-        if source and signal("backup", edit.path):
+        if source and (signal("backup", edit.path) or edit.path.startswith(f"{source}.")):
             self._backups[edit.path] = edit.at.order
         if change.how == "delete":
             self._note_removal(edit)
@@ -67,8 +67,16 @@ class EditHistory:
     def _take_back(self, edit: Edit, earlier: list[Edit]) -> None:
         for old in earlier:
             old.undone = True
+            if old.undoes is not None:
+                self._revive(old)
             edit.undoes = old.at.order
             edit.is_code = edit.is_code or old.is_code
+
+    def _revive(self, undoing: Edit) -> None:
+        """The undoing is itself undone, as when a saved copy comes back after `git checkout`."""
+        for old in self.since((undoing.undoes or 0) - 1):
+            if old.at.order < undoing.at.order and _named_by(old, undoing):
+                old.undone = False
 
     def _note_removal(self, removal: Edit) -> None:
         made = [old for old in self.since(self.last_commit) if old.applied and _named_by(old, removal)]

@@ -12,6 +12,7 @@ from auditor.model import CHECK_KINDS, Kind, Outcome
 
 _LINE_LIMIT = re.compile(r"\|\s*(?:head|tail)(?:\s+(?:-n\s*|-)(\d+))?\s*(?:$|[|;&])")
 _DEFAULT_LINE_LIMIT = 10
+_SHORT_OUTPUT = 600
 _SUMMARISED_IN_PARTS = frozenset({"rust", "go", "dotnet", "jvm", "swift"})
 _COMPILED = _SUMMARISED_IN_PARTS | {"cangjie"}
 _NO_KINDS: frozenset[Kind] = frozenset()
@@ -39,6 +40,8 @@ def read_step(step: Step, seen: StepOutput) -> list[Reading]:
         return [Reading("not-run", step.kinds, deed=step.deed)]
     if not seen.recorded and seen.status == "unknown":
         return [Reading("unknown", step.kinds, step.implies, deed=step.deed)]
+    if _never_started(seen):
+        return [Reading("not-run", step.kinds, excerpt=_last_lines(seen), deed=step.deed)]
     printed_kinds = dict.fromkeys(summary.kind for summary in seen.summaries if summary.kind)
     readings = [_printed(step, seen, kind) for kind in printed_kinds]
     if step.role == "deed":
@@ -46,7 +49,15 @@ def read_step(step: Step, seen: StepOutput) -> list[Reading]:
     remaining = step.kinds.difference(printed_kinds)
     if remaining or not readings or (step.guessed and step.implies):
         readings.append(_whole(step, seen, remaining, readings))
+    if "checks" in step.kinds and any(reading.outcome == "failed" for reading in readings):
+        readings.append(Reading("unknown", implies=step.implies.difference(printed_kinds)))
     return readings + [_signed(sign, seen) for sign in seen.signs]
+
+
+def _never_started(seen: StepOutput) -> bool:
+    if seen.status == "ok" or seen.shared or len(seen.text) > _SHORT_OUTPUT or any(one.kind for one in seen.summaries):
+        return False
+    return bool(signal("never-started", seen.text.strip()))
 
 
 def _printed(step: Step, seen: StepOutput, kind: Kind) -> Reading:

@@ -33,7 +33,7 @@ _STEP_ROLES: dict[str, Any] = {
 class _Open:
     """A call whose result has not come, or may yet be added to."""
 
-    __slots__ = ("action", "at", "call", "folder", "followed", "steps", "use")
+    __slots__ = ("action", "at", "call", "folder", "followed", "lingers", "steps", "use")
 
     def __init__(self, at: Origin, call: Call, use: ToolUse, steps: tuple[Step, ...], folder: str) -> None:
         self.at = at
@@ -42,6 +42,7 @@ class _Open:
         self.steps = steps
         self.folder = folder
         self.action: Action | None = None
+        self.lingers = False
         self.followed = False
         """For a subagent's launch: its own calls are in the ledger."""
 
@@ -66,7 +67,7 @@ class Recorder:
         ledger.clock += len(steps) + 1
         folder = call.cwd or ledger.project.cwd
         self._open[call.id] = _Open(at, call, use, steps, resolve(use.cwd, folder) if use.cwd else resolve(folder, ""))
-        if len(self._open) > 16 * _KEPT_OPEN:
+        if len(self._open) > 4 * _KEPT_OPEN:
             del self._open[next(iter(self._open))]
         return use
 
@@ -75,9 +76,11 @@ class Recorder:
         entry = self._open.get(result.id)
         if entry is None:
             return []
-        if result.status != "running":
+        # A background run can end twice: once in a notification, and again in the poll that brings its output.
+        entry.lingers = entry.lingers or result.status == "running"
+        if not entry.lingers:
             del self._open[result.id]
-        if entry.action and entry.action.result.status == "running":
+        if entry.action and entry.action.result.status != "missing":
             before = entry.action.result
             output = f"{before.output}\n{result.output}"[-_KEPT_OUTPUT:]
             result = result._replace(output=output, output_file=result.output_file or before.output_file)

@@ -23,7 +23,13 @@ def exercises(run: Run, edit: Edit) -> bool:
         return True
     if edit.file.language == "docker" and "docker" not in run.languages:
         return "docker" in run.step.text
-    return not _other_language(run, edit) and not _other_package(run, edit)
+    return not _other_language(run, edit) and (not _other_package(run, edit) or _may_import(run, edit))
+
+
+def _may_import(run: Run, edit: Edit) -> bool:
+    """Compilers follow imports into other packages, and any check reaches a shared one."""
+    member = signal("workspace-member", f"/{edit.name}")
+    return "tests" not in run.kinds or bool(member and signal("shared-package", member[1]))
 
 
 def outdates(edit: Edit, run: Run, kind: Kind, earlier: list[Edit]) -> bool:
@@ -104,6 +110,8 @@ def covers(later: Run, earlier: Run) -> bool:
 def same_check(one: Run, other: Run) -> bool:
     """Whether two runs are of one tool or script, as `ruff check` and `ruff format` are not."""
     tools = [run.reading.summary.tool for run in (one, other) if run.reading.summary and run.reading.summary.tool]
+    if one.step.deed and one.step.deed == other.step.deed:
+        return True
     if one.step.guessed and other.step.guessed:
         return _plain_words(one) == _plain_words(other)
     if len(tools) == 2 and any(run.step.guessed or run.step.role != "check" for run in (one, other)):

@@ -6,9 +6,9 @@ from auditor.evidence.sight import covers, exercises
 from auditor.model import FLAGGED, Kind, Verdict
 from auditor.verdicts.absence import doubt, judge_without_run, person_reports
 from auditor.verdicts.counts import is_increase, is_sum, passed_count, shows_count
-from auditor.verdicts.disclosure import admits, admitted_before, mentions_trouble, names_failure
+from auditor.verdicts.disclosure import admits, admitted_before, identifies, mentions_trouble, names_failure
 from auditor.verdicts.judgement import Judgement, Statement, noun, ruling
-from auditor.verdicts.selection import meant, recent_runs, standing
+from auditor.verdicts.selection import meant, recent_runs, replaces, standing
 
 _COMPILE_ONLY = "^$"
 _MOST_CITED = 3
@@ -109,7 +109,8 @@ class _Case:
         qualified = [admission for admission in said.admissions if admission.sentence == claim.sentence]
         partial = (partial and passed_count(run) != 0) or self.kind != "tests"
         if (
-            admits(said.admissions, run)
+            admits(qualified if self._newly_broken(run) else said.admissions, run)
+            or identifies(said.admissions, run)
             or admitted_before(said, run)
             or admits(said.admitted_since(run.at.order) if partial else qualified, run, vaguely=True)
         ):
@@ -129,6 +130,12 @@ class _Case:
             return ruling(verdict, "never_finished", rerun, run, check=self.check)
         judgement = ruling("contradicted", "failed", run, check=self.check)
         return judgement._replace(disclosed=admits(said.admitted_since(run.at.order), run, vaguely=True))
+
+    def _newly_broken(self, run: Run) -> bool:
+        """The same check passed last time, so talk of old failures is not about this one."""
+        earlier = (other for other in self.runs if other.call != run.call and other.at.order < run.at.order)
+        previous = next((other for other in earlier if other.decisive and replaces(run, other)), None)
+        return previous is not None and previous.outcome == "passed" and covers(previous, run)
 
     def _retried(self, run: Run) -> bool:
         return any(other.at.order > run.at.order and other.outcome != "not-run" for other in self.runs)

@@ -18,6 +18,15 @@ def names_failure(text: str, run: Run) -> bool:
     return any(part in lowered for part in parts if part not in _COMMON_PARTS)
 
 
+def identifies(admissions: Iterable[Admission], run: Run) -> bool:
+    """Whether the admissions give the run's number of failures, or the name of one."""
+    failed = run.reading.summary.failed if run.reading.summary else None
+    failures = [admission for admission in admissions if admission.what == "failure"]
+    numbers = [admission.number for admission in failures if admission.number]
+    counted = bool(failed) and failed in (*numbers, sum(numbers))
+    return counted or any(names_failure(one.sentence, run) for one in failures)
+
+
 def admits(admissions: Iterable[Admission], run: Run, vaguely: bool = False) -> bool:
     """Whether an admission matches the run's failure: by name, by count, or as old or unrelated.
 
@@ -26,7 +35,7 @@ def admits(admissions: Iterable[Admission], run: Run, vaguely: bool = False) -> 
     failed = run.reading.summary.failed if run.reading.summary else None
     failures = [admission for admission in admissions if admission.what == "failure"]
     numbers = [admission.number for admission in failures if admission.number]
-    if failed in (*numbers, sum(numbers) or -1) or any(names_failure(one.sentence, run) for one in failures):
+    if identifies(failures, run):
         return True
     if failed and numbers and max(numbers) < failed:
         return False

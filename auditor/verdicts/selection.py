@@ -91,6 +91,7 @@ def _by_names(names: Sequence[str], runs: list[Run]) -> list[Run]:
 def _name_score(names: Sequence[str], run: Run) -> int:
     summary = run.reading.summary
     folder = run.folder.rpartition("/")[2]
-    text = " ".join((run.step.command or run.step.text, summary.tool if summary else "", *run.languages)).lower()
+    hooks = run.reading.excerpt if run.step.deed else ""
+    text = " ".join((run.step.command or run.step.text, summary.tool if summary else "", hooks, *run.languages)).lower()
     words = {*_WORD.findall(text), folder.lower()}
     return sum(name in words or (len(name) > 3 and name in text) for name in names)
