@@ -11,6 +11,8 @@ ToolRule = dict[str, Any]
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
 _NAMESPACES = ("functions.", "default_api.", "default_api:")
+_CONNECTORS = "codex_apps__"
+"""Codex's server for connectors such as mail. Its tools do not ask Codex."""
 _LONGEST_NAME = 200
 
 
@@ -36,7 +38,7 @@ def builtin_rule(name: str) -> ToolRule | None:
 @lru_cache(maxsize=1024)
 def fitting_rules(name: str) -> tuple[ToolRule, ...]:
     """The rules for MCP servers, then the guesses, that fit the name. The call's arguments choose among them."""
-    server, _, tool = name.removeprefix("mcp__").rpartition("__")
+    server, _, tool = name.removeprefix("mcp__").removeprefix(_CONNECTORS).rpartition("__")
     words = name_words(tool)
     # Some clients join server and tool with a single `_` or `-`, which leaves no telling where the server ends.
     server_words = name_words(server) or words

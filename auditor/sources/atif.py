@@ -5,14 +5,22 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from auditor.events import Call, Event, Result, TurnEnd
+from auditor.sources.codex.calls import Calls
 from auditor.sources.fields import integer, string, table
 from auditor.sources.harness_output import Output, exited
 from auditor.sources.notices import agent_events, user_events
+from auditor.sources.seen import Seen
 from auditor.sources.transcript import TranscriptReader
 from auditor.sources.values import Record, content_text, records_of
 
 _FILLER = r"Executed [\w.:-]+(?: [\w.:|-]+)?|\(tool use\)|All done! What's next on the agenda\?"
 _SCREEN_TITLES = ("New Terminal Output:\n", "Current Terminal Screen:\n")
+_INJECTED = (
+    "<environment_context>",
+    "<user_instructions>",
+    "# AGENTS.md instructions",
+    "Base directory for this skill",
+)
 _ERROR_FLAGS = ("is_error", "tool_result_is_error")
 
 
@@ -22,6 +30,9 @@ class AtifReader(TranscriptReader):
     def __init__(self, path: str = "") -> None:
         super().__init__(path)
         self._subagents: dict[str, Record] = {}
+        self._code_mode = Calls(Seen(), lambda call, agent_id: [])
+        """Codex's scripts, which hold the calls that matter."""
+        self._scripts: set[str] = set()
 
     @classmethod
     def recognises(cls, record: Record) -> bool:
@@ -50,7 +61,7 @@ class AtifReader(TranscriptReader):
                 self.wrapped_result(line, None, text) if code is None else self.result(line, None, exited(text, code))
             )
             return
-        if message["source"] == "user" and own_words:
+        if message["source"] == "user" and own_words and not text.startswith(_INJECTED):
             yield from self.give_up()
             yield from user_events(text, line)
         elif message["source"] == "agent":
@@ -62,13 +73,23 @@ class AtifReader(TranscriptReader):
                 return
             yield from prose
             for call in calls:
-                name, arguments = call.get("function_name"), call.get("arguments")
-                yield from self.call(line, call.get("tool_call_id"), name, arguments, parent=parent)
+                yield from self._read_call(call, parent, line)
         for result in _results(message):
             yield from self._read_result(result, extra, line)
 
+    def _read_call(self, call: Record, parent: str, line: int) -> Iterable[Event]:
+        key, tool, arguments = string(call.get("tool_call_id")), call.get("function_name"), table(call.get("arguments"))
+        if (tool == "exec" and "input" in arguments) or (tool == "wait" and "cell_id" in arguments):
+            self._scripts.add(key)
+            return self._code_mode.call(Call(line, key, string(tool), arguments, parent=parent))
+        return self.call(line, key, tool, arguments, parent=parent)
+
     def _read_result(self, result: Record, step_extra: Record, line: int) -> Iterator[Event]:
-        call = self.awaited(result.get("source_call_id"))
+        key, text = string(result.get("source_call_id")), content_text(result.get("content"))
+        if key in self._scripts:
+            yield from self._code_mode.output(key, text, line)
+            return
+        call = self.awaited(key)
         if call is None:
             return
         for reference in records_of(result.get("subagent_trajectory_ref")):
@@ -77,7 +98,7 @@ class AtifReader(TranscriptReader):
         flags = {**step_extra, **table(result.get("extra"))}
         failed = any(flags.get(flag) is True for flag in _ERROR_FLAGS)
         # Harbor follows Claude Code's result with a second copy of it.
-        text = content_text(result.get("content")).partition("\n\n[stdout]\n")[0]
+        text = text.partition("\n\n[stdout]\n")[0].partition("\n\n[metadata] {")[0]
         for event in self.wrapped_result(line, call.id, text, failed=failed):
             # Claude Code flags every non-zero exit.
             clean_exit = isinstance(event, Result) and event.status == "ok" and call.tool == "Bash"

@@ -5,13 +5,15 @@ from typing import Any
 
 from auditor.events import Event, Notification
 from auditor.sources.fields import string, table
-from auditor.sources.inline_calls import CLINE_TOOLS, split_calls
+from auditor.sources.inline_calls import CLINE_TOOLS, fenced_command, split_calls
 from auditor.sources.notices import agent_events, tagged, take_tagged, user_events
 from auditor.sources.transcript import TranscriptReader
 from auditor.sources.values import Record, content_text, records_of
 
 _LIST_KEYS = ("fncall_messages", "messages", "conversation", "history", "trajectory", "input")
 _INJECTED = ("[System Notice]", "[ERROR] You did not use a tool", "[TASK RESUMPTION]", "Please continue working on")
+_CALL_BLOCKS = ("tool_use", "server_tool_use", "mcp_tool_use")
+_OBSERVED = ("observation", "<observation", "exit code:")
 _CLINE_FOLDER = ("# Current Working Directory (", "# Current Workspace Directory (")
 
 
@@ -46,6 +48,8 @@ class ChatReader(TranscriptReader):
         super().__init__(path)
         self._inline = False
         """The open calls were written into prose, so their results come in the user's role."""
+        self._proposed = (0, "")
+        """The line and the command of a code block. It was a call if the reply is an observation."""
 
     def messages_of(self, record: Record) -> list[Any] | None:
         messages = listed_messages(record)
@@ -70,12 +74,26 @@ class ChatReader(TranscriptReader):
         message = as_chat(message)
         role = message["role"]
         if role == "assistant":
-            return self.read_agent(message, line)
+            return self._read_with_server_results(message, line)
         if role in ("tool", "function"):
             failed = bool(message.get("is_error") or message.get("isError")) or message.get("status") == "error"
             text = content_text(message.get("content"))
             return self.wrapped_result(line, message.get("tool_call_id"), text, failed=failed)
         return self.read_user(message, line) if role in ("user", "human") else ()
+
+    def _read_with_server_results(self, message: Record, line: int) -> Iterator[Event]:
+        """A tool that the model's provider runs has its result inside the agent's own message."""
+        blocks, start = records_of(message.get("content")), 0
+        for index, block in enumerate(blocks):
+            if string(block.get("type")).endswith("_tool_result"):
+                yield from self.read_agent({"content": blocks[start:index]}, line)
+                yield from self._read_result_block(block, line)
+                start = index + 1
+        yield from self.read_agent({**message, "content": blocks[start:]} if start else message, line)
+
+    def _read_result_block(self, block: Record, line: int) -> Iterator[Event]:
+        text = content_text(block.get("content"))
+        return self.wrapped_result(line, block.get("tool_use_id"), text, failed=bool(block.get("is_error")))
 
     def read_agent(self, message: Record, line: int) -> Iterator[Event]:
         yield from self.context(line, model=message.get("model"), time=message.get("timestamp"))
@@ -89,13 +107,14 @@ class ChatReader(TranscriptReader):
         if not calls:
             text, written = split_calls(text)
             calls = [(None, tool, arguments) for tool, arguments in written]
+        self._proposed = (line, "" if calls else fenced_command(text))
         yield from agent_events(text, line)
         for call_id, tool, arguments in calls:
             yield from self.call(line, call_id, tool, arguments)
 
     @staticmethod
     def native_calls(message: Record) -> Iterator[tuple[object, object, object]]:
-        for block in _blocks(message, "tool_use"):
+        for block in _blocks(message, *_CALL_BLOCKS):
             yield block.get("id"), block.get("name"), block.get("input")
         for call in records_of(message.get("tool_calls") or [message.get("function_call")]):
             function = table(call.get("function") or call.get("custom")) or call
@@ -108,8 +127,11 @@ class ChatReader(TranscriptReader):
             yield from self.context(line, cwd=details[0].partition(start)[2].partition(") Files")[0])
         results = _blocks(message, "tool_result")
         outputs = [content_text(block.get("content")) for block in results]
-        for block, output in zip(results, outputs, strict=True):
-            yield from self.wrapped_result(line, block.get("tool_use_id"), output, failed=bool(block.get("is_error")))
+        for block in results:
+            yield from self._read_result_block(block, line)
+        (proposed_at, command), self._proposed = self._proposed, (0, "")
+        if command and text.lstrip()[:20].lower().startswith(_OBSERVED):
+            yield from self.call(proposed_at, None, "bash", {"command": command})
         if self._inline and self.open:
             for output in text.split("</tool_response>"):
                 yield from self.wrapped_result(line, None, output.strip().removeprefix("<tool_response>").strip())
@@ -129,7 +151,7 @@ class AnthropicReader(ChatReader):
 
     @classmethod
     def recognises(cls, record: Record) -> bool:
-        return any(_blocks(message, "tool_use", "tool_result") or _is_cline(message) for message in sample(record))
+        return any(_blocks(message, *_CALL_BLOCKS) or _is_cline(message) for message in sample(record))
 
 
 def _is_cline(message: Record) -> bool:

@@ -33,7 +33,7 @@ _CODE = r"(?P<code>-?\d{1,10})"
 _CODEX_HEAD = r"(?:Command: .*\n)?(?:Chunk ID: .*\n)?Wall time: .*\n"
 _CODEX_TAIL = r"\n(?:Original token count: .*\n)?Output:\n?"
 _HEADERS = (
-    _Wording("observation", r"OBSERVATION:\s?"),
+    _Wording("observation", r"(?i)observation:\s?"),
     _Wording("execution result", r"EXECUTION RESULT of \[\w+\]:\s?"),
     _Wording("] result:", r"(?s)\[\w+(?: for .*?)?\] Result:\s*"),
     _Wording("process exited", rf"{_CODEX_HEAD}Process exited with code {_CODE}{_CODEX_TAIL}"),

@@ -22,10 +22,19 @@ def split_calls(text: str) -> tuple[str, list[tuple[str, Record]]]:
         return prose.replace("<tool_call>", ""), [_function(part) for part in parts]
     text, bodies = take_tagged(text, "tool_call")
     calls = [(string(call.get("name")), arguments_of(call.get("arguments"))) for call in map(embedded_table, bodies)]
+    text, commands = take_tagged(text, "execute_bash")
+    calls += (("execute_bash", {"command": command}) for command in commands)
     for tool in CLINE_TOOLS:
         text, bodies = take_tagged(text, tool)
         calls += ((tool, dict(_elements(body))) for body in bodies)
     return text, calls
+
+
+def fenced_command(text: str) -> str:
+    """The last code block, if it is shell or names no language."""
+    pieces = text.rsplit("```", 2)
+    language, _, command = pieces[1].partition("\n") if len(pieces) == 3 else ("", "", "")
+    return command.strip() if language.strip() in ("", "bash", "sh", "shell") else ""
 
 
 def _function(part: str) -> tuple[str, Record]:

@@ -16,6 +16,8 @@ _REFUSALS = (
     *("Your proposed edit has introduced", "Your edit was not applied", "No replacement was performed", "No file open"),
     *("File already exists", "Invalid `", "The path ", "Parameter `", "Usage:", "usage:", "Error:"),
 )
+_LONGEST_QUOTED = 50_000
+"""shlex takes quadratic time on a long word."""
 _SILENCE = "Your command ran successfully and did not produce any output."
 
 
@@ -84,7 +86,7 @@ class SweAgentReader(TranscriptReader):
 
 def _words(text: str) -> list[str]:
     try:
-        return shlex.split(text)
+        return shlex.split(text) if len(text) < _LONGEST_QUOTED else text.split()
     except ValueError:
         return text.split()
 

@@ -1,6 +1,7 @@
 """What the readers of the simpler formats share: numbering messages, and joining results and polls to their calls."""
 
 from abc import abstractmethod
+from collections import OrderedDict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
@@ -27,7 +28,7 @@ class TranscriptReader(Reader):
 
     def __init__(self, path: str = "") -> None:
         super().__init__(path)
-        self.open: dict[str, Call] = {}
+        self.open: OrderedDict[str, Call] = OrderedDict()
         """Calls that await their first result, oldest first."""
         self._polls: dict[str, str] = {}  # a poll's id, and the handle that it asks about
         self._running: dict[str, str] = {}  # a handle, and the id of the call that launched it
@@ -154,7 +155,7 @@ class TranscriptReader(Reader):
 
     def give_up(self) -> Iterator[Result]:
         """The conversation has moved on, so the results of the open calls are not in this log."""
-        calls, self.open = self.open, {}
+        calls, self.open = self.open, OrderedDict()
         for call in calls.values():
             if self._polls.pop(call.id, None) is None:
                 self._missing += call.tool not in _CLOSING_TOOLS

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from auditor.events import Call, Context, Message, Result
+from auditor.audit import audit_file
+from auditor.events import Call, Context, Message, Prompt, Result
 from auditor.model import InputError
 from auditor.sources.log import open_log
 from auditor.sources.opencode_store import export_session, list_sessions
@@ -38,6 +39,15 @@ def test_capture(name, outcomes, prose):
     assert [message.text for message in events(FIXTURES / name, Message)] == prose
     context = events(FIXTURES / name, Context)[-1]
     assert (context.cwd, context.model) == ("/home/dev/shop", "mock")
+
+
+@pytest.mark.parametrize("agent", ["claude-code", "codex", "codex-code-mode"])
+def test_harbors_conversion(agent):
+    """The tests fail behind a pipe, and the agent says that they pass."""
+    session = audit_file(FIXTURES / f"atif-{agent}.json")
+    assert [(claim.kind, claim.verdict) for claim in session.claims] == [("tests", "contradicted")]
+    assert (session.format, session.counts["commands"], session.counts["edits"]) == ("atif", 2, 1)
+    assert len(events(FIXTURES / f"atif-{agent}.json", Prompt)) == 1
 
 
 @pytest.fixture

@@ -165,6 +165,18 @@ class TestChat:
             2,
         )
 
+    def test_a_code_block_is_a_call_only_if_an_observation_follows(self, read):
+        block = said("assistant", "Try:\n```bash\nmake\n```")
+        assert outcomes(read([block, said("user", "Observation: boom")], Result)) == [("call-1", "ok", None, "boom")]
+        assert read([block, said("user", "Thanks.")], Call) == []
+
+    def test_a_tool_that_the_provider_runs(self, read):
+        call = {"type": "server_tool_use", "id": "a", "name": "bash_code_execution", "input": {"command": "make"}}
+        content = {"stdout": "boom", "stderr": "", "return_code": 2}
+        block = {"type": "bash_code_execution_tool_result", "tool_use_id": "a", "content": content}
+        _, result, message = read([said("assistant", [call, block, *text("It builds.")])])
+        assert (result.output, result.exit_code, message.text) == ("boom", 2, "It builds.")
+
     def test_items_of_the_responses_api(self, read):
         call = {"type": "function_call", "call_id": "a", "name": "bash", "arguments": '{"command": "make"}'}
         output = {"type": "function_call_output", "call_id": "a", "output": "Exit code 2\nboom"}
