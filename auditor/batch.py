@@ -166,8 +166,11 @@ def _cluster(address: str) -> Iterator[tuple["Executor", int]]:
         workers = len(client.nthreads())  # type: ignore[no-untyped-call]
         if not workers:
             print(f"auditor: waiting for a worker to join {address}", file=sys.stderr)
-        # Not pure: a log may have grown since the cluster last saw its name.
-        yield client.get_executor(pure=False), max(workers, 1)  # type: ignore[no-untyped-call]
+        try:
+            # Not pure: a log may have grown since the cluster last saw its name.
+            yield client.get_executor(pure=False), max(workers, 1)  # type: ignore[no-untyped-call]
+        except Exception as error:
+            raise InputError(address, f"the cluster failed; is this auditor installed there? {error!r}") from None
 
 
 @contextmanager

@@ -84,7 +84,7 @@ _VALUE = r"""(\\"[^"\n]{0,512}+"|"(?:[^"\\\n]|\\.){0,512}+"|'[^'\n]{0,512}+'|["'
 _NAME = (
     r"(?i:pass(?:word|wd|phrase)|[_-](?:pwd|pw)|secret|token|credentials?"
     r"|(?:api|access|account|private|secret|signing|encryption|master|license|auth)[_-]?key)"
-    r"(?:_[A-Z\d]{1,12}+(?<!_FILE)(?<!_PATH)(?<!_URL)(?<!_NAME)(?<!_LIMIT)(?<!_TTL)){0,2}"
+    r"(?:_[A-Z\d]{1,12}+(?<!_FILE)(?<!_PATH)(?<!_URL)(?<!_NAME)(?<!_LIMIT)(?<!_TTL)(?<!_STORE)){0,2}"
 )
 _NAME_TRIGGERS = ("passw", "passphrase", "_pw", "-pw", "secret", "token", "credential", "key")
 _START = r"(?<![\w-])"

@@ -54,7 +54,7 @@ def test_a_dask_cluster_gives_the_same_results(paths, tmp_path_factory, monkeypa
 def test_a_cluster_without_dask(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(InputError, match="`cluster` extra"):
-        list(map_logs(len, ["a"], scheduler="tcp://127.0.0.1:1"))
+        list(map_logs(len, ["a"], scheduler="never-tried"))
 
 
 def test_a_pool_is_started_only_for_enough_work(paths):

@@ -27,7 +27,7 @@ def demo(
     job = Job(
         [LOGS[view.language]],
         format=format,
-        output=output if output in (None, "-") else os.path.abspath(output or ""),
+        output=os.path.abspath(output) if output and output != "-" else output,
         verbose=verbose,
         language=view.language,
         config=os.devnull,

@@ -63,23 +63,24 @@ def plain_job(arguments: list[str]) -> Job | None:
 
 def run(job: Job) -> int:
     format = job.format or _FORMAT_BY_SUFFIX.get(os.path.splitext(job.output or "")[1].lower(), "terminal")
+    file = None if job.output == "-" else job.output
     view = View(
         choose_language(job.language),
         job.verbose,
         "never" if job.write_baseline else job.fail_on,
-        on_terminal=not job.output and sys.stdout.isatty(),
+        on_terminal=not file and sys.stdout.isatty(),
     )
     _protect_logs(job)
     gate = _Gate(view, keep_findings=bool(job.write_baseline))
     with _results(job, timeline=format == "html") as results:
         report = output.render(format, gate.watch(results), view)
-        if job.output and job.output != "-":
-            write_file(job.output, report)
+        if file:
+            write_file(file, report)
         else:
             write_stdout(report, utf8=format != "terminal")
     for error in gate.errors:
         complain(str(error))
-    if gate.waivers and (format != "terminal" or job.output):
+    if gate.waivers and (format != "terminal" or file):
         _tell(gate.tally.summary(), view.say("how-to-waive"), *(f"  {line}" for line in gate.waivers.values()))
     if gate.errors:
         return BAD_INPUT

@@ -110,7 +110,7 @@ def _environment(view: View) -> Environment:
 
 
 def _code_spans(text: str) -> Markup:
-    return Markup(re.sub(r"`([^`]{1,500}+)`", r"<code>\1</code>", escape(text)))
+    return Markup(re.sub(r"`([^`]{1,500}+)`", r"<code>\1</code>", str(escape(text))))
 
 
 def _asset(name: str) -> Markup:

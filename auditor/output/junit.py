@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from auditor.model import InputError, Session
 from auditor.output import receipts
 from auditor.output.text import defuse_markup, one_line
-from auditor.output.view import Result, Tally, View, claims_without_finding
+from auditor.output.view import Result, Tally, View, claims_besides
 
 _TOTALS = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
 
@@ -33,7 +33,7 @@ def _add_session(suite: Element, session: Session, view: View) -> None:
         tag = "failure" if view.is_problem(finding) else "skipped"
         outcome = SubElement(case, tag, type=finding.level, message=receipts.message(finding, view))
         outcome.text = receipts.plain(receipts.of_finding(finding, view), view)
-    for claim in claims_without_finding(session):
+    for claim in claims_besides(session.findings, session):
         case = _case(suite, f"{claim.kind}:{claim.line} {one_line(claim.quote)}")
         if claim.verdict != "supported":
             SubElement(case, "skipped", type=claim.verdict, message=one_line(claim.reason.say(view.language)))

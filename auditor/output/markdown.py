@@ -7,7 +7,7 @@ from heapq import nsmallest
 from auditor.model import Finding, InputError, Session
 from auditor.output import receipts
 from auditor.output.text import defuse, one_line
-from auditor.output.view import Result, Tally, View, claims_without_finding, severity
+from auditor.output.view import Result, Tally, View, claims_besides, severity
 
 # GitHub takes 65,536 characters in a comment. The rest is for the heading, and for whoever posts it.
 BYTE_LIMIT = 60_000
@@ -48,11 +48,12 @@ def _blocks(result: Result, view: View) -> Iterator[tuple[float, str]]:
     if isinstance(result, InputError):
         yield _UNREADABLE, f"{_ICONS['error']} {log}{view.say('colon')}{_prose(result.message)}"
         return
-    for finding in view.entries(result):
+    findings = view.entries(result)
+    for finding in findings:
         yield severity(finding), _finding(finding, result, view)
     for note in result.notes:
         yield _SESSION_NOTE, f"{_ICONS['note']} {log}{view.say('colon')}{_prose(note.say(view.language))}"
-    for claim in claims_without_finding(result) if view.verbose else ():
+    for claim in claims_besides(findings, result) if view.verbose else ():
         heading = f"**{view.say(claim.verdict)}**{view.say('colon')}{_prose(claim.reason.say(view.language))} · {log}"
         yield _CLAIM, f"{heading}\n\n{_fence(receipts.plain(receipts.of_claim(claim, view), view))}"
 

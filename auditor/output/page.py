@@ -8,7 +8,7 @@ from auditor.model import Claim, Evidence, Finding, Session
 from auditor.output import receipts
 from auditor.output.receipts import Receipt
 from auditor.output.text import one_line
-from auditor.output.view import View, claims_without_finding, distinct, severity
+from auditor.output.view import View, claims_besides, distinct, severity
 from auditor.wording import phrase
 
 _CAPTION_LENGTH = 140
@@ -44,7 +44,7 @@ class Mark(NamedTuple):
 def entries(session: Session, view: View) -> list[Entry]:
     """Problems first, the worst at the top; then the rest in the log's order."""
     shown = distinct(session)
-    claims = claims_without_finding(session._replace(findings=tuple(shown)))
+    claims = claims_besides(shown, session)
     listed = [*(_of_finding(found, view) for found in shown), *(_of_claim(claim, view) for claim in claims)]
     return sorted(listed, key=lambda e: (severity(e.finding) if e.finding and e.is_problem else 9, e.line))
 

@@ -48,7 +48,7 @@ def of_evidence(item: Evidence, view: View) -> Receipt:
         aside = view.say("pipe-hid-status" if re.search(r"(?<!\|)\|(?!\|)", item.text) else "chain-hid-status")
     elif item.outcome and (not output or item.outcome not in ("passed", "failed")):
         aside = view.say(f"outcome-{item.outcome}")
-    text = inert(item.text).strip().replace("\n", " ⏎ ")
+    text = re.sub(r"\n\s*+", " ⏎ ", inert(item.text).strip())
     return Receipt(item.role, one_line(text), item.line, item.path, output, aside, item.outcome or "")
 
 

@@ -10,7 +10,7 @@ from auditor.model import Claim, Finding, InputError, Session
 from auditor.output import receipts
 from auditor.output.receipts import Receipt
 from auditor.output.text import defuse, one_line
-from auditor.output.view import Result, Tally, View, claims_without_finding
+from auditor.output.view import Result, Tally, View, claims_besides
 
 # A longer path is shown once, as a heading, and not on every line.
 _SHORT_PATH = 24
@@ -60,9 +60,10 @@ class _Painter:
         return defuse(capture.get())
 
     def session(self, session: Session) -> Iterator[Text]:
-        entries: list[Finding | Claim] = [*self.view.entries(session)]
+        findings = self.view.entries(session)
+        entries: list[Finding | Claim] = [*findings]
         if self.view.verbose:
-            entries += claims_without_finding(session)
+            entries += claims_besides(findings, session)
             entries.sort(key=lambda entry: entry.line)
         path = one_line(session.path)
         name = path if cell_len(path) <= _SHORT_PATH and path != "-" else ""

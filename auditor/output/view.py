@@ -1,6 +1,7 @@
 """What every report agrees on: which findings show, which fail a gate, and the totals."""
 
 from collections import Counter
+from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from auditor.model import LEVELS, VERDICTS, Claim, Finding, InputError, Session
@@ -54,9 +55,10 @@ def distinct(session: Session) -> list[Finding]:
     return sorted((finding for finding in session.findings if not is_covered(finding)), key=lambda found: found.line)
 
 
-def claims_without_finding(session: Session) -> list[Claim]:
-    flagged = {(f.claim.line, f.claim.kind, f.claim.quote) for f in session.findings if f.claim}
-    return [claim for claim in session.claims if (claim.line, claim.kind, claim.quote) not in flagged]
+def claims_besides(findings: Iterable[Finding], session: Session) -> list[Claim]:
+    """The session's claims that none of these findings is about."""
+    covered = {(claim.line, claim.kind, claim.quote) for finding in findings if (claim := finding.claim)}
+    return [claim for claim in session.claims if (claim.line, claim.kind, claim.quote) not in covered]
 
 
 class Tally:

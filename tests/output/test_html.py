@@ -58,6 +58,10 @@ def test_choosing_a_claim_shows_its_run_and_the_edit_that_outdated_it(show):
     assert [mark.get_attribute("data-line") for mark in page.locator(".marks .chosen").all()] == ["100", "120", "130"]
 
 
+def test_a_suggested_command_is_set_as_code(show):
+    assert "pytest -q" in show(report("html", SESSION)).locator("dd code").all_inner_texts()
+
+
 def test_the_filter(show):
     page = show(report("html", SESSION, CLEAN))
     page.click("#filter .stale")
