@@ -91,14 +91,14 @@ def _demanded(term: Term, site: Frame) -> bool:
     more = term.comparative or _has([*site.modifiers, *site.clause[-1:]], "more")
     if term.score < 0:
         return _has(site.modifiers, "less") and _has(site.clause, "demand", "wish")
-    if more:
+    if more and site.ends_phrase:
         return _has(site.clause, "demand", "wish")
-    return _has(near, "demand") and not _has(near, "negator") and not site.noun
+    return _has(near, "demand") and not _has(near, "negator") and (more or not site.noun)
 
 
 def _applies(term: Term, site: Frame, language: Language, *, wanting: bool) -> bool:
     """Whether the word judges here. "Clean" does in "the design is clean", and not in "the tree is clean"."""
-    if site.subject == "self" and (not site.noun or _has(site.clause, "own")):
+    if (site.subject == "self" and not site.noun) or _has(site.clause, "own"):
         return False
     thing = site.noun or site.subject
     graded = _has(site.modifiers, "plain", "strong", "soft", "excess", "negator", "more")
@@ -110,7 +110,7 @@ def _applies(term: Term, site: Frame, language: Language, *, wanting: bool) -> b
     )
     said_of = bool(site.noun) or (predicate and site.ends_phrase)
     about_work = site.subject in ("work", "person", "pointer") and (predicate or _has(site.modifiers, "article"))
-    describes = said_of or about_work or wanting or (site.opens_clause and site.ends_phrase)
+    describes = said_of or about_work or ((wanting or site.opens_clause) and site.ends_phrase)
     if term.comparative and not wanting:
         describes = predicate and thing in ("work", "pointer")
     named = thing in ("work", "person", "remark") or (thing == "pointer" and term.score > 0)
@@ -132,7 +132,7 @@ def _target(term: Term, site: Frame, score: float) -> str:
         return term.target
     if site.noun in ("work", "person"):
         return site.noun
-    if "remark" in (site.noun, site.subject):
+    if site.noun == "remark" or (site.subject == "remark" and site.subject_adjacent):
         # "A great question" flatters whoever asked. "A vague question" is about its wording.
         return "person" if score > 0 or term.target == "trait" else "work"
     said_to_be = site.subject_adjacent and bool(site.after_copula or site.modifiers)
