@@ -92,7 +92,8 @@ def _read(rule: ToolRule, fields: Fields, call: Call) -> ToolUse:
 
 
 def _check(rule: ToolRule, fields: Fields, call: Call) -> ToolUse:
-    return ToolUse("check", command_of(fields)[0], text_of(fields, "cwd"), kinds=frozenset(rule["kinds"]))
+    kinds = frozenset(rule["kinds"])
+    return ToolUse("check", command_of(fields)[0], text_of(fields, "cwd"), reads=paths_of(fields), kinds=kinds)
 
 
 def _exercise(rule: ToolRule, fields: Fields, call: Call) -> ToolUse:

@@ -78,11 +78,18 @@ _CUT_MARKS = (
     *("<response clipped>", "Observation truncated", "[Showing lines ", "Output too large", "output truncated"),
     *("characters truncated", "lines truncated", "tokens truncated", "CONTENT TRUNCATED", "<elided_chars>", "[已截断"),
 )
-_FAILURE = (
-    r"(?i)\s*+(?:<(?:tool_use_)?error>|Traceback \(most|(?:tool |\w{0,20})error\b ?[:：]|error (?:executing|while)"
-    r"|failed to\b|(?:[a-z]{1,20} )?failed(?:: ?(?![ \d])|\.|$)|The tool execution failed|No replacement was performed"
-    r"|(?:\w{0,6}失败|错误|缺少参数|命令执行异常)[:：])"
+_FAILURE = "|".join(
+    (
+        r"<(?:tool_use_)?error>|Traceback \(most|(?:tool |\w{0,20})(?:error|exception|fatal) ?[:：]",
+        r"(?:error (?:executing|while)|failed to|unable to|could not|cannot|permission denied|access denied|no such file)\b",
+        r"(?:[a-z]{1,20} ){0,3}(?<!\bno )(?<!\bnone )(?<!\bnothing )(?<!\btests )failed(?:: ?(?![ \d])|\.|$| with\b)",
+        r"(?:To \S+\s+)?! \[(?:remote )?rejected\]|No replacement was performed",
+        r"(?![\d无無没沒零未])[^\W\d无無没沒零未]{0,8}(?:失[败敗]|[错錯][误誤]|[异異]常)(?:[:：](?! ?\d)|[，。]|$)",
+        r"缺少参数|[无無]法",
+    )
 )
+"""How the result of a tool that has no error flag starts when the tool failed."""
+_FAILURE_KEYS = ("error", "is_error", "isError", "failed", "failures")
 _CODE_KEYS = ("exit_code", "exitCode", "returncode", "return_code", "exit_status")
 _OUTPUT_KEYS = ("output", "stdout", "output_head", "output_tail", "stderr")
 
@@ -95,9 +102,13 @@ def unwrap(text: str, command: str = "") -> Output:
     """`command` is empty for a tool that is no shell. Only such a tool fails by just saying so: a command may print
     "Error:" and succeed."""
     output = _from_json(embedded_table(text), text, command) or _from_tags(text) or _from_wording(text, command)
-    if not command and output.status == "ok" and output.exit_code is None and re.match(_FAILURE, output.text[:_EDGE]):
+    if not command and output.status == "ok" and output.exit_code is None and _says_it_failed(output.text):
         output = output._replace(status="error")
     return output._replace(cut=True) if command and any(mark in text for mark in _CUT_MARKS) else output
+
+
+def _says_it_failed(text: str) -> bool:
+    return bool(re.match(_FAILURE, text[:_EDGE].strip(), re.IGNORECASE))
 
 
 def _from_json(fields: Record, text: str, command: str) -> Output | None:
@@ -110,8 +121,8 @@ def _from_json(fields: Record, text: str, command: str) -> Output | None:
         return exited(body if any(key in fields for key in _OUTPUT_KEYS) else text, code, cut="output_head" in fields)
     if not fields or (command and not body):
         return None
-    failed = fields.get("error") or fields.get("is_error") or fields.get("isError")
-    failed = failed or False in (fields.get("success", True), fields.get("ok", True))
+    failed = any(fields.get(key) for key in _FAILURE_KEYS)
+    failed = failed or any(fields.get(key) is False for key in ("success", "ok", "passed"))
     return Output(body or text, "error" if failed or fields.get("status") in ("error", "failed", "failure") else "ok")
 
 

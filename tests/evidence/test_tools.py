@@ -95,6 +95,10 @@ def test_role(tool, arguments, role):
     assert use(tool, arguments).role == role
 
 
+def test_a_check_keeps_the_files_that_it_is_limited_to():
+    assert use("run_tests", {"files": ["tests/a.py"]}).reads == ("tests/a.py",)
+
+
 def test_what_is_said_is_kept():
     assert use("Agent", {"description": "d", "prompt": "p", "subagent_type": "qa"}) == ToolUse(
         "delegate", "p", agent="qa"

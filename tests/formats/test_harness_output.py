@@ -55,6 +55,9 @@ def test_an_exit_code_that_the_command_prints_is_its_output():
             for text in ("写入失败: 只读", '{"success": false}', '{"status": "failed"}', '{"error": "x"}')
         ),
         *((text, "ok") for text in ("Errors fixed: 3", "No error: fine", '{"error": null}', "0 failed.", "failed: 0")),
+        *((text, "error") for text in ("Permission denied", "! [rejected] main -> main", "部署失败，配额不足")),
+        *((text, "error") for text in ('{"passed": 3, "failed": 2}', "The tool execution failed with this error")),
+        *((text, "ok") for text in ('{"passed": 3, "failed": 0}', "No tests failed.", "没有错误。", "失败: 0")),
         ("The user denied this operation.", "denied"),
     ],
 )
