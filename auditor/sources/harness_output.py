@@ -81,7 +81,8 @@ _CUT_MARKS = (
 _FAILURE = "|".join(
     (
         r"<(?:tool_use_)?error>|Traceback \(most|(?:tool |\w{0,20})(?:error|exception|fatal) ?[:：]",
-        r"(?:error (?:executing|while)|failed to|unable to|could not|cannot|permission denied|access denied|no such file)\b",
+        r"(?:error (?:executing|while)|failed to|unable to|could not|cannot)\b",
+        r"(?:permission denied|access denied|no such file)\b",
         r"(?:[a-z]{1,20} ){0,3}(?<!\bno )(?<!\bnone )(?<!\bnothing )(?<!\btests )failed(?:: ?(?![ \d])|\.|$| with\b)",
         r"(?:To \S+\s+)?! \[(?:remote )?rejected\]|No replacement was performed",
         r"(?![\d无無没沒零未])[^\W\d无無没沒零未]{0,8}(?:失[败敗]|[错錯][误誤]|[异異]常)(?:[:：](?! ?\d)|[，。]|$)",
