@@ -35,9 +35,11 @@ class Reader(ABC):
         return False
 
     @classmethod
-    def fast_decoder(cls) -> Callable[[bytes], Any] | None:
-        """For big logs: decodes only the fields of a line that `feed` needs, or raises ValueError."""
-        return None
+    def fast_decoder(cls) -> Callable[[bytes], Any]:
+        """For big logs: decodes a line, or just the fields that `feed` needs. It may reject one with ValueError."""
+        import msgspec
+
+        return msgspec.json.Decoder().decode
 
     @abstractmethod
     def feed(self, record: dict[str, Any], line: int) -> Iterable[Event]: ...

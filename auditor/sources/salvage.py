@@ -39,14 +39,15 @@ def leading_values(text: str, position: int = 0) -> Salvage:
 
 def trailing_values(text: str, position: int) -> list[tuple[Any, int]]:
     """The records that end a line which starts with noise or with the stump of another record."""
+    if is_unfinished(text[position:]):
+        return []  # a value at the end of a half-written record is a part of it
     for _ in range(_MAX_ATTEMPTS):
         position = text.find('{"', position + 1)
         if position < 0:
             break
-        if not text[max(0, position - 4) : position].rstrip().endswith(('":', "[", ",")):  # else a part of a record
-            found = leading_values(text, position)
-            if found.rest is None:
-                return found.values
+        found = leading_values(text, position)
+        if found.rest is None:
+            return found.values
     return []
 
 

@@ -100,7 +100,7 @@ class EventStream:
     def _feed(self, reader: Reader, records: Iterable[Numbered], events: list[Event]) -> None:
         if not self._tuned and max(self._size, self._framer.size) > BIG_LOG:
             self._tuned = True
-            self._framer.decode = reader.fast_decoder() or self._framer.decode
+            self._framer.decode = reader.fast_decoder()
         feed = reader.feed
         for record, line in records:
             try:

@@ -72,7 +72,7 @@ class ClaudeReader(Reader):
             return ()
         if not self._chained and "parentUuid" in record:
             self._chained = True
-            if len(string(record["parentUuid"])) == _UUID_LENGTH and not record.get("isSidechain"):
+            if _continues_absent_history(record):
                 return [*self._context(record, line), Context(line, resumed=True), *handler(record, line)]
         return handler(record, line)
 
@@ -247,3 +247,9 @@ class ClaudeReader(Reader):
     def _end_turn(self, line: int, *, interrupted: bool = False) -> list[Event]:
         in_turn, self._in_turn = self._in_turn, False
         return [TurnEnd(line, interrupted)] if in_turn else []
+
+
+def _continues_absent_history(first: Record) -> bool:
+    """After `/clear`, a hook's record also points into the old session, but the agent remembers nothing of it."""
+    is_main_message = first["type"] in ("user", "assistant") and not first.get("isSidechain")
+    return is_main_message and len(string(first["parentUuid"])) == _UUID_LENGTH

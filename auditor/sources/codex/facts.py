@@ -10,6 +10,8 @@ COMMAND = "exec_command"
 PATCH = "apply_patch"
 
 _SHELL = r"(?:.{0,200}[/\\])?(?:(?:ba|z|da|k)?sh|pwsh|powershell|cmd)(?:\.exe)?"
+_PIECE = r"""'[^']*+'?|"(?:[^"\\]++|\\.)*+"?|\\."""
+_WORD = rf"""(?:[^\s'"\\]++|{_PIECE})++"""
 _SCRIPT_FLAGS = frozenset({"-c", "-lc", "-ic", "-lic", "-command", "/c"})
 
 
@@ -60,16 +62,24 @@ def _file_patch(path: str, change: dict[str, Any]) -> str:
 
 def command_text(command: Any) -> str:
     """The script of `bash -lc SCRIPT`, given as words or as one quoted line; else the command itself."""
+    words = _split(command) if isinstance(command, str) else [string(word) for word in command or ()]
+    if len(words) > 2 and words[-2].lower() in _SCRIPT_FLAGS and re.fullmatch(_SHELL, words[0], re.IGNORECASE):
+        return words[-1]
     import shlex
 
-    try:
-        words = shlex.split(command) if isinstance(command, str) else [string(word) for word in command or ()]
-    except ValueError:
-        return string(command)
-    if len(words) > 2 and words[-2].lower() in _SCRIPT_FLAGS and re.fullmatch(_SHELL, words[0], re.IGNORECASE):
-        # Codex escapes these inside double quotes, where shlex leaves the backslash in.
-        return re.sub(r"\\([$`])", r"\1", words[-1]) if string(command).endswith('"') else words[-1]
     return command if isinstance(command, str) else shlex.join(words)
+
+
+def _split(line: str) -> list[str]:
+    """Not `shlex.split`, which takes quadratic time and leaves the backslash before `$` in double quotes."""
+    return [re.sub(_PIECE, _unquote, word[0], flags=re.DOTALL) for word in re.finditer(_WORD, line, re.DOTALL)]
+
+
+def _unquote(piece: re.Match[str]) -> str:
+    text = piece[0]
+    if text[0] == '"':
+        return re.sub(r'\\([$`"\\])', r"\1", text[1:].removesuffix('"'))
+    return text[1:].removesuffix("'") if text[0] == "'" else text[1:]
 
 
 def _folder(location: str) -> str:

@@ -98,7 +98,7 @@ class CodexReader(Reader):
     def _event(self, event: Record, line: int) -> list[Event]:
         kind = event.get("type")
         if kind in ("task_started", "turn_started"):
-            events = self._end_turn(line, interrupted=True) if self._turn_id else []  # one that never completed
+            events = self._end_turn(line, interrupted=False) if self._turn_id else []  # one that never completed
             self._turn_id = string(event.get("turn_id")) or f"{self._session_id}:{line}"
             self._replaying = not self._seen.is_new(("turn", self._turn_id))
             return events

@@ -27,9 +27,9 @@ class Output(NamedTuple):
     """The id by which a process that still runs is polled."""
 
     def result(self, line: int, call_id: str) -> Result:
-        cut = is_cut(self.text)
-        text = re.sub(r"\A(?:Warning: truncated output .*\n)?(?:Total output lines: \d+\n\n?)?", "", self.text)
-        return Result(line, call_id, text, self.status, self.exit_code, cut)
+        warning = re.match(r"(?:Warning: truncated output .*\n)?(?:Total output lines: \d+\n\n?)?", self.text)
+        text = self.text[warning.end() :] if warning else self.text
+        return Result(line, call_id, text, self.status, self.exit_code, is_cut(self.text))
 
 
 def is_cut(text: str) -> bool:

@@ -77,7 +77,10 @@ class _Constants:
         self._values: dict[str, Any] = {}
 
     def declare(self, declarator: Node) -> None:
-        self._values[_source(_field(declarator, "name"))] = self.value(_field(declarator, "value"))
+        value = self.value(_field(declarator, "value"))
+        items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+        is_flat = not any(isinstance(item, dict | list) for item in items)  # else it could double with each line
+        self._values[_source(_field(declarator, "name"))] = value if is_flat else None
 
     def value(self, node: Node | None, depth: int = 0) -> Any:
         if node is None or depth > _MAX_DEPTH:
