@@ -2,6 +2,9 @@
 
 from auditor.claims.rulebook import Rule, Rulebook
 
+_NEXT = 12
+"""How many characters the reach `next` covers."""
+
 
 class Cues:
     """The cues of one sentence."""
@@ -16,7 +19,7 @@ class Cues:
         return {
             rule.get("effect")
             for rule in self._rules
-            if self._applies(rule, target) and any(rule.find(self._text, *self._reach(rule.get("reach"), start, end)))
+            if self._applies(rule, target) and rule.find(self._text, *self._reach(rule.get("reach"), start, end))
         }
 
     def _applies(self, rule: Rule, target: str) -> bool:
@@ -30,6 +33,8 @@ class Cues:
                 return self._last("{terminator}", start), start
             case "clause-after":
                 return end, self.clause_end(end)
+            case "next":
+                return end, end + _NEXT
             case "clause":
                 return self._last("{clause_break}", start), self.clause_end(end)
             case _:

@@ -9,9 +9,8 @@ from auditor.claims.results import subjects_of
 from auditor.claims.rulebook import Rule, Rulebook
 from auditor.claims.sentences import CODE, Sentence
 from auditor.claims.speech import Admission, Assertion
-from auditor.claims.subjects import PhraseReader, Subject, count_of
+from auditor.claims.subjects import CHECKS, PhraseReader, Subject, count_of
 from auditor.config.settings import ClaimPhrase
-from auditor.model import CHECK_KINDS
 
 _COPIED_FIELDS = ("firm", "bare", "scope", "action", "behaviour", "reports_change", "remote")
 
@@ -46,10 +45,9 @@ class Finder:
     def _cues(self) -> Cues:
         return Cues(self._text, self._book)
 
-    def claims(self, rule: Rule) -> Iterator[Assertion]:
-        for match in rule.find(self._text):
-            for claim in self._results(rule, match) if rule.table == "result" else self._statements(rule, match):
-                yield from self._in_context(claim, *match.span())
+    def claims(self, rule: Rule, match: re.Match[str]) -> Iterator[Assertion]:
+        for claim in self._results(rule, match) if rule.table == "result" else self._statements(rule, match):
+            yield from self._in_context(claim, *match.span())
 
     def phrase_claims(self, phrase: ClaimPhrase) -> Iterator[Assertion]:
         """Where a project's own phrase is said. It is subject to the same cues as any claim."""
@@ -60,17 +58,15 @@ class Finder:
             claim = Assertion(phrase.kind, self._sentence.written(*match.span()), self._sentence.written(), "config")
             yield from self._in_context(claim, *match.span())
 
-    def admissions(self, rule: Rule) -> Iterator[Admission]:
-        for match in rule.find(self._text):
-            effects = self._cues.effects(rule.get("what"), *match.span())
-            if "cancel" in effects:
-                continue
+    def admissions(self, rule: Rule, match: re.Match[str]) -> Iterator[Admission]:
+        what, (start, end) = rule.get("what"), match.span()
+        effects = self._cues.effects(what, start, end)
+        if "cancel" not in effects:
             mentions = self._phrases.mentions
-            before = mentions(self._cues.clause_start(match.start()), match.end())
-            kinds = before[-1:] or mentions(match.end(), self._cues.clause_end(match.end()))
+            kinds = mentions(self._cues.clause_start(start), end)[-1:] or mentions(end, self._cues.clause_end(end))
             about = rule.get("about_kind") or next(iter(kinds), None)
-            number = self._failing_count(match) if rule.get("what") == "failure" else None
-            yield Admission(rule.get("what"), self._sentence.written(), about, number, "preexisting" in effects)
+            number = self._failing_count(match) if what == "failure" else None
+            yield Admission(what, self._sentence.written(), about, number, "preexisting" in effects)
 
     def _failing_count(self, match: re.Match[str]) -> int | None:
         groups = match.groupdict()
@@ -92,7 +88,7 @@ class Finder:
 
     def _statements(self, rule: Rule, match: re.Match[str]) -> Iterator[Assertion]:
         start, end = self._cues.clause_start(match.start()), self._cues.clause_end(match.end())
-        quote = self._sentence.written(start, end).rstrip(".。! ") or self._sentence.written()
+        quote = self._sentence.written(start, end).rstrip(".。!:* ") or self._sentence.written()
         fields = {field: rule.get(field) for field in _COPIED_FIELDS if rule.get(field) is not None}
         claim = Assertion(rule.get("kind"), quote, self._sentence.written(), rule.id, **fields)
         if rule.get("needs_owner") and not self._is_own(match):
@@ -109,7 +105,7 @@ class Finder:
             yield claim
 
     def _is_own(self, match: re.Match[str]) -> bool:
-        """ "Added x" may retell someone's commit, unless it has "I" or opens the message."""
+        """A bare "Added x" may retell someone's commit, unless it has "I" or opens the message."""
         return self._own or self._book.pattern("{first_person}").search(self._text, 0, match.end()) is not None
 
     def _paths(self, start: int, end: int) -> list[str]:
@@ -141,7 +137,7 @@ class Finder:
                 firm=claim.firm and "soften" not in effects,
                 scope="part" if "part" in effects else "wide" if widened else claim.scope,
                 number=None if "uncounted" in effects else claim.number,
-                no_warnings="no-warnings" in effects and (claim.kind in CHECK_KINDS or claim.kind == "checks"),
+                no_warnings="no-warnings" in effects and claim.kind in CHECKS,
                 remote=(claim.remote or "remote" in effects) and "local" not in effects,
                 earlier="earlier" in effects,
                 reports_change=claim.reports_change and effects.isdisjoint({"elsewhere", "earlier", "soften"}),

@@ -18,8 +18,8 @@ def has_han(text: str) -> bool:
 def language_of(text: str) -> str:
     """`en`, `zh`, another language's code, `other`, or an empty string when there is too little prose to tell."""
     prose = re.sub(_NOT_PROSE, " ", text[:_SAMPLE]).lower()
-    words = [word for word in re.split(r"[\s.,:;!?()*]+", prose) if word.isalpha()]
-    if not prose.isascii() and (code := _by_script(prose, sum(word.isascii() for word in words))):
+    words = list(filter(str.isalpha, prose.split()))
+    if not prose.isascii() and (code := _by_script(prose, len(words))):
         return code
     if len(words) < _ENOUGH_WORDS:
         return ""
@@ -33,7 +33,7 @@ def language_of(text: str) -> str:
 
 
 def _by_script(prose: str, latin_words: int) -> str:
-    letters = [letter for letter in prose if letter >= "\u0370" and letter.isalpha()]
+    letters = re.findall(r"[^\W\x00-\u036f]", prose)
     if len(letters) < max(_ENOUGH_WORDS, latin_words / 2):
         return ""
     for script in rule_file("claims/languages")["scripts"]:

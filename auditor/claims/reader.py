@@ -9,12 +9,12 @@ from auditor.claims.markdown import Line, own_lines
 from auditor.claims.rulebook import Rule, Rulebook, rulebook
 from auditor.claims.sentences import CODE, Masked, Sentence
 from auditor.claims.speech import Admission, Assertion, Request, Speech
-from auditor.claims.subjects import PhraseReader, command_subjects
+from auditor.claims.subjects import CHECKS, PhraseReader, command_subjects
 from auditor.config.settings import ClaimPhrase
 from auditor.model import CHECK_KINDS
 
-_MOST_DONE = 3
 _LONGEST_ITEM = 400
+_SOURCE_SIGNS = ("#", "//", "echo ", "print")
 
 
 def read_speech(text: str, phrases: tuple[ClaimPhrase, ...] = ()) -> Speech:
@@ -52,8 +52,10 @@ class MessageReader:
         self._phrases = [phrase for phrase in phrases if phrase.phrase.strip()]
         self._claims: list[Assertion] = []
         self._done: dict[int, Assertion] = {}
-        """The first `done` of each rule, by the rule's place in its file."""
+        """Wordings of `done`, by their rule's place in its file."""
         self._admissions: list[Admission] = []
+        self._wanted = -1
+        """The rules that could still add something, as bits."""
         self._leads: dict[str, Rule | None] = {"": None}
 
     def read(self, text: str) -> Speech:
@@ -62,9 +64,10 @@ class MessageReader:
                 self._read_block_line(line)
             else:
                 self._read_line(line)
-        done = [self._done[order] for order in sorted(self._done)]
-        claims = (*_distinct(self._claims), *_best_done(done))
-        return Speech(claims, tuple(dict.fromkeys(self._admissions)))
+            self._wanted &= ~self._book.opening_rules
+        claims = _distinct(self._claims) if len(self._claims) > 1 else self._claims
+        done = _best_done([self._done[order] for order in sorted(self._done)]) if self._done else []
+        return Speech((*claims, *done), tuple(dict.fromkeys(self._admissions)))
 
     def _lead(self, line: Line) -> Rule | None:
         """The rule that knows the line's introduction, or else its heading."""
@@ -72,8 +75,8 @@ class MessageReader:
             if title not in self._leads:
                 folded = self._book.fold(title)
                 rules = self._book.leads.rules_for(folded)
-                last = [each.text for each in Masked(title, folded).sentences()][-1:] if rules else []
-                self._leads[title] = next((rule for rule in rules for text in last if any(rule.find(text))), None)
+                last = Masked(title, folded).sentences()[-1].text if rules else ""
+                self._leads[title] = next((rule for rule in rules if rule.find(last)), None)
             if self._leads[title]:
                 return self._leads[title]
         return None
@@ -83,77 +86,86 @@ class MessageReader:
         return str(lead.get("role")) if lead else ""
 
     def _read_line(self, line: Line) -> None:
-        folded = self._book.fold(line.text)
-        rules = self._book.targets.rules_for(folded)
-        may_be_listed = line.form == "item" and (line.ticked or self._role(line) in ("ran", "listed"))
+        folded, index = self._book.fold(line.text), self._book.targets
+        rules = index.rules_for(folded, self._wanted)
+        is_short_item = line.form == "item" and len(folded) < _LONGEST_ITEM
+        may_be_listed = is_short_item and (line.ticked or self._role(line) in ("ran", "listed"))
         if not (rules or may_be_listed or self._phrases):
             return
-        sentences = list(Masked(line.text, folded).sentences())
+        sentences = Masked(line.text, folded).sentences()
         before = len(self._claims), len(self._admissions)
         for sentence in sentences:
-            self._read_sentence(
-                sentence, rules if len(sentences) == 1 else self._book.targets.rules_for(sentence.text), line
-            )
+            own_rules = rules if len(sentences) == 1 else index.rules_for(sentence.text, self._wanted)
+            self._read_sentence(sentence, own_rules, line)
         if may_be_listed and len(sentences) == 1 and before == (len(self._claims), len(self._admissions)):
             self._claims += self._listed(sentences[0], line)
 
     def _read_sentence(self, sentence: Sentence, rules: list[Rule], line: Line) -> None:
+        targets = [(rule, match) for rule in rules for match in rule.find(sentence.text)]
+        if not (targets or self._phrases):
+            return
         role = self._role(line)
         # A paragraph under "Next steps" is often a report again; only a list or table is surely part of the plan.
         planned = role == "plan" and not line.ticked and line.form != "prose"
         finder = Finder(sentence, self._book, own=line.opening or role == "changes")
         claims = [claim for phrase in self._phrases for claim in finder.phrase_claims(phrase)]
-        for rule in rules:
+        for rule, match in targets:
             if rule.table == "admission":
-                self._admissions += finder.admissions(rule)
-            elif planned or (rule.get("opening") and not line.opening):
-                continue
-            elif rule.get("kind") != "done":
-                claims += finder.claims(rule)
-            elif rule.order not in self._done and (done := next(finder.claims(rule), None)):
-                self._done[rule.order] = done
+                self._admissions += finder.admissions(rule, match)
+            elif not planned and rule.get("kind") != "done":
+                claims += finder.claims(rule, match)
+            elif not planned and self._wanted & rule.bit:
+                for done in finder.claims(rule, match):
+                    self._note_done(rule, done)
         if role == "remote":
-            claims = [claim._replace(remote=claim.kind in CHECK_KINDS or claim.kind == "checks") for claim in claims]
+            claims = [claim._replace(remote=claim.kind in CHECKS) for claim in claims]
         elif role in ("plan", "retold"):
             claims = [claim._replace(firm=claim.firm and line.ticked) for claim in claims]
         self._claims += [] if planned else claims
 
+    def _note_done(self, rule: Rule, done: Assertion) -> None:
+        """Keeps it, and stops looking for wordings that could only say less."""
+        self._done[rule.order] = done
+        if done.firm and not done.earlier:
+            for other in self._book.done_rules:
+                says_more = other.get("behaviour") or (other.get("reports_change") and not done.reports_change)
+                if other is rule or (other.order > rule.order and not says_more):
+                    self._wanted &= ~other.bit
+
     def _listed(self, sentence: Sentence, line: Line) -> Iterator[Assertion]:
         """An item that only names a check, ticked or under "Verification", says that it ran and passed."""
         text, lead = sentence.text, self._lead(line)
-        named = self._book.pattern("{listed_check}").fullmatch(text) if len(text) < _LONGEST_ITEM else None
-        if not named or "cancel" in Cues(text, self._book).effects("checks", len(text), len(text)):
+        named = self._book.pattern("{listed_check}").fullmatch(text)
+        if not named or not (CODE in named[1] or line.ticked or self._role(line) == "ran"):
             return
         firm = line.ticked or bool(lead and lead.get("firm", True))
         for subject in PhraseReader(sentence, self._book).listed(*named.span(1)):
-            is_named = CODE in named[1] or line.ticked or self._role(line) == "ran"
-            if is_named and not subject.qualified and (subject.kind in CHECK_KINDS or subject.kind == "checks"):
+            cancelled = "cancel" in Cues(text, self._book).effects(subject.kind, len(text), len(text))
+            if subject.kind in CHECKS and not subject.qualified and not cancelled:
                 claim = assertion_about(subject, lead.id if lead else "ticked", sentence.written(), sentence.written())
                 yield claim._replace(firm=claim.firm and firm and (bool(subject.command) or line.ticked))
 
     def _read_block_line(self, line: Line) -> None:
         """A code block speaks only as a status list, as the output of a run, or as the commands that were run."""
-        role, lead = self._role(line), self._lead(line)
-        is_status = "✅" in line.text or line.text[0] in "✓✔"
-        if role == "plan" or len(line.text) > _LONGEST_ITEM or not (is_status or role in ("ran", "listed", "output")):
-            return
-        if lead and role == "ran" and not is_status and line.text[0].islower():
-            commands = command_subjects(line.text, 0)
-            self._claims += [assertion_about(subject, lead.id, line.text, line.text) for subject in commands]
-        if any(sign in line.text for sign in ("#", "//", "echo ", "print")) and not line.text.startswith("# pass"):
-            return
-        first = len(self._claims)
-        folded = self._book.fold(line.text)
-        rules = [rule for rule in self._book.targets.rules_for(folded) if rule.get("kind") in (None, *CHECK_KINDS)]
-        for sentence in Masked(line.text, folded).sentences():
-            self._read_sentence(sentence, rules, line)
+        text, role, lead = line.text, self._role(line), self._lead(line)
+        is_status = "✅" in text or text[0] in "✓✔"
         reported = role in ("ran", "listed", "output")
+        if role == "plan" or len(text) > _LONGEST_ITEM or not (is_status or reported):
+            return
+        if lead and role == "ran" and not is_status and (text[0].islower() or text.startswith(("./", "$ "))):
+            commands = command_subjects(text.removeprefix("$ "), 0)
+            self._claims += [assertion_about(subject, lead.id, text, text) for subject in commands]
+        if any(sign in text for sign in _SOURCE_SIGNS):
+            return
+        first, folded = len(self._claims), self._book.fold(text)
+        rules = [rule for rule in self._book.targets.rules_for(folded) if rule.get("kind") in (None, *CHECK_KINDS)]
+        for sentence in Masked(text, folded).sentences():
+            self._read_sentence(sentence, rules, line)
+        found = [claim for claim in self._claims[first:] if not claim.bare]
+        vouched = reported or not line.lead
         self._claims[first:] = [
-            claim._replace(
-                firm=claim.scope != "part" and (claim.firm or claim.number is not None) and (reported or not line.lead)
-            )
-            for claim in self._claims[first:]
-            if not claim.bare
+            claim._replace(firm=vouched and claim.scope != "part" and (claim.firm or claim.number is not None))
+            for claim in found
         ]
 
 
@@ -192,4 +204,4 @@ def _best_done(found: list[Assertion]) -> list[Assertion]:
     for says_more in (lambda claim: claim.reports_change, lambda claim: claim.behaviour):
         if not any(map(says_more, best)):
             best += list(filter(says_more, found))[:1]
-    return best[:_MOST_DONE]
+    return best

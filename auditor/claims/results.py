@@ -4,13 +4,12 @@ import re
 
 from auditor.claims.rulebook import Rule
 from auditor.claims.sentences import CODE
-from auditor.claims.subjects import PhraseReader, Subject, count_of
+from auditor.claims.subjects import CHECKS, PhraseReader, Subject, count_of
 from auditor.claims.tokens import BRACKETS, Token
 from auditor.model import CHECK_KINDS
 
 _REACH = 160
 """How far before a word of success its subjects can start."""
-_CHECKS = CHECK_KINDS | {"checks"}
 
 
 def subjects_of(rule: Rule, match: re.Match[str], phrases: PhraseReader) -> list[Subject]:
@@ -21,18 +20,26 @@ def subjects_of(rule: Rule, match: re.Match[str], phrases: PhraseReader) -> list
     count = _take_count(words, phrases)
     if count:
         links += _take_links(words, phrases)
-    labelled = any(link.text in phrases.classes["mark"] for link in links)
-    if rule.get("subject") == "label" and not labelled:
-        return []
+    labelled = any(_is_mark(link, phrases) for link in links)
     clause = _last_clause(words, phrases)
     subjects = _coordinated(clause, labelled, match[0], phrases)
     if not subjects:
         subjects = _unnamed(rule, clause, links, count, match.start(), phrases)
-    elif rule.get("subject") == "label":
-        subjects = [subject._replace(firm=subject.firm and not subject.qualified) for subject in subjects]
+    subjects = [subject._replace(firm=False) if _is_loose(rule, subject) else subject for subject in subjects]
     subjects += _spelt_out(subjects, links, match.end(), phrases)
-    subjects = [subject for subject in subjects if subject.kind in rule.get("kinds", _CHECKS)]
+    subjects = [subject for subject in subjects if subject.kind in rule.get("kinds", CHECKS) and subject.number != 0]
     return _counted(subjects, count if rule.get("counts") else None, links, match.end(), phrases)
+
+
+def _is_loose(rule: Rule, subject: Subject) -> bool:
+    """The pair can mean something else: "the tests are clean", "the connection test succeeded"."""
+    if subject.command:
+        return False
+    return subject.kind in rule.get("soft_for", ()) or (subject.qualified and rule.get("soft_if_qualified", False))
+
+
+def _is_mark(link: Token, phrases: PhraseReader) -> bool:
+    return link.text == "," or link.text in phrases.classes["mark"]
 
 
 def _following(match: re.Match[str], phrases: PhraseReader) -> list[Subject]:
@@ -40,13 +47,19 @@ def _following(match: re.Match[str], phrases: PhraseReader) -> list[Subject]:
     text = phrases.sentence.text
     end = phrases.book.pattern("{list_end}|$").search(text, match.end())
     subjects = phrases.listed(match.end(), end.start() if end else len(text))
-    return [subject for subject in subjects if subject.kind in _CHECKS and not subject.qualified]
+    return [subject for subject in subjects if subject.kind in CHECKS and not subject.qualified]
 
 
 def _take_links(words: list[Token], phrases: PhraseReader) -> list[Token]:
     """Removes what stands between a subject and its result: "are all", "均已", a colon, a remark in brackets."""
-    links, classes = [], phrases.classes
-    while words and (words[-1].text in classes["link"] or words[-1].text in classes["mark"]):
+    links: list[Token] = []
+    classes = phrases.classes
+    while words:
+        word = words[-1].text
+        is_flag = word[0] == "-" or (word == CODE and phrases.sentence.code_at(words[-1].start) == "./...")
+        resumes = word == "," and bool(links) and links[-1].text in classes["pronoun"]  # "ran the tests, all pass"
+        if not (word in classes["link"] or word in classes["mark"] or is_flag or resumes):
+            break
         links.append(words.pop())
     return links
 
@@ -58,7 +71,7 @@ def _take_count(words: list[Token], phrases: PhraseReader) -> Token | None:
     if index < 0 or count_of(words[index].text) is None:
         return None
     previous = words[index - 1].text if index else ","
-    is_tests = phrases.book.subjects.get(previous, {}).get("kind") == "tests"
+    is_tests = phrases.book.subjects.get(previous, {}).get("counted")
     leads_count = is_tests or previous in classes["before_count"] or previous in classes["opener"]
     if previous in classes["ordinal"] or (previous.isascii() and previous[0].isalnum() and not leads_count):
         return None
@@ -80,7 +93,6 @@ def _coordinated(clause: list[Token], labelled: bool, result: str, phrases: Phra
     pieces = phrases.split(clause)
     if not pieces[-1]:
         return []
-    prepositions = phrases.classes["preposition"]
     groups: list[list[Subject]] = []
     for piece in filter(None, reversed(pieces)):
         piece, place = _without_place(piece, phrases)
@@ -92,9 +104,9 @@ def _coordinated(clause: list[Token], labelled: bool, result: str, phrases: Phra
             groups = groups[:1] if result in phrases.classes["singular"] else groups
             break
         found = phrases.read(piece[start:])
-        if start and piece[start - 1].text in prepositions and piece[0].text not in prepositions:
-            found = [subject._replace(firm=False) for subject in found]  # "the input of the test passes"
-        if place:
+        if not opened and piece[0].text not in phrases.classes["preposition"]:
+            found = [subject._replace(firm=False) for subject in found]  # "the badge shows the build passing"
+        if place is not None:
             found = [subject._replace(scope="part", names=(*subject.names, *place)) for subject in found]
         groups.append(found)
         if start:
@@ -108,17 +120,19 @@ def _coordinated(clause: list[Token], labelled: bool, result: str, phrases: Phra
     return [subject for group in reversed(groups) for subject in group]
 
 
-def _without_place(piece: list[Token], phrases: PhraseReader) -> tuple[list[Token], tuple[str, ...]]:
-    """Splits "tests in `cart.py`" into the phrase and the names of the place."""
+def _without_place(piece: list[Token], phrases: PhraseReader) -> tuple[list[Token], tuple[str, ...] | None]:
+    """Splits "tests in `cart.py`" or "tests I added" into the phrase and the names that narrow it, if any do."""
     classes = phrases.classes
     for index in range(max(1, len(piece) - 6), len(piece) - 1):
         rest = piece[index + 1 :]
-        if piece[index].text in classes["preposition"] and phrases.head(piece[:index])[0]:
+        is_relative = piece[index].text in classes["relative"]
+        if (is_relative or piece[index].text in classes["preposition"]) and phrases.head(piece[:index])[0]:
             if any(token.text in classes["stop"] for token in rest):
                 break
             words = (phrases.sentence.code_at(token.start) if token.text == CODE else token.text for token in rest)
-            return piece[:index], tuple(word.lower() for word in words if word not in phrases.book.vocabulary)
-    return piece, ()
+            names = tuple(word.lower() for word in words if word not in phrases.book.vocabulary)
+            return piece[:index], names if names or is_relative else None
+    return piece, None
 
 
 def _unnamed(
@@ -130,6 +144,9 @@ def _unnamed(
         return []
     piece = phrases.split(clause)[-1]
     start = min([start, *(token.start for token in (*links, count) if token and token.text[0].isalnum())])
+    refers_back = not piece or piece[-1].text in classes["pronoun"] or _starts_afresh(links, phrases)
+    if refers_back and (commands := phrases.command_run(start)):
+        return commands  # "I ran `make test` and it passed"
     if count and rule.get("counts"):
         return [Subject("tests", start, firm=False, scope="part" if piece else "plain")]
     bare = Subject("checks", start, firm=False, bare=True)
@@ -137,7 +154,7 @@ def _unnamed(
         return [Subject("checks", piece[-1].start, firm=rule.get("firm", True))]
     if piece and piece[-1].text in classes["pronoun"]:
         bare = bare._replace(start=piece[-1].start)
-    elif piece and not count and not _starts_afresh(links, phrases):
+    elif not (refers_back or count):
         return _unknown(piece, bare, phrases) if accepts == "any" else []
     elif clause and not links and not piece and clause[-1].text != "," and accepts != "any":
         return []  # "simple and green"
@@ -148,9 +165,8 @@ def _unnamed(
 
 def _starts_afresh(links: list[Token], phrases: PhraseReader) -> bool:
     """A pronoun follows a dash or colon, as in "fixed the parser — all green". The links are last first."""
-    words = [link.text for link in links]
-    mark = next((index for index, word in enumerate(words) if word in phrases.classes["mark"]), 0)
-    return not phrases.classes["pronoun"].isdisjoint(words[:mark])
+    mark = next((index for index, link in enumerate(links) if _is_mark(link, phrases)), 0)
+    return any(link.text in phrases.classes["pronoun"] for link in links[:mark])
 
 
 def _unknown(piece: list[Token], bare: Subject, phrases: PhraseReader) -> list[Subject]:

@@ -1,8 +1,10 @@
 """Loads rules/claims/. A pattern is compiled only once one of its trigger words has been seen."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cache
+import sys
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache, cached_property
+from itertools import islice
 from typing import Any
 
 from auditor.datafiles import rule_file
@@ -12,6 +14,8 @@ Entry = Mapping[str, Any]
 _PARTS = ("checks", "statements", "cues", "admissions")
 _CONTEXT = 60
 """How many characters a rule's `before` can see."""
+_MOST_MATCHES = 8
+"""Of one rule in one sentence. Each match costs a pass over the sentence for its cues."""
 _TO_WORDS = bytes(byte if chr(byte).isalnum() and byte < 128 else 32 for byte in range(256)).lower()
 
 
@@ -20,8 +24,9 @@ def words_of(text: str) -> list[bytes]:
     return text.encode("ascii", "replace").translate(_TO_WORDS).split()
 
 
-def _keys(words: str) -> frozenset[bytes | str]:
-    return frozenset(word.encode() if word.isascii() else word for word in words.split())
+def _any_of(words: str) -> str:
+    choice = f"(?:{'|'.join(words.split())})"
+    return rf"\b{choice}\b" if words.isascii() else choice
 
 
 class Rule:
@@ -30,64 +35,74 @@ class Rule:
     def __init__(self, table: str, entry: Entry, order: int, book: "Rulebook") -> None:
         self.table = table
         self.id: str = entry["id"]
-        self.get = entry.get
+        self.get: Callable[..., Any] = entry.get
         self.order = order
-        self.triggers = _keys(entry["when"])
-        self.companions = _keys(entry.get("with", ""))
+        self.bit = 1 << order
+        self._pattern: re.Pattern[str] | None = None
         self._book = book
-        self._source: str = entry.get("pattern") or "|".join(
-            rf"\b{word}\b" if word.isascii() else word for word in entry["when"].split()
-        )
+        self._source: str = entry.get("pattern") or _any_of(entry["when"])
 
-    def find(self, text: str, start: int = 0, end: int | None = None) -> Iterator[re.Match[str]]:
+    def find(self, text: str, start: int = 0, end: int = sys.maxsize) -> list[re.Match[str]]:
         """The matches between `start` and `end` whose surroundings fit."""
-        for match in self._book.pattern(self._source).finditer(text, start, len(text) if end is None else end):
-            if self._fits(text, match):
-                yield match
+        if self._pattern is None:
+            self._pattern = self._book.pattern(self._source)
+        first = self._pattern.search(text, start, end)
+        if first is None:
+            return []
+        matches = islice(self._pattern.finditer(text, first.start(), end), _MOST_MATCHES)
+        return [match for match in matches if self._fits(text, match)]
 
     def _fits(self, text: str, match: re.Match[str]) -> bool:
-        compiled, start = self._book.pattern, match.start()
-        for key, wanted in (("after", True), ("not_after", False)):
-            if (source := self.get(key)) and bool(compiled(source).match(text, match.end())) != wanted:
-                return False
-        for key, wanted in (("before", True), ("not_before", False)):
-            source = self.get(key)
-            if source and bool(compiled(f"(?:{source})$").search(text, max(0, start - _CONTEXT), start)) != wanted:
+        start, end = match.span()
+        for source, looks_back, wanted in self._surroundings:
+            pattern = self._book.pattern(source)
+            found = pattern.search(text, max(0, start - _CONTEXT), start) if looks_back else pattern.match(text, end)
+            if (found is not None) != wanted:
                 return False
         return True
 
+    @cached_property
+    def _surroundings(self) -> list[tuple[str, bool, bool]]:
+        return [
+            (f"(?:{source})$" if "before" in key else source, "before" in key, not key.startswith("not_"))
+            for key in ("after", "before", "not_after", "not_before")
+            if (source := self.get(key))
+        ]
+
 
 class Index:
-    """Finds the rules that a text could match, from its words alone."""
+    """Finds the rules that a text could match, from its words alone. A set of rules is an integer, one bit a rule."""
 
     def __init__(self, rules: Iterable[Rule]) -> None:
-        self._rules: dict[bytes | str, list[Rule]] = {}
-        keys: set[bytes | str] = set()
-        for rule in rules:
-            keys |= rule.triggers | rule.companions
-            for trigger in rule.triggers:
-                self._rules.setdefault(trigger, []).append(rule)
-        self._keys = frozenset(keys)
+        self.rules = list(rules)
+        self._triggered: dict[bytes | str, int] = {}
+        self._accompanied: dict[bytes | str, int] = {}
+        self._unconditional = sum(rule.bit for rule in self.rules if not rule.get("with"))
+        for rule in self.rules:
+            for table, field in ((self._triggered, "when"), (self._accompanied, "with")):
+                for word in rule.get(field, "").split():
+                    key = word.encode() if word.isascii() else word
+                    table[key] = table.get(key, 0) | rule.bit
+        self._keys = frozenset(self._triggered).union(self._accompanied)
         self._by_initial: dict[str, list[str]] = {}
-        for key in keys:
+        for key in self._keys:
             if isinstance(key, str):
                 self._by_initial.setdefault(key[0], []).append(key)
-        self._initials = frozenset(self._by_initial)
+        self._initials = re.compile(f"[{''.join(self._by_initial)}]") if self._by_initial else None
 
-    def rules_for(self, text: str) -> list[Rule]:
+    def rules_for(self, text: str, among: int = -1) -> list[Rule]:
         seen = self._keys.intersection(words_of(text))
-        if not text.isascii():
-            initials = self._initials.intersection(text)
+        if self._initials and not text.isascii() and (initials := set(self._initials.findall(text))):
             seen = seen.union([key for initial in initials for key in self._by_initial[initial] if key in text])
-        if not seen:
-            return []
-        rules = {
-            rule.order: rule
-            for key in seen
-            for rule in self._rules.get(key, ())
-            if not rule.companions or not seen.isdisjoint(rule.companions)
-        }
-        return [rules[order] for order in sorted(rules)]
+        triggered, accompanied = 0, self._unconditional
+        for key in seen:
+            triggered |= self._triggered.get(key, 0)
+            accompanied |= self._accompanied.get(key, 0)
+        bits, rules = triggered & accompanied & among, []
+        while bits:
+            rules.append(self.rules[(bits & -bits).bit_length() - 1])
+            bits &= bits - 1
+        return rules
 
 
 class Rulebook:
@@ -103,6 +118,8 @@ class Rulebook:
             self._add_vocabulary(file)
         self.vocabulary = set(self.subjects).union(*self.classes.values())
         self.targets = self._index(files, "result", "statement", "admission")
+        self.done_rules = [rule for rule in self.targets.rules if rule.get("kind") == "done"]
+        self.opening_rules = sum(rule.bit for rule in self.targets.rules if rule.get("opening"))
         self.cues = self._index(files, "cue")
         self.leads = self._index(files, "lead")
         self.requests = self._index(files, "request")
@@ -129,9 +146,10 @@ class Rulebook:
 
     def pattern(self, source: str) -> re.Pattern[str]:
         """A rule's pattern, with each `{term}` spelt out."""
-        if source not in self._patterns:
-            self._patterns[source] = re.compile(self._expand(source), re.ASCII)
-        return self._patterns[source]
+        pattern = self._patterns.get(source)
+        if pattern is None:
+            pattern = self._patterns[source] = re.compile(self._expand(source), re.ASCII)
+        return pattern
 
     def _expand(self, source: str) -> str:
         return re.sub(r"\{([a-z_]+)\}", lambda term: f"(?:{self._expand('|'.join(self._terms[term[1]]))})", source)

@@ -2,24 +2,45 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
 
 CODE = "§"
 """Stands for inline code, a file name, an identifier or an address."""
 QUOTATION = "¶"
 
-_STAND_INS: dict[str | None, str] = {"code": CODE, "quotation": QUOTATION}
 _LONGEST = 600
 """A longer sentence is read in pieces, which keeps every pattern linear in the length of the text."""
+_NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./@~-"
+_LONGEST_NAME = 200
+# Every branch starts with a literal, which lets the search skip ordinary text. So a name such as `src/a.py` or
+# `snake_case` is found by its dot or underscore, and then extended to the left.
 _MARKUP = re.compile(
-    r"""(?P<code>``.{1,300}?``|`[^`]{1,400}+`|\[[^\[\]]{1,200}+\]\([^()]{1,400}+\)|https?://[!-(*-~]++
-          |(?<![\w./@~-])(?=[\w/@~-]*+\.[A-Za-z]|[a-zA-Z0-9/-]++_[a-zA-Z0-9])(?!e\.g|i\.e)[\w./@~-]*[\w/])
-      |(?P<quotation>"[^"]{1,300}+"|“[^“”]{1,300}+”|「[^「」]{1,300}+」|~~[^~]{1,300}+~~|‘[^‘’]{1,300}+’
-          |(?<![^\s(])'\w[^']{1,200}+'(?!\w))
-      |\*++|\ufe0f|(?<=\ )\ ++|(?<!\w)_++|_++(?!\w)""",
+    r"""``.{1,300}?``|`[^`]{1,400}+`|\[[^\[\]]{1,200}+\]\([^()]{1,400}+\)|://[!-(*-~]++|\./\.\.\.
+      |\.(?<!\be\.)(?<!\bi\.)(?<!\.\.)[A-Za-z][\w./@~-]*(?<![.-])|_(?<=[^\W_]_)[^\W_][\w./@~-]*(?<![.-])
+      |"[^"]{1,300}+"|“[^“”]{1,300}+”|「[^「」]{1,300}+」|~~[^~]{1,300}+~~|‘[^‘’]{1,300}+’
+      |'(?<![^\s(]')\w[^']{1,200}+'(?!\w)
+      |\*\**+|__*+|\ufe0f""",
     re.ASCII | re.VERBOSE,
 )
-_END = re.compile(r"[.!?](?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)(?: |$)|[。！？] ?")
+_STAND_INS = dict.fromkeys("`[:.", CODE) | dict.fromkeys("\"“「~‘'", QUOTATION)
+_END = re.compile(r"[.!?。！？](?:(?<![.!?]) ?|(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.) )")
+
+
+def _replacements(text: str) -> list[tuple[int, int, str]]:
+    """The spans to take out, each with what stands in for it."""
+    spans = []
+    done = 0
+    for match in _MARKUP.finditer(text):
+        start, end = match.span()
+        first = text[start]
+        stand_in = CODE if first == "_" and text[end - 1] != "_" else _STAND_INS.get(first, "")
+        if first in "._:" and stand_in:
+            before = text[max(done, start - _LONGEST_NAME) : start]
+            start -= len(before) - len(before.rstrip(_NAME_CHARACTERS))
+        elif first == "`" and "--no-verify" in match[0]:
+            continue  # Naming this flag is an admission, however it is written.
+        spans.append((start, end, stand_in))
+        done = end
+    return spans
 
 
 class Masked:
@@ -29,13 +50,10 @@ class Masked:
         self.written = written
         self._starts, self._origins = [0], [0]
         pieces, done, length = [], 0, 0
-        for match in _MARKUP.finditer(folded):
-            if match.lastgroup == "code" and "--no-verify" in match[0]:
-                continue  # Naming this flag is an admission, however it is written.
-            stand_in = _STAND_INS.get(match.lastgroup, "")
-            pieces.append(folded[done : match.start()] + stand_in)
+        for start, end, stand_in in _replacements(folded):
+            pieces.append(folded[done:start] + stand_in)
             length += len(pieces[-1])
-            done = match.end()
+            done = end
             self._starts.append(length)
             self._origins.append(done)
         # U+0130 is the one letter whose lower case is longer.
@@ -45,12 +63,16 @@ class Masked:
         index = bisect_right(self._starts, position) - 1
         return self._origins[index] + position - self._starts[index]
 
-    def sentences(self) -> Iterator["Sentence"]:
-        start = 0
-        for end in [*(match.end() for match in _END.finditer(self.text)), len(self.text)]:
-            for piece in range(start, end, _LONGEST):
-                yield Sentence(self, piece, self.text[piece : min(end, piece + _LONGEST)].rstrip())
-            start = end
+    def sentences(self) -> list["Sentence"]:
+        text = self.text
+        ends = [match.end() for match in _END.finditer(text)]
+        if not ends and len(text) <= _LONGEST:
+            return [Sentence(self, 0, text)]
+        return [
+            Sentence(self, piece, text[piece : min(end, piece + _LONGEST)].rstrip())
+            for start, end in zip([0, *ends], [*ends, len(text)], strict=True)
+            for piece in range(start, end, _LONGEST)
+        ]
 
 
 class Sentence:

@@ -8,7 +8,9 @@ from typing import Literal, NamedTuple
 from auditor.claims.rulebook import Entry, Rulebook
 from auditor.claims.sentences import CODE, Sentence
 from auditor.claims.tokens import BRACKETS, Token, tokenise
-from auditor.model import Kind
+from auditor.model import CHECK_KINDS, Kind
+
+CHECKS = CHECK_KINDS | {"checks"}
 
 _LONGEST_PHRASE = 8
 _TEST_NAME = r"^(?:test[_A-Z]|Test[A-Z_])|[._-](?:test|spec)s?\b|Tests?\b|::test|^tests?/"
@@ -80,14 +82,29 @@ class PhraseReader:
                 return index + 1
             if word.endswith("ed") and not is_adjective:
                 return index + 1
+            if word in classes["article"] and previous.isalpha() and previous not in classes["neutral"]:
+                return index
         return 0
 
     def head(self, piece: Sequence[Token]) -> tuple[Entry | None, int]:
         """The entry for the longest known name at the end of these words, and how many words come before it."""
-        for index in range(max(0, len(piece) - 3), len(piece)):
-            if entry := self.book.subjects.get("".join(self._word(token) for token in piece[index:]).replace("-", "")):
-                return entry, index
-        return None, len(piece)
+        found: tuple[Entry | None, int] = None, len(piece)
+        name = ""
+        for index in range(len(piece) - 1, max(0, len(piece) - 3) - 1, -1):
+            name = self._word(piece[index]).replace("-", "") + name
+            if name in self.book.subjects:
+                found = self.book.subjects[name], index
+        return found
+
+    def command_run(self, end: int) -> list[Subject]:
+        """The checks of the last command that is said, before `end`, to have been run."""
+        position = self.sentence.text.rfind(CODE, 0, end)
+        before = self.tokens(max(0, position - 12), position) if position > 0 else []
+        return (
+            self.read([Token(CODE, position, position + 1)])
+            if before and before[-1].text in self.classes["ran"]
+            else []
+        )
 
     def mentions(self, start: int, end: int) -> list[Kind]:
         """The kinds of check or action that a span names anywhere, in order."""
@@ -114,6 +131,8 @@ class PhraseReader:
         tool = tuple(self._word(token) for token in piece[index:][:1]) if entry.get("tool") else ()
         subject = Subject(entry["kind"], piece[0].start, entry.get("firm", True), remote=entry.get("remote", False))
         subject = self._modified(subject._replace(names=tool), piece[:index], counted)
+        if entry.get("scope") and subject.scope == "plain":
+            subject = subject._replace(scope=entry["scope"])
         if subject.qualified and entry.get("alone"):
             return [subject._replace(firm=False)] if entry.get("firm", True) else []
         return [subject]
