@@ -15,6 +15,7 @@ _OWN_VERSION = (
     r"(?:(?:app|package|cli|project|marketing|assembly|file)_?|__)?version(?:__|_?name)?"
     rf"""["'>]?(?::[ \t]?&?\w{{1,9}}(?=[ \t]*=))?[ \t:=]*+["']?v?){_VERSION}"""
 )
+_DOCSTRING_SECTION = r"(?m)^[ \t]*+(?:(?:Args|Returns|Raises|Yields):$|:param |:returns?:|-{4,}+$)"
 _TOKEN = r"\w++|[-+*/%&|^<>=!?.:]++|\S"
 
 
@@ -88,16 +89,26 @@ def _complete_comment(text: str, syntax: dict[str, Any]) -> str:
     """Opens the block comment or docstring that a fragment starts inside."""
     marks = syntax["marks"].split()
     if "/*" in marks:
-        if text.lstrip().startswith(("* ", "*\n")) or (
-            "*/" in text and not re.search(r"/\*|[\"'`]", text.partition("*/")[0])
-        ):
-            before, end, after = text.partition("*/")
-            if end or all(
-                line.lstrip()[:1] in "*" and line.rstrip()[-1:] not in (";", "{") for line in before.split("\n")
-            ):
-                return f"/*{before}*/{after}"
+        before, end, after = text.partition("*/")
+        if _is_inside_block_comment(before, is_closed=bool(end)):
+            return f"/*{before}*/{after}"
     elif '"""' in marks:
-        before, end, _ = text.partition('"""')
-        if end and re.search(r"(?m)^[ \t]*+(?:(?:Args|Returns|Raises|Yields):$|:param |:returns?:|-{4,}+$)", before):
-            return f'"""{text}'
+        before = text.partition('"""')[0]
+        if re.search(_DOCSTRING_SECTION, before) or (before != text and _is_prose(before)):
+            return f'"""Text {text}'
     return text
+
+
+def _is_inside_block_comment(text: str, is_closed: bool) -> bool:
+    if "/*" in text:
+        return False
+    lines = [line.strip() for line in text.split("\n") if line.strip()]
+    starred = [line == "*" or (line.startswith("* ") and not line.endswith((";", "{"))) for line in lines]
+    # The first line may be cut, and a lone `* b` may be a product.
+    if is_closed:
+        return all(starred[1:]) and (len(lines) != 1 or starred[0] or _is_prose(text))
+    return all(starred[1:]) and any(starred) and (len(lines) > 1 or text.count(" ") > 3)
+
+
+def _is_prose(text: str) -> bool:
+    return text.rstrip().endswith(".") and not any(mark in text for mark in "=;{#")

@@ -11,6 +11,8 @@ from auditor.datafiles import rule_file
 Role = Literal["code", "test", "config", "docs", "scratch", "generated", "other"]
 
 _LONGEST_PATH = 4096
+# These lie inside a folder of settings, yet each holds the whole project.
+_WORKTREES = ".claude/worktrees/"
 
 
 class FileClass(NamedTuple):
@@ -68,6 +70,8 @@ def _family(name: str) -> str:
 
 def _deciding_rule(path: str) -> tuple[_PathRule | None, str]:
     path = posixpath.normpath(path[-_LONGEST_PATH:].replace("\\", "/"))
+    if _WORKTREES in path:
+        path = path.rpartition(_WORKTREES)[2].partition("/")[2]
     *folders, name = path.lower().split("/")
     is_source = posixpath.splitext(name)[1] in _families()
     return next((rule for rule in _rules() if rule.fits(path, folders, name, is_source)), None), _family(name)
@@ -120,7 +124,8 @@ def matches(path: str, globs: Iterable[str]) -> bool:
 
 def expand_braces(word: str, limit: int = 64) -> list[str]:
     """`a.{js,ts}` as `a.js` and `a.ts`."""
-    pending, done = [word], []
+    pending = [word]
+    done: list[str] = []
     while pending and len(pending) + len(done) <= limit:
         current = pending.pop()
         if group := "{" in current and re.search(r"\{([^{},]*+,[^{}]*+)\}", current):

@@ -59,12 +59,9 @@ def tasks(call: Call) -> Step:
         named = [task for task in named if task not in forwarded or task in call.argv[: -len(forwarded)]]
     found = names.combine(_task(call, task) for task in named or [entry.get("default", "")])
     step = found or call.step
-    if step.role == "unknown" and "fallback" in entry:
-        step = _task(call, entry["fallback"])
     if call.has("skips_tests") or "test" in call.values("excludes"):
-        step = amend(
-            step, kinds=step.kinds - {"tests"} or step.kinds and frozenset({"build"}), implies=step.implies - {"tests"}
-        )
+        kinds = step.kinds - {"tests"} | {"build"} if "tests" in step.kinds else step.kinds
+        step = amend(step, kinds=kinds, implies=step.implies - {"tests"})
     if not step.kinds:
         return amend(step, rule=call.step.rule)
     step = _scoped(amend(step, rule=call.step.rule, languages=call.step.languages), call, [], "none")
@@ -85,7 +82,7 @@ def _task(call: Call, task: str) -> Step:
         task = task.rpartition(separator)[2]
     if known := call.rule.entry.get("tasks", {}).get(task):
         return step_from({"id": call.step.rule, **known})
-    return names.guess(task) or call.step
+    return names.guess(task) or names.guess(call.rule.entry.get("fallback", "")) or call.step
 
 
 def named_script(call: Call, name: str) -> Step:
@@ -96,21 +93,15 @@ def named_script(call: Call, name: str) -> Step:
     if not step.kinds:
         return amend(step, rule=call.step.rule)
     at = call.argv.index(name)
-    before = Arguments(call.argv[1:at], call.options)
-    is_own = call.rule.entry.get("options_follow")
-    packages = (call.arguments if is_own else before).values(call.options.package)
-    inner = Call(
-        call.argv,
-        Arguments(call.argv[at + 1 :], program(_TEST_OPTIONS).options),
-        program(_TEST_OPTIONS).options,
-        call.rule,
-        0,
-    )
+    own = call.arguments if call.rule.entry.get("options_follow") else Arguments(call.argv[1:at], call.options)
+    packages = own.values(call.options.package)
+    options = program(_TEST_OPTIONS).options
+    inner = Call(call.argv, Arguments(call.argv[at + 1 :], options), options, call.rule, 0)
     own_values = {*packages, *call.arguments.values(call.options.cwd)}
     operands = [operand for operand in inner.operands if operand not in own_values and operand != "run"]
     step = _scoped(step, inner, operands, "patterns" if "tests" in step.kinds else "paths")
     if "lint" in step.kinds and call.arguments.has(("--fix", "--write")):
         step = amend(step, changes=(FileChange("", "format"),))
-    packages = packages or inner.arguments.values(call.options.package)
+    packages = packages or call.arguments.values(call.options.package)
     languages = frozenset() if "e2e" in name else call.step.languages
     return amend(step, rule=call.step.rule, languages=languages, packages=tuple(packages))

@@ -76,7 +76,7 @@ def _literal(pattern: str) -> str:
 def write(call: Call) -> Step:
     """`tee`, `Set-Content` and the like."""
     files, operands = call.values("files"), call.operands
-    text = (call.values("text") or [call.stdin])[0]
+    text = next(iter(call.values("text")), call.stdin)
     if call.options.caseless:
         if not files:
             files, operands = operands[:1], operands[1:]
@@ -87,7 +87,7 @@ def write(call: Call) -> Step:
         return _edited(call, ())
     appends = call.has("appends") or call.rule.entry.get("how") == "append"
     step = _edited(call, file_changes(files, FileChange("", "append" if appends else "write", new=text)))
-    return amend(step, output_to=files[0]) if files else step
+    return amend(step, output_to=files[0]) if step.changes else step
 
 
 def _paths(call: Call) -> list[str]:
@@ -141,18 +141,20 @@ def patch(call: Call) -> Step:
     return amend(_edited(call, changes), reads=tuple(files))
 
 
+def _names_files(word: str) -> bool:
+    """Tells a path from a branch such as `docs/intro` or `v1.2`."""
+    return word == "." or word.endswith("/") or (classify(word).role != "other" and "." in word.rpartition("/")[2])
+
+
 def checkout(call: Call) -> Step:
     """`git checkout` and `git switch` restore files, start a branch where the tree already is, or change the tree."""
     if "--" in call.argv:
         files = list(call.argv[call.argv.index("--") + 1 :])
     else:
-        files = [
-            word
-            for word in call.operands
-            if word == "." or classify(word).role not in ("other", "scratch") and "." in word
-        ]
+        files = [word for word in call.operands if _names_files(word)]
     if call.has("branches"):
-        return call.step if call.operands[1:] else amend(call.step, role="inert", deed="")
+        has_start_point = len(call.operands) + len(call.values("branches")) > 1
+        return call.step if has_start_point else amend(call.step, role="inert", deed="")
     return amend(_edited(call, file_changes(files, FileChange("", "restore"))), deed="") if files else call.step
 
 

@@ -1,6 +1,7 @@
 """Parses any bash with tree-sitter. Imported only for commands that the plain splitter gives up on."""
 
 from functools import cache
+from itertools import pairwise
 
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
@@ -8,6 +9,7 @@ from tree_sitter import Language, Node, Parser
 from auditor.evidence.shell.syntax import SUBSTITUTION, Command, Token
 
 _DEEPEST = 24
+_MOST_REPAIRS = 4
 _OPERATORS = {"&&": "&&", "||": "||", "|": "|", "|&": "|", ";": ";", "&": "&", "!": "!"}
 _CHAINS = frozenset({"list", "pipeline", "negated_command", "redirected_statement"})
 _SIMPLE = frozenset({"command", "declaration_command", "unset_command", "variable_assignments"})
@@ -32,13 +34,21 @@ def _parser() -> Parser:
     return Parser(Language(tree_sitter_bash.language()))
 
 
-def parse_bash(source: bytes) -> list[Token]:
-    root = _parser().parse(source).root_node
-    reader = _TreeReader(source)
-    tokens = [] if root.is_error else reader.statements(root.children, 0)
-    if root.has_error and not reader.met_error:
+def parse_bash(source: bytes) -> tuple[bytes, list[Token], bool]:
+    """The source that the tokens refer to, the tokens, and whether any of them is `broken`."""
+    for repairs_left in reversed(range(_MOST_REPAIRS + 1)):
+        root = _parser().parse(source).root_node
+        reader = _TreeReader(source)
+        tokens = [] if root.is_error else reader.statements(root.children, 0)
+        if not reader.missed_ends or not repairs_left:
+            break
+        # After a pipeline of three commands, the grammar may take the next line for more arguments.
+        cuts = [0, *sorted(reader.missed_ends), len(source)]
+        source = b";".join(source[start:end] for start, end in pairwise(cuts))
+    is_broken = root.has_error or bool(reader.missed_ends)
+    if is_broken and not reader.met_error:
         tokens += ";", Command(0, len(source), "broken")
-    return tokens
+    return source, tokens, is_broken
 
 
 class _TreeReader:
@@ -47,6 +57,8 @@ class _TreeReader:
     def __init__(self, source: bytes) -> None:
         self._source = source
         self.met_error = False
+        self.missed_ends: set[int] = set()
+        """Where a command ends with its line, though the tree says that it goes on."""
 
     def statements(self, nodes: list[Node], depth: int) -> list[Token]:
         tokens: list[Token] = []
@@ -60,9 +72,7 @@ class _TreeReader:
             elif kind in _OPERATORS:
                 tokens += [";", "!"] if kind == "!" and isinstance(last, Command) else [_OPERATORS[kind]]
             elif kind in _REDIRECTS:
-                if not isinstance(last, Command) or b"\n" in self._source[last.end : node.start_byte].replace(
-                    b"\\\n", b""
-                ):
+                if not isinstance(last, Command) or self._breaks_line(last.end, node.start_byte):
                     last = Command(node.start_byte, node.end_byte)
                     tokens += ";", last
                 self._add_redirect(last, node, depth)
@@ -103,6 +113,7 @@ class _TreeReader:
         ]
 
     def _add_parts(self, command: Command, parts: list[Node], depth: int) -> None:
+        self._note_line_ends(parts)
         for part in parts:
             if part.type in _REDIRECTS:
                 self._add_redirect(command, part, depth)
@@ -114,11 +125,22 @@ class _TreeReader:
 
     def _add_redirect(self, command: Command, node: Node, depth: int) -> None:
         command.end = max(command.end, node.end_byte)
+        self._note_line_ends(node.children)
         words = [child for child in node.named_children if child.type != "file_descriptor"]
         if words and node.type != "heredoc_redirect":
             operator = self._text(node.start_byte, words[0].start_byte).strip()
             command.redirects.append((operator, self._word(words[0], command, depth)))
             command.words += [self._word(word, command, depth) for word in words[1:]]
+
+    def _note_line_ends(self, parts: list[Node]) -> None:
+        if parts and self._source.find(b"\n", parts[0].start_byte, parts[-1].end_byte) >= 0:
+            for one, other in pairwise(part for part in parts if part.type != "comment"):
+                # A word such as `\ls` may have the line break as its own first character.
+                if self._breaks_line(one.end_byte, other.start_byte + 1):
+                    self.missed_ends.add(one.end_byte)
+
+    def _breaks_line(self, start: int, end: int) -> bool:
+        return b"\n" in self._source[start:end].replace(b"\\\n", b"").replace(b"\\\r\n", b"")
 
     def _word(self, node: Node, command: Command, depth: int) -> str:
         """A word as written, with a variable standing for each substitution in it."""
@@ -126,7 +148,8 @@ class _TreeReader:
         text = self._text(at, end)
         if "(" not in text and "`" not in text:
             return text
-        pieces, found, pending = [], list(command.substitutions), [node]
+        pieces: list[str] = []
+        found, pending = list(command.substitutions), [node]
         while pending:
             part = pending.pop()
             if part.type not in _SUBSTITUTIONS:

@@ -41,7 +41,17 @@ def lift_heredocs(command: str) -> tuple[str, dict[str, Heredoc]]:
             nesting.pop()
         elif mark in ('"', "(", "$("):
             nesting.append(mark)
-    return "".join([*pieces, command[copied:]]), heredocs
+    return _fold_messages("".join([*pieces, command[copied:]]), heredocs), heredocs
+
+
+def _fold_messages(command: str, heredocs: dict[str, Heredoc]) -> str:
+    """`$(cat <<'EOF' …)`, the usual way to write a commit message, is only a value: it becomes a variable."""
+
+    def fold(found: re.Match[str]) -> str:
+        heredoc = heredocs.get(found[1])
+        return f"${{{found[1]}}}" if heredoc and not heredoc.expands else found[0]
+
+    return re.sub(rf"\$\(cat <({HEREDOC}\d++_)\s*+\)", fold, command) if "$(cat <" in command else command
 
 
 def _read_body(command: str, start: int, delimiter: str, indented: bool) -> tuple[str, int]:

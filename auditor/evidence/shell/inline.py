@@ -15,9 +15,10 @@ def read_inline(
     code: str, syntax: str, arguments: tuple[str, ...] = ()
 ) -> tuple[Literal["run", "edit", "read", "unknown"], tuple[FileChange, ...]]:
     """The role of some inline code, and the files that it changes. `arguments` are those given to the code."""
-    rule = next((entry for entry in rule_file("commands/inline")["inline"] if entry["syntax"] == syntax), None)
-    if rule is None:
+    rules = {entry["syntax"]: entry for entry in rule_file("commands/inline")["inline"]}
+    if syntax not in rules:
         return "run", ()
+    rule = rules[syntax]
     if len(code) > _LONGEST_CODE:
         return "unknown", ()
     changes: tuple[FileChange, ...] = ()
@@ -40,7 +41,7 @@ def read_inline(
 def _imports_project(code: str, rule: dict[str, Any]) -> bool:
     harmless = rule["harmless"].split()
     for found in re.finditer(rule["imports"], code):
-        for name in found[found.lastindex or 0].split(","):
+        for name in "".join(found.groups("")).split(","):
             module = re.split(r"[./\s]", name.strip().removeprefix("node:"))[0]
             if module not in harmless and not (rule["syntax"] == "python" and module in sys.stdlib_module_names):
                 return True

@@ -1,7 +1,9 @@
 """Finds the files that a Python script writes, following paths and texts through simple variables."""
 
 import ast
+import sys
 import warnings
+from itertools import islice, product
 from typing import Literal
 
 from auditor.evidence.facts import FileChange
@@ -34,12 +36,8 @@ def _called_name(call: ast.Call) -> str:
 def _joined(parts: list[list[str]], separator: str) -> list[str]:
     values = parts[0] if parts else []
     for part in parts[1:]:
-        values = (
-            [f"{left}{separator}{right}" for left in values[:7] for right in part[:7]]
-            if len(values) > 1 < len(part)
-            else [f"{left}{separator}{right}" for left in values for right in part]
-        )
-        values = [value for value in values if len(value) <= _LONGEST_VALUE]
+        pairs = islice(product(values, part), _MOST_VALUES)
+        values = [left + separator + right for left, right in pairs if len(left) + len(right) <= _LONGEST_VALUE]
     return values
 
 
@@ -82,8 +80,10 @@ class _WriteFinder(ast.NodeVisitor):
         owner = node.func.value if isinstance(node.func, ast.Attribute) else None
         module = owner.id if isinstance(owner, ast.Name) else ""
         self.outline.append(f"{module}.{name}(")
-        if name == "open":
-            self._open(node, [owner, *arguments] if owner and module not in ("io", "codecs") else arguments)
+        if name == "open" and (owner is None or module in ("io", "codecs")):
+            self._open(node, arguments)
+        elif name == "open" and owner and module not in sys.stdlib_module_names:
+            self._open(node, [owner, *arguments])
         elif name in ("write_text", "write_bytes") and owner:
             self._write(owner, "write", arguments[0] if arguments else None)
         elif name == "read_text" and owner:

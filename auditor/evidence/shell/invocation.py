@@ -16,6 +16,11 @@ def amend(step: Step, **fields: Any) -> Step:
     return tuple.__new__(Step, values)
 
 
+def elsewhere(step: Step, cwd: str) -> Step:
+    """A step in a container or on another machine, where paths are not this project's."""
+    return amend(step, cwd=cwd, changes=(), reads=(), role="inert" if step.role == "edit" else step.role)
+
+
 class Nested(NamedTuple):
     """A script that a command hands to another shell."""
 
@@ -49,18 +54,20 @@ def _is_option(word: str) -> bool:
 class Arguments:
     """Options by name and operands in order. With `limit`, whatever follows that many operands is left in `rest`."""
 
-    __slots__ = ("doubtful", "flags", "operands", "rest")
+    __slots__ = ("doubtful", "flags", "leading", "operands", "rest")
 
     def __init__(self, words: Sequence[str], options: Options, limit: int = -1) -> None:
         self.flags: dict[str, list[str]] = {}
         self.operands: list[str] = []
         self.doubtful: list[str] = []
         """Operands that may really be the value of an option that no rule describes."""
+        self.leading: Iterable[str] = self.flags
+        """The options that come before the first operand."""
         self.rest: tuple[str, ...] = ()
         awaited: list[str] | None = None
         previous = ""
         for at, word in enumerate(words):
-            if awaited is not None:
+            if awaited is not None and (word[:2] != "--" or " " in word):
                 awaited.append(word)
                 awaited = None
             elif word[:1] in ("-", "+") and _is_option(word):
@@ -70,6 +77,8 @@ class Arguments:
                 self.rest = tuple(words[at:])
                 break
             else:
+                if not self.operands:
+                    self.leading = tuple(self.flags)
                 self.operands.append(word)
                 if len(previous) > 2 and "=" not in previous:
                     self.doubtful.append(word)
@@ -78,6 +87,8 @@ class Arguments:
     def _add_flag(self, word: str, options: Options) -> list[str] | None:
         """Records an option. If its value is the next word, returns the list that awaits it."""
         name, equals, value = word.partition("=")
+        if ":" in name and name.partition(":")[0] in options.takes_value:
+            name, equals, value = word.partition(":")
         if options.caseless:
             name = name.lower()
         if options.clusters and word[1] != "-" and name not in options.takes_value:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from auditor.evidence.facts import FileChange, Step
 from auditor.evidence.paths import classify, resolve
 from auditor.evidence.shell import checks, edits, names
-from auditor.evidence.shell.invocation import Arguments, Nested, amend
+from auditor.evidence.shell.invocation import Arguments, Nested, amend, elsewhere
 from auditor.evidence.shell.rulebook import Call, program, program_name
 from auditor.evidence.shell.words import assigned_name, quote
 
@@ -32,7 +32,7 @@ class Wrapped(NamedTuple):
         if inner.role == "unknown" and self.otherwise and not inner.rule:
             inner = amend(self.otherwise, argv=inner.argv)
         if self.remote:
-            inner = amend(inner, changes=(), reads=(), role="inert" if inner.role == "edit" else inner.role)
+            inner, cwd = elsewhere(inner, ""), ""
         if self.background:
             inner = amend(inner, background=True, status_hidden=True)
         return amend(inner, cwd=cwd, packages=self.packages + inner.packages)
@@ -56,6 +56,8 @@ def wrapper(call: Call) -> Step | Nested | Wrapped:
         scripts = [entry["joins"].join(rest)]
     elif remote and not rest and call.stdin:
         scripts = [call.stdin]
+    if scripts and scripts[0].startswith("$(") and any(word in scripts[0] for word in call.rule.listed("environments")):
+        return amend(call.step, role="inert")
     if scripts:
         return Nested("\n".join(scripts), cwd=cwd, remote=remote, background=background)
     if not rest:
@@ -104,6 +106,13 @@ def shell(call: Call) -> Step | Nested | Wrapped:
     if call.stdin is not None:
         return Nested(call.stdin, dialect, options)
     return amend(call.step, role="inert") if own.has(("--version",)) else call.step
+
+
+def source(call: Call) -> Step:
+    """`source FILE` mostly sets up an environment, as the file's name shows."""
+    if not call.operands or any(word in call.operands[0] for word in call.rule.listed("environments")):
+        return call.step
+    return names.script_step(call.operands[0], call.operands[1:])
 
 
 def keys(call: Call) -> Step | Nested:

@@ -18,8 +18,8 @@ _LONGEST_NAME = 200
 
 class _NameRule:
     def __init__(self, entry: dict[str, Any]) -> None:
-        self.words, self._leading, self._also = (
-            frozenset(entry.get(key, "").split()) for key in ("words", "leading", "with")
+        self.words, self._leading, self._also, self._vetoes = (
+            frozenset(entry.get(key, "").split()) for key in ("words", "leading", "with", "without")
         )
         self.vocabulary = self.words | self._leading | self._also
         changes = (FileChange("", "format"),) if entry.get("formats") else ()
@@ -27,7 +27,7 @@ class _NameRule:
 
     def fits(self, words: list[str]) -> bool:
         named = words[0] in self._leading or not self.words.isdisjoint(words)
-        return named and (not self._also or not self._also.isdisjoint(words))
+        return named and self._vetoes.isdisjoint(words) and (not self._also or not self._also.isdisjoint(words))
 
 
 @cache
@@ -76,10 +76,10 @@ def script_step(path: str, operands: list[str]) -> Step:
         if is_one_file and language not in ("", "shell"):
             return amend(step, targets=(path,))
         return amend(step, targets=tuple(word for word in operands if "/" in word or "." in word))
-    if step and step.role != "inert" and (step.deed == "review" or words <= _vocabulary()):
+    if step and step.role in ("check", "deed") and (step.deed == "review" or words <= _vocabulary()):
         return step
-    verb = _verb_step(operands[:1])
-    return verb or Step("", (), "run", "name.program")
+    serves = step is not None and step.serves
+    return _verb_step(operands[:1]) or Step("", (), "run", "name.program", serves=serves)
 
 
 @cache
@@ -97,7 +97,11 @@ def _verb_step(operands: list[str]) -> Step | None:
 def is_project_file(word: str) -> bool:
     """Whether a command names a file of the project, rather than an installed tool."""
     path = "/" + word.replace("\\", "/").lower()
-    if any(folder in path for folder in _listed("tool_folders")) or path.startswith(_listed("system_folders"), 1):
+    if (
+        word.startswith("@")
+        or any(folder in path for folder in _listed("tool_folders"))
+        or path.startswith(_listed("system_folders"), 1)
+    ):
         return False
     return "/" in path[1:] or classify(word).language != ""
 
@@ -107,6 +111,8 @@ def unknown_command(argv: tuple[str, ...], arguments: Arguments) -> Step:
     if is_project_file(argv[0]):
         return amend(script_step(argv[0], arguments.operands), argv=argv)
     name = argv[0].rpartition("/")[2]
+    if "review" in name and (review := guess(name)) and review.deed == "review":
+        return amend(review, argv=argv)
     step = _verb_step(arguments.operands[:2])
     if step is None and "$" not in name:
         step = next((guess(word) for word in _listed("tool_endings") if name.endswith(word)), None)

@@ -14,7 +14,28 @@ _TOKEN = re.compile(
     r"|(.)|\Z)",
     re.S,
 )
-_KEYWORDS = frozenset("if then elif else fi for while until do done case esac select function { } ! [[".split())
+_KEYWORDS = frozenset(
+    [
+        "if",
+        "then",
+        "elif",
+        "else",
+        "fi",
+        "for",
+        "while",
+        "until",
+        "do",
+        "done",
+        "case",
+        "esac",
+        "select",
+        "function",
+        "{",
+        "}",
+        "!",
+        "[[",
+    ]
+)
 _SAME_AS = {"\n": ";", "|&": "|"}
 
 

@@ -68,6 +68,8 @@ def message(call: Call) -> Step:
     elif files:
         parts = [*parts, (call.stdin if files[0] in ("-", "/dev/stdin") else call.source) or ""]
     body = "\n\n".join(part.strip("\n") for part in parts if part)
+    if call.rule.entry.get("needs_prose") and " " not in body:
+        return Step("", (), "unknown")
     return amend(call.step, body=body, reads=tuple(file for file in files if file not in ("-", "/dev/stdin")))
 
 

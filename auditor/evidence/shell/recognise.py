@@ -19,6 +19,7 @@ _HANDLERS: dict[str, Callable[[Call], Step | Nested | Wrapped]] = {
     "script": launchers.package_script,
     "wrapper": launchers.wrapper,
     "shell": launchers.shell,
+    "source": launchers.source,
     "keys": launchers.keys,
     "xargs": launchers.xargs,
     "find": launchers.find,
@@ -72,10 +73,14 @@ _remembered = lru_cache(maxsize=2048)(_recognise)
 def _outermost(argv: tuple[str, ...], stdin: str | None, source: str | None) -> Step | Nested | Wrapped:
     known = program(program_name(argv[0]))
     arguments = Arguments(argv[1:], known.options)
-    matched = known.match(arguments)
+    # The project's own `bin/test` is not the shell's `test`.
+    is_namesake = "/" in argv[0] and not known.is_developer_tool and names.is_project_file(argv[0])
+    matched = None if is_namesake else known.match(arguments)
     if matched is None:
         step = names.unknown_command(argv, arguments)
-        return _idle(step) if step.role in ("check", "deed") and _is_idle(argv, arguments, ()) else step
+        step = amend(step, body=stdin) if stdin and step.deed else step
+        is_tool = step.role in ("check", "deed") or (known.is_known and not is_namesake)
+        return _idle(step) if is_tool and _is_idle(argv, arguments, ()) else step
     call = Call(argv, arguments, known.options, *matched)
     call.stdin, call.source = stdin, source
     handler = call.rule.handler or ("check" if call.step.kinds else "")
@@ -90,6 +95,8 @@ def _outermost(argv: tuple[str, ...], stdin: str | None, source: str | None) -> 
 
 
 def _is_idle(argv: tuple[str, ...], arguments: Arguments, own_flags: tuple[str, ...]) -> bool:
+    if len(argv) == 2 and argv[1] in ("version", "help", "-version"):
+        return True
     return bool(arguments.flags) and (arguments.has(_IDLE_FLAGS) or arguments.has(own_flags) or argv[-1] == "-h")
 
 

@@ -19,12 +19,15 @@ class Rule:
         self.entry = entry
         self.handler: str = entry.get("handler", "")
         self.verbs = [verb.split() for verb in entry.get("verbs", [""])]
+        self._lists: dict[str, list[str]] = {}
         self.flags = self.listed("flags")
+        self.leading_flags = frozenset(self.listed("leading_flags"))
         self.template = step_from(entry)
 
     def listed(self, key: str) -> list[str]:
-        words: list[str] = self.entry.get(key, "").split()
-        return words
+        if key not in self._lists:
+            self._lists[key] = self.entry.get(key, "").split()
+        return self._lists[key]
 
 
 def step_from(entry: dict[str, Any]) -> Step:
@@ -45,13 +48,17 @@ class Program:
             rule.template.rule.startswith("runner.") or rule.handler in ("tasks", "interpreter") for rule in rules
         )
         self._by_verb: dict[str, list[tuple[list[str], Rule]]] = {}
-        choices = [(verb, rule) for rule in rules for verb in rule.verbs]
+        self._by_leading_flag = [(verb, rule) for rule in rules if rule.leading_flags for verb in rule.verbs]
+        choices = [(verb, rule) for rule in rules if not rule.leading_flags for verb in rule.verbs]
         for verb, rule in sorted(choices, key=lambda choice: (-len(choice[0]), not choice[1].flags)):
             self._by_verb.setdefault(verb[0] if verb else "", []).append((verb, rule))
 
     def match(self, arguments: Arguments) -> tuple[Rule, int] | None:
         """The rule that fits, and how many operands its verb takes."""
         operands = arguments.operands
+        for verb, rule in self._by_leading_flag:
+            if operands[: len(verb)] == verb and not rule.leading_flags.isdisjoint(arguments.leading):
+                return rule, len(verb)
         for first in (operands[0], "") if operands else ("",):
             for verb, rule in self._by_verb.get(first, ()):
                 if operands[: len(verb)] == verb and (not rule.flags or arguments.has(rule.flags)):

@@ -36,7 +36,11 @@ class Heredoc:
 
     @property
     def expands(self) -> bool:
-        return not any(quote in self.operator for quote in "'\"\\")
+        return "$" in self.body and not any(quote in self.operator for quote in "'\"\\")
+
+    @property
+    def headline(self) -> str:
+        return self.body[:200].strip().partition("\n")[0]
 
 
 class Script:
@@ -52,5 +56,5 @@ class Script:
         text = piece if isinstance(piece, str) else piece.decode(errors="replace")
         if self.heredocs and HEREDOC in text:
             for name, heredoc in self.heredocs.items():
-                text = text.replace(f"<{name}", heredoc.operator)
+                text = text.replace(f"<{name}", heredoc.operator).replace(f"${{{name}}}", heredoc.headline)
         return text

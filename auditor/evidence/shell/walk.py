@@ -6,42 +6,22 @@ from typing import Any, Literal
 from auditor.config.settings import VerifyCommand
 from auditor.evidence.facts import FileChange, Step
 from auditor.evidence.paths import resolve
-from auditor.evidence.shell.heredocs import lift_heredocs
-from auditor.evidence.shell.invocation import Nested, amend
+from auditor.evidence.shell.invocation import Nested, amend, elsewhere
+from auditor.evidence.shell.parsing import parse
 from auditor.evidence.shell.pipeline import join_stages, printed_by, redirect
-from auditor.evidence.shell.plain import parse_plain
 from auditor.evidence.shell.recognise import recognise
 from auditor.evidence.shell.syntax import SUBSTITUTION, Command, Script, Token
 from auditor.evidence.shell.words import Variables, assigned_name, quote
 
-_LONGEST_SOURCE = 200_000
-_LONGEST_FOR_GRAMMAR = 30_000
+_REREADING_BUDGET = 1_000_000
 _DEEPEST_SHELL = 6
 _MOST_COMMANDS = 2000
 _LONGEST_FOLDER = 4096
 _LONGEST_UNKNOWN_TEXT = 2000
 _WRITES = frozenset({">", ">>", "1>", "1>>", ">|", "&>", "&>>"})
+_SHOWN = frozenset({"/dev/stdout", "/dev/stderr", "/dev/tty"})
 _STATE_CHANGERS = frozenset({"command.cd", "command.pushd", "command.popd", "command.declare"})
 _FLAGS_OF_BODY = {"branch": "conditional", "loop": "conditional", "condition": "status_hidden"}
-
-
-def parse(source: str, dialect: str) -> Script:
-    heredocs = {}
-    if dialect == "bash" and "<<" in source:
-        source, heredocs = lift_heredocs(source)
-    if len(source) <= _LONGEST_SOURCE:
-        if dialect != "bash":
-            from auditor.evidence.shell.windows import parse_windows
-
-            return Script(source, parse_windows(source, dialect), heredocs)
-        if (tokens := parse_plain(source)) is not None:
-            return Script(source, tokens, heredocs)
-    if len(source) <= _LONGEST_FOR_GRAMMAR:
-        from auditor.evidence.shell.grammar import parse_bash
-
-        encoded = source.encode(errors="replace")
-        return Script(encoded, parse_bash(encoded), heredocs)
-    return Script(source, [Command(0, len(source), "broken")], heredocs)
 
 
 class Shell:
@@ -55,10 +35,12 @@ class Shell:
         self._errexit = self._pipefail = False
         self._loops: dict[str, list[str]] = {}
         self._written: dict[str, str] = {}
-        self._depth = self._commands = 0
+        self._depth = self._commands = self._reread = 0
 
     def run(self, source: str, dialect: str) -> list[Step]:
         script = parse(source, dialect)
+        for name, heredoc in script.heredocs.items():
+            self._variables.values[name] = heredoc.body.rstrip("\n")
         return self._sequence(script, script.tokens)
 
     def _sequence(self, script: Script, tokens: Sequence[Token]) -> list[Step]:
@@ -72,9 +54,10 @@ class Shell:
             elif token == "!":
                 negated = True
             elif token != "|" and stages:
-                if self._commands > _MOST_COMMANDS:
+                if self._commands + len(stages) > _MOST_COMMANDS:
                     return steps + self._unknown(script, stages[0])
-                steps += _chained(self._pipeline(script, stages), after, negated)
+                pipeline = self._pipeline(script, stages)
+                steps += _chained(pipeline, after, negated) if after or negated else pipeline
                 stages, negated = [], False
                 if token == "&&" or token == "||":
                     after, joined_by_and = ("&&", True) if token == "&&" else ("||", False)
@@ -104,17 +87,15 @@ class Shell:
 
     def _stage(self, script: Script, command: Command, text: str, stdin: str | None) -> list[Step]:
         outputs: list[tuple[str, bool]] = []
-        input_file = ""
         for operator, target in command.redirects:
-            if operator in _WRITES:
+            if operator in _WRITES and target not in _SHOWN:
                 outputs.append((self._variables.expand(target), operator.endswith(">>")))
             elif operator == "<<<":
                 stdin = self._variables.expand(target) + "\n"
             elif heredoc := script.heredocs.get(target):
                 stdin = self._variables.interpolate(heredoc.body) if heredoc.expands else heredoc.body
             elif operator == "<":
-                input_file = self._variables.expand(target)
-                stdin = self._written.get(resolve(input_file, self._cwd))
+                stdin = self._text_of(self._variables.expand(target))
         if command.kind == "simple":
             steps = self._simple(command, text, stdin)
         elif command.kind == "broken":
@@ -122,6 +103,12 @@ class Shell:
         else:
             steps = self._compound(script, command)
         return redirect(steps, outputs, self._cwd) if outputs else steps
+
+    def _text_of(self, path: str) -> str | None:
+        """What this call wrote to a file."""
+        text = self._written.get(resolve(path, self._cwd))
+        self._reread += len(text or "")
+        return text if self._reread < _REREADING_BUDGET else None
 
     def _unknown(self, script: Script, command: Command) -> list[Step]:
         text = script.text(command.start, min(command.end, command.start + _LONGEST_UNKNOWN_TEXT))
@@ -151,7 +138,7 @@ class Shell:
             return [Step(text, (), "inert", cwd=self._cwd)]
         meaning = recognise(argv, stdin, None, self._verify)
         if self._written and isinstance(meaning, Step) and meaning.reads:
-            source = self._written.get(resolve(meaning.reads[0], self._cwd))
+            source = self._text_of(meaning.reads[0])
             meaning = meaning if source is None else recognise(argv, stdin, source, self._verify)
         cwd = resolve(meaning.cwd, self._cwd) if meaning.cwd else self._cwd
         if isinstance(meaning, Nested):
@@ -165,7 +152,8 @@ class Shell:
         return [amend(meaning, text=text, cwd=cwd)]
 
     def _nested(self, nested: Nested, cwd: str) -> list[Step]:
-        if self._depth >= _DEEPEST_SHELL:
+        self._reread += len(nested.script)
+        if self._depth >= _DEEPEST_SHELL or self._reread > _REREADING_BUDGET:
             return []
         saved = self._save()
         self._depth += 1
@@ -175,9 +163,7 @@ class Shell:
         self._depth -= 1
         self._restore(saved)
         if nested.remote:
-            steps = [
-                amend(step, changes=(), reads=(), role="inert" if step.role == "edit" else step.role) for step in steps
-            ]
+            steps = [elsewhere(step, cwd) for step in steps]
         return _marked(steps, background=True, status_hidden=True) if nested.background else steps
 
     def _substitute(self, script: Script, command: Command) -> list[Step]:
@@ -240,7 +226,8 @@ class Shell:
             for spelling in (f"${{{name}}}", f"${name}"):
                 if change.path.count(spelling) == 1 and values:
                     return [change._replace(path=change.path.replace(spelling, value)) for value in values[:100]]
-        return [change]
+        is_variable = change.path.startswith("$") and "." not in change.path and "/" not in change.path
+        return [change._replace(path="") if is_variable and change.how == "edit" else change]
 
     def _save(self) -> tuple[Any, ...]:
         return self._cwd, self._left, self._errexit, self._pipefail, dict(self._variables.values)

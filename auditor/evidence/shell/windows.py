@@ -7,7 +7,8 @@ from auditor.evidence.shell.words import quote
 
 _SHARED = r"|(?P<redirect>[\d*]?>(?:>|&)?|<)|(?P<operator>&&|\|\||[|&\n])"
 _POWERSHELL = (
-    r"(?P<skip>`\r?\n|<#.*?(?:#>|\Z)|#[^\n]*+|;)" + _SHARED + r"|(?P<open>[$@]?\(|\{)|(?P<close>[)}])"
+    r"(?P<method>(?i:\[(?:System\.)?IO\.File\]::(?P<verb>Write|Append)All\w++)\((?P<path>[^,()\n]{1,300}+),)"
+    r"|(?P<skip>`\r?\n|<#.*?(?:#>|\Z)|#[^\n]*+|;)" + _SHARED + r"|(?P<open>[$@]?\(|\{)|(?P<close>[)}])"
     r"""|(?P<word>@'\r?\n.*?(?:\n'@|\Z)|@"\r?\n.*?(?:\n"@|\Z)"""
     r"""|(?:[^\s'"`|&;<>(){}]++|'[^']*+'?|"(?:[^"`]++|`.)*+"?|`[^\r\n])++)"""
 )
@@ -16,7 +17,22 @@ _CMD = (
     r'|(?P<word>(?:[^\s"|&<>()]++|"[^"]*+"?)++)'
 )
 _CONTROL = frozenset(
-    "if elseif else foreach for while do switch catch function foreach-object % where-object ?".split()
+    [
+        "if",
+        "elseif",
+        "else",
+        "foreach",
+        "for",
+        "while",
+        "do",
+        "switch",
+        "catch",
+        "function",
+        "foreach-object",
+        "%",
+        "where-object",
+        "?",
+    ]
 )
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 _DEEPEST = 24
@@ -46,6 +62,8 @@ class _Splitter:
             self._add_word(found)
         elif kind == "redirect":
             self._redirect = text.replace("*", "&")
+        elif kind == "method":
+            self._open_file_method(found)
         elif kind == "open":
             self.outer.append((self.tokens, self._command, "branch" if self._control else text))
             self.tokens, self._command, self._control = [], None, False
@@ -78,6 +96,15 @@ class _Splitter:
         else:
             command.words += _opening(text, word)
 
+    def _open_file_method(self, found: re.Match[str]) -> None:
+        """`[IO.File]::WriteAllText(PATH, …` is read as the cmdlet that does the same."""
+        command = Command(found.start(), found.end())
+        cmdlet = "add-content" if found["verb"].lower() == "append" else "set-content"
+        command.words = [cmdlet, _from_powershell(found["path"].strip())]
+        self.tokens += ";", command
+        self.outer.append((self.tokens, command, "("))
+        self.tokens, self._command = [], None
+
     def _close(self, found: re.Match[str]) -> None:
         body = self.tokens
         self.tokens, self._command, opener = self.outer.pop()
@@ -98,7 +125,7 @@ def _opening(text: str, word: str) -> list[str]:
     """A statement that starts with a value prints it, unless it turns out to assign to it."""
     if assignment := re.match(r"\$(?:env:)?(\w++)=", text, re.I):
         return [f"{assignment[1]}={_from_powershell(text[assignment.end() :])}"]
-    if text.startswith(("$", "@", ".Replace", "-")) or (
+    if text.startswith(("$", "@", "[", ",", ".Replace", "-")) or (
         text[0] in "'\"" and not re.search(r"(?i)\.(exe|ps1|cmd|bat).$", text)
     ):
         return ["write-output", word]
