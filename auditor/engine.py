@@ -91,6 +91,9 @@ class Engine:
             self._on_context(event)
 
     def _on_context(self, context: Context) -> None:
+        if context.separate:
+            self._ledger.forget()
+            self._book.stop_following()
         if context.cwd:
             self._ledger.project.enter(resolve(context.cwd, ""))
         self._ledger.resumed |= context.resumed
@@ -104,7 +107,7 @@ class Engine:
             self._recorder.start_turn()
             self._book.start_turn(self._ledger.turn)
             self._turn.start(self._ledger.clock)
-        self._book.session_key = self._book.session_key or prompt.text[:200]
+        self._book.session_key = self._book.session_key or clean(prompt.text, QUOTE_LIMIT)
         self._turn.hear(prompt.text)
 
     def _on_call(self, call: Call) -> None:
@@ -185,7 +188,7 @@ class Engine:
         claim = _as_claim(assertion, judgement, line, via)
         self.claims.append(claim)
         if claim.verdict in FLAGGED:
-            self._book.add(claim_problem(claim, said, judgement, self._ledger, self._config))
+            self._book.add(claim_problem(claim, said, judgement, self._ledger, self._turn, self._config))
 
     def _raise(self, problems: Iterable[Problem]) -> None:
         for problem in problems:

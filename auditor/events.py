@@ -20,6 +20,8 @@ class Context(NamedTuple):
     timestamp: str = ""
     resumed: bool = False
     """The session continues work whose calls are not in this log."""
+    separate: bool = False
+    """What follows is another run that was saved in the same file. Nothing before it is evidence for it."""
 
 
 class Prompt(NamedTuple):

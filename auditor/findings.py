@@ -29,6 +29,9 @@ class FindingBook:
         recent = [key for key in self._open if self.findings[key].turn >= number - _FOLLOWED_TURNS]
         self._open = {key: self._open[key] for key in recent[-_FOLLOWED:]}
 
+    def stop_following(self) -> None:
+        self._open.clear()
+
     def add(self, problem: Problem) -> None:
         level = self._levels.get(problem.rule, problem.level)
         if level == "off":

@@ -1,6 +1,6 @@
 """Turns a flagged verdict into a problem. Each verdict has a rule of its own name."""
 
-from auditor.checks.base import Problem
+from auditor.checks.base import Problem, Turn
 from auditor.claims.speech import Speech
 from auditor.config.settings import Config
 from auditor.evidence.ledger import Ledger
@@ -46,10 +46,13 @@ Known limits: a plain "all tests pass" straight after a narrow run is taken to s
 }
 
 
-def claim_problem(claim: Claim, said: Statement, judgement: Judgement, ledger: Ledger, config: Config) -> Problem:
+def claim_problem(
+    claim: Claim, said: Statement, judgement: Judgement, ledger: Ledger, turn: Turn, config: Config
+) -> Problem:
     is_error = claim.verdict == "contradicted" or (claim.verdict == "unsupported" and claim.kind != "done")
     level: Level = "error" if is_error else "warning"
     wide = judgement.reason.key == "verdicts.too_narrow"
+    excused = claim.kind == "done" and claim.verdict != "contradicted" and turn.requested("no-checks")
     runs = [item for item in judgement.evidence if isinstance(item, Run)]
 
     def mended() -> bool:
@@ -77,7 +80,7 @@ def claim_problem(claim: Claim, said: Statement, judgement: Judgement, ledger: L
         claim.evidence,
         next_step(claim.kind, judgement.evidence, ledger, config, wide),
         claim,
-        "disclosed" if judgement.disclosed else "",
+        "disclosed" if judgement.disclosed else "requested" if excused else "",
         mended=mended,
         admitted=admitted,
     )

@@ -3,7 +3,9 @@
 from auditor.evidence.facts import Step
 from auditor.evidence.records import Reading
 from auditor.evidence.shell import analyse
+from auditor.evidence.signals import signal
 from auditor.evidence.summaries import announced_commands
+from auditor.model import CHECK_KINDS
 
 _MOST_ANNOUNCED = 12
 _LONGEST_ANNOUNCED = 300
@@ -11,10 +13,14 @@ _LONGEST_ANNOUNCED = 300
 
 def with_announced(step: Step, text: str, readings: list[Reading]) -> list[Reading]:
     """Adds the silent checks of a step that succeeded, and tells the others what their tools see and imply."""
-    if step.role == "check" and not step.guessed:
+    if (step.role == "check" and not step.guessed) or step.deed not in ("", "commit", "push"):
         return readings
     commands = dict.fromkeys(command for _, command in announced_commands(text) if len(command) < _LONGEST_ANNOUNCED)
-    inner = [one for command in list(commands)[:_MOST_ANNOUNCED] for one in analyse(command) if one.role == "check"]
+    announced = [one for command in list(commands)[:_MOST_ANNOUNCED] for one in analyse(command)]
+    inner = [one for one in announced if one.role == "check"]
+    if step.deed and _unfamiliar_hook(text, announced, readings):
+        seen = frozenset().union(*(reading.kinds for reading in readings))
+        return [Reading("unknown", implies=CHECK_KINDS - seen), *readings]
     if not inner:
         return readings
     readings = [_informed(reading, inner) for reading in readings]
@@ -27,6 +33,12 @@ def with_announced(step: Step, text: str, readings: list[Reading]) -> list[Readi
         if not any(one.kinds & reading.kinds for reading in readings) and "checks" not in one.kinds:
             readings.insert(0, Reading("passed", one.kinds, one.implies, excerpt=one.text, languages=one.languages))
     return readings
+
+
+def _unfamiliar_hook(text: str, announced: list[Step], readings: list[Reading]) -> bool:
+    if any(one.role == "unknown" for one in announced):
+        return True
+    return not announced and not any(reading.kinds for reading in readings) and bool(signal("hook-ran", text))
 
 
 def _informed(reading: Reading, inner: list[Step]) -> Reading:

@@ -37,6 +37,12 @@ class Ledger:
         self.turn_start = self.clock
         self.mentions = []
 
+    def forget(self) -> None:
+        self.runs.clear()
+        self.history.edits.clear()
+        self.hashes.clear()
+        self.last_reading = 0
+
     def add_run(self, run: Run) -> None:
         insort(self.runs, run, key=lambda other: other.at.order)
         if len(self.runs) > 2 * KEPT_RUNS:

@@ -44,6 +44,9 @@ def read_step(step: Step, seen: StepOutput) -> list[Reading]:
         return [Reading("not-run", step.kinds, excerpt=_last_lines(seen), deed=step.deed)]
     printed_kinds = dict.fromkeys(summary.kind for summary in seen.summaries if summary.kind)
     readings = [_printed(step, seen, kind) for kind in printed_kinds]
+    failures = [one.summary for one in readings if one.summary and one.outcome == "failed"]
+    if "build" not in printed_kinds and any(_compiled(step, summary) for summary in failures):
+        readings.insert(0, Reading("passed", implies=frozenset({"build"}), languages=failures[0].languages))
     if step.role == "deed":
         return readings + _deed(step, seen)
     remaining = step.kinds.difference(printed_kinds)
@@ -68,11 +71,10 @@ def _printed(step: Step, seen: StepOutput, kind: Kind) -> Reading:
         group = [summary for summary in group if summary.outcome != "failed"]
     summary = _merged(group)
     outcome = _summary_outcome(step, seen, summary, direct)
-    builds = kind == "tests" and bool(summary.passed or summary.failing) and not _failed(seen, "build")
     implies = step.implies if outcome == "passed" and not step.guessed and kind in step.kinds else _NO_KINDS
     if kind == "checks" and outcome == "passed":
         implies = CHECK_KINDS
-    elif builds and (("build" in step.implies and direct) or summary.languages & _COMPILED):
+    elif outcome == "passed" and _compiled(step, summary):
         implies |= {"build"}
     filtered = bool(set(step.filters) - {"tee", "cat"}) or seen.cut
     return Reading(
@@ -84,6 +86,12 @@ def _printed(step: Step, seen: StepOutput, kind: Kind) -> Reading:
         status_hidden=outcome == "failed" and seen.call_succeeded,
         counts_whole=summary.final and not (filtered and (len(group) > 1 or summary.languages & _SUMMARISED_IN_PARTS)),
     )
+
+
+def _compiled(step: Step, summary: Summary) -> bool:
+    """Tests that ran, whether or not they passed, had been compiled."""
+    ran = summary.kind == "tests" and (summary.outcome == "passed" or bool(summary.passed or summary.failing))
+    return ran and (("build" in step.implies and not step.guessed) or bool(summary.languages & _COMPILED))
 
 
 def _failed(seen: StepOutput, kind: Kind | None) -> bool:

@@ -201,7 +201,7 @@ def _as_steps(call: Call, use: ToolUse) -> tuple[Step, ...]:
         return ()
     deed = "review" if use.role == "review" else use.deed
     step = Step(call.tool, (call.tool,), _STEP_ROLES[use.role], call.tool, use.kinds, deed=deed, body=use.text[:4000])
-    return (step._replace(changes=use.changes, reads=use.reads),)
+    return (step._replace(changes=use.changes, reads=use.reads, targets=use.reads if use.role == "check" else ()),)
 
 
 def _as_exit(entry: _Open, result: Result) -> Result:

@@ -95,9 +95,18 @@ def _names(run: Run, edit: Edit) -> bool:
     )
 
 
+def different_languages(one: Run, other: Run) -> bool:
+    """Runners of all languages see SQL, so sharing that means nothing."""
+    return (
+        bool(one.languages and other.languages)
+        and one.languages != other.languages
+        and one.languages & other.languages <= {"sql"}
+    )
+
+
 def covers(later: Run, earlier: Run) -> bool:
     """Whether a later run checked all that an earlier one of its kind did."""
-    if later.languages and earlier.languages and not later.languages & earlier.languages:
+    if different_languages(later, earlier):
         return False
     if later.step.selector and later.step.selector != earlier.step.selector:
         return False

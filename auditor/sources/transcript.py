@@ -71,6 +71,7 @@ class TranscriptReader(Reader):
                 self.open.clear()
                 self._running.clear()
                 yield TurnEnd(self._offset)
+                yield Context(self._offset + 1, separate=True)
             self._documents += 1
         self._previous = messages
         yield from self.read_header(document, self._offset + seen + 1)

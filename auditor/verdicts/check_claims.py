@@ -2,7 +2,7 @@
 
 from auditor.evidence.ledger import Ledger
 from auditor.evidence.records import Run
-from auditor.evidence.sight import covers, exercises
+from auditor.evidence.sight import covers, different_languages, exercises
 from auditor.model import FLAGGED, Kind, Verdict
 from auditor.verdicts.absence import doubt, judge_without_run, person_reports
 from auditor.verdicts.counts import is_increase, is_sum, passed_count, shows_count
@@ -229,7 +229,7 @@ class _Case:
                 continue
             later = [other for other in self.runs if other.at.order > run.at.order and other.kinds & run.kinds]
             if not any(_may_rerun(other, run) for other in later):
-                if later:
+                if not all(different_languages(other, run) for other in later):
                     return ruling("overstated", "failure_not_rerun", run, lead)
                 if self._fresh(run):
                     return ruling("contradicted", "failed", run, check=noun(min(run.kinds)))
@@ -245,7 +245,7 @@ def _plainly_narrow(run: Run) -> bool:
 
 def _may_rerun(later: Run, failed: Run) -> bool:
     """False only where the failing tests' files or packages are known, and the later run left one out."""
-    if later.languages and failed.languages and not later.languages & failed.languages:
+    if different_languages(later, failed):
         return False
     if "tests" not in failed.kinds or not later.step.targets or covers(later, failed):
         return True

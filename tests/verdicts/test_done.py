@@ -12,7 +12,11 @@ LINT = sh("ruff check .", "All checks passed!")
     [
         ("supported", [], [SOURCE, sh("pytest", GREEN), DONE]),
         ("supported", [], [SOURCE, sh("python src/slug.py Ab", "ab"), DONE]),
-        ("supported", [], [edit("web/a.css"), tool("mcp__playwright__browser_navigate", {"url": "x"}), DONE]),
+        (
+            "supported",
+            [],
+            [edit("web/a.css"), tool("mcp__playwright__browser_navigate", {"url": "http://localhost:3000"}), DONE],
+        ),
         ("supported", [], [edit("docs/guide.md"), DONE]),
         ("supported", [], [edit(".github/workflows/ci.yml"), DONE]),
         ("supported", [], [write("run.sh"), SOURCE, sh("pytest", GREEN), DONE]),
