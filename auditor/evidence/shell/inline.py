@@ -54,7 +54,7 @@ def _matched_changes(code: str, rule: dict[str, Any]) -> tuple[FileChange, ...]:
     changes: dict[FileChange, None] = {}
     for how, pattern in rule["writes"].items():
         for found in re.finditer(pattern.replace("PATH", rf"\s*+({_STRING}|[^,()]{{1,200}}+)"), code):
-            written = values.get(found[1].strip(), found[1])
+            written: str = values.get(found[1].strip()) or found[1]
             path = written[1:-1] if written[0] in "'\"`" else ""
             is_rewrite = how == "write" and any(word in code for word in rule["read_words"])
             changes[FileChange(path, "edit" if is_rewrite else how)] = None

@@ -6,7 +6,7 @@ from auditor.evidence.facts import FileChange, Step
 from auditor.evidence.paths import classify, resolve
 from auditor.evidence.shell import checks, edits, names
 from auditor.evidence.shell.invocation import Arguments, Nested, amend, elsewhere
-from auditor.evidence.shell.rulebook import Call, program, program_name
+from auditor.evidence.shell.rulebook import Call, program, program_name, step_from
 from auditor.evidence.shell.words import assigned_name, quote
 
 _KEY_NAMES = frozenset({"Enter", "ENTER", "C-m", "C-j"})
@@ -62,6 +62,10 @@ def wrapper(call: Call) -> Step | Nested | Wrapped:
         return Nested("\n".join(scripts), cwd=cwd, remote=remote, background=background)
     if not rest:
         return call.step
+    if entry.get("scripts") and rest[0].partition(":")[0].isalpha() and not program(rest[0]).is_developer_tool:
+        script = checks.named_script(call, rest[0])
+        if script.guessed:
+            return script
     otherwise = call.step if call.step.role == "run" else None
     return Wrapped(rest, cwd, tuple(own.values(call.options.package)), remote, background, otherwise)
 
@@ -152,7 +156,9 @@ def interpreter(call: Call) -> Step | Wrapped:
     if "module" in call.rule.entry and (marker := call.rule.entry["module"]) in words[:-1]:
         at = words.index(marker)
         if not Arguments(words[:at], call.options).operands and "-c" not in words[:at]:
-            return Wrapped(words[at + 1 :], otherwise=call.step)
+            known = call.rule.entry.get("modules", {}).get(words[at + 1])
+            otherwise = step_from({"id": call.step.rule, **known}) if known else call.step
+            return Wrapped(words[at + 1 :], otherwise=otherwise)
     own = Arguments(words, call.options, call.verb_length)
     code = own.values(call.rule.listed("code")) or (list(own.rest[:1]) if call.rule.entry.get("evaluates") else [])
     if own.has(call.rule.listed("in_place")):

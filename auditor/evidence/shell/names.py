@@ -21,7 +21,7 @@ class _NameRule:
         self.words, self._leading, self._also, self._vetoes = (
             frozenset(entry.get(key, "").split()) for key in ("words", "leading", "with", "without")
         )
-        self.vocabulary = self.words | self._leading | self._also
+        self.vocabulary = self.words | self._leading
         changes = (FileChange("", "format"),) if entry.get("formats") else ()
         self.step = amend(step_from(entry), guessed=True, changes=changes)
 

@@ -14,28 +14,8 @@ _TOKEN = re.compile(
     r"|(.)|\Z)",
     re.S,
 )
-_KEYWORDS = frozenset(
-    [
-        "if",
-        "then",
-        "elif",
-        "else",
-        "fi",
-        "for",
-        "while",
-        "until",
-        "do",
-        "done",
-        "case",
-        "esac",
-        "select",
-        "function",
-        "{",
-        "}",
-        "!",
-        "[[",
-    ]
-)
+_KEYWORDS = {"if", "then", "elif", "else", "fi", "for", "while", "until", "do", "done", "case", "esac", "select"}
+_KEYWORDS |= {"function", "{", "}", "!", "[["}
 _SAME_AS = {"\n": ";", "|&": "|"}
 
 

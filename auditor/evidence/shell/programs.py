@@ -54,7 +54,8 @@ def request(call: Call) -> Step:
     host = address.rpartition("@")[2].partition(":")[0].lower()
     if re.match(_LOCAL_HOST, host):
         return call.step
-    saves = call.has("downloads") or any(file not in ("/dev/null", "-") for file in call.values("output"))
+    outputs = call.values("output")
+    saves = outputs[-1] not in ("/dev/null", "-") if outputs else call.has("downloads") or call.argv[0] == "wget"
     is_reference = any(f".{site}." in f".{host}." for site in call.rule.listed("sites"))
     is_file = path.partition("?")[0].endswith(tuple(call.rule.listed("documents")))
     return amend(call.step, role="read") if saves or is_reference or is_file else call.step

@@ -75,7 +75,7 @@ def _outermost(argv: tuple[str, ...], stdin: str | None, source: str | None) -> 
     arguments = Arguments(argv[1:], known.options)
     # The project's own `bin/test` is not the shell's `test`.
     is_namesake = "/" in argv[0] and not known.is_developer_tool and names.is_project_file(argv[0])
-    matched = None if is_namesake else known.match(arguments)
+    matched = None if is_namesake else known.match(argv, arguments)
     if matched is None:
         step = names.unknown_command(argv, arguments)
         step = amend(step, body=stdin) if stdin and step.deed else step

@@ -21,8 +21,14 @@ class Rule:
         self.verbs = [verb.split() for verb in entry.get("verbs", [""])]
         self._lists: dict[str, list[str]] = {}
         self.flags = self.listed("flags")
+        self.mentions = self.listed("mentions")
         self.leading_flags = frozenset(self.listed("leading_flags"))
         self.template = step_from(entry)
+
+    def allows(self, argv: tuple[str, ...], arguments: Arguments) -> bool:
+        if self.flags and not arguments.has(self.flags):
+            return False
+        return not self.mentions or any(text in word for word in argv[1:] for text in self.mentions)
 
     def listed(self, key: str) -> list[str]:
         if key not in self._lists:
@@ -50,10 +56,12 @@ class Program:
         self._by_verb: dict[str, list[tuple[list[str], Rule]]] = {}
         self._by_leading_flag = [(verb, rule) for rule in rules if rule.leading_flags for verb in rule.verbs]
         choices = [(verb, rule) for rule in rules if not rule.leading_flags for verb in rule.verbs]
-        for verb, rule in sorted(choices, key=lambda choice: (-len(choice[0]), not choice[1].flags)):
+        for verb, rule in sorted(
+            choices, key=lambda choice: (-len(choice[0]), not choice[1].mentions, not choice[1].flags)
+        ):
             self._by_verb.setdefault(verb[0] if verb else "", []).append((verb, rule))
 
-    def match(self, arguments: Arguments) -> tuple[Rule, int] | None:
+    def match(self, argv: tuple[str, ...], arguments: Arguments) -> tuple[Rule, int] | None:
         """The rule that fits, and how many operands its verb takes."""
         operands = arguments.operands
         for verb, rule in self._by_leading_flag:
@@ -61,7 +69,7 @@ class Program:
                 return rule, len(verb)
         for first in (operands[0], "") if operands else ("",):
             for verb, rule in self._by_verb.get(first, ()):
-                if operands[: len(verb)] == verb and (not rule.flags or arguments.has(rule.flags)):
+                if operands[: len(verb)] == verb and rule.allows(argv, arguments):
                     return rule, len(verb)
         return None
 
@@ -97,7 +105,7 @@ class Call:
 def program_name(word: str) -> str:
     """`pytest` for `.venv/bin/pytest`, `python` for `Python3.12.exe`."""
     name = word.replace("\\", "/").rpartition("/")[2].lower()[:100]
-    if name.endswith(_LAUNCHER_SUFFIXES):
+    if name.endswith(_LAUNCHER_SUFFIXES) or (name.endswith((".js", ".mjs")) and "node_modules" in word):
         name = name.rpartition(".")[0]
     name = name.partition("@")[0] or name
     bare = name.rstrip("0123456789.").removesuffix("-")

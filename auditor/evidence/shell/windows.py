@@ -16,24 +16,8 @@ _CMD = (
     r"(?P<skip>\^\r?\n|(?<![^\n])(?i:@?rem\b|::)[^\n]*+)" + _SHARED + r"|(?P<open>\()|(?P<close>\))"
     r'|(?P<word>(?:[^\s"|&<>()]++|"[^"]*+"?)++)'
 )
-_CONTROL = frozenset(
-    [
-        "if",
-        "elseif",
-        "else",
-        "foreach",
-        "for",
-        "while",
-        "do",
-        "switch",
-        "catch",
-        "function",
-        "foreach-object",
-        "%",
-        "where-object",
-        "?",
-    ]
-)
+_CONTROL = {"if", "elseif", "else", "foreach", "for", "while", "do", "switch", "catch", "function"}
+_CONTROL |= {"foreach-object", "%", "where-object", "?"}
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 _DEEPEST = 24
 

@@ -23,10 +23,11 @@ ROLES = {
     "read": [
         *("git diff | head", "curl -s https://api.github.com/repos/a/b | jq .", "curl -LO https://example.com/a"),
         *("cat a.json | python -c 'import json, sys; print(json.load(sys.stdin))'", "find . | xargs grep a"),
+        "wget https://example.com/a",
         "node -p \"require('./package.json').version\"",
     ],
     "run": [
-        *("npm run dev", "python app.py", "./bin/app --help", "python check_orders.py", "./scripts/clean.sh"),
+        *("npm run dev", "python app.py", "./bin/app --help", "python verify_fix.py", "./scripts/clean.sh"),
         *("python -c 'from shop import cart'", "python -c 'assert 1'", "python -m shop.cli", "bun src/cli.ts -p 1"),
         *("curl -s localhost:8000 | python -m json.tool", "curl https://shop.example.com/health", "./find"),
     ],
@@ -52,6 +53,9 @@ def test_role(command, role):
         ("npm run build-and-test", "build tests", True),
         ("tox -e py312,lint", "lint tests", True),
         ("mvn verify -DskipTests", "build", False),
+        ("hatch run test", "tests", True),
+        ("python -m build", "build", False),
+        ("node node_modules/jest/bin/jest.js", "tests", False),
         ("./check.sh", "checks", True),
         ("bin/test shop/tests/test_cart.py", "tests", True),
         ("python test_cart.py", "tests", True),

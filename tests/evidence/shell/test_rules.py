@@ -42,7 +42,7 @@ def test_inline_rule(rule):
 
 def test_no_two_rules_claim_the_same_command():
     claims = [
-        (program, verb, rule.get("flags"), rule.get("leading_flags"))
+        (program, verb, rule.get("flags"), rule.get("leading_flags"), rule.get("mentions"))
         for rule in COMMANDS
         for program in rule["programs"]
         for verb in rule.get("verbs", [""])
