@@ -63,9 +63,13 @@ class Framer:
 
     def _split(self, data: bytes) -> Iterator[Numbered]:
         self.size += len(data)
-        if not self._tail and not self._block and data.endswith(b"\n") and data.isspace():
-            self.lines += data.count(b"\n")
-            return
+        if data.isspace() and (start := data.find(b"\n") + 1) < (end := data.rfind(b"\n") + 1):
+            # A flood of blank lines is only counted.
+            self.size -= start
+            yield from self._split(data[:start])
+            self.lines += data.count(b"\n", start)
+            self._block += data[start:end] if self._block else b""
+            data = data[end:]
         self.blank = self.blank and not data.strip(b" \t\r\n\xef\xbb\xbf")
         lines = BytesIO(data).readlines()
         unended = lines.pop() if lines and not data.endswith(b"\n") else b""

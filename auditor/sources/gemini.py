@@ -9,6 +9,7 @@ from auditor.sources.fields import Record, string, table, text_parts
 from auditor.sources.notices import PREFIX, agent_events, split_feedback, user_events
 from auditor.sources.reader import Reader
 from auditor.sources.seen import Seen
+from auditor.wording import Phrase, phrase
 
 SHELL = "run_shell_command"
 _TRAILERS = ("Process Group PGID: ", "Background PIDs: ", "Signal: ", "Exit Code: ", "Error: ")
@@ -21,6 +22,7 @@ _STOPPED: dict[str, Status] = {
 }
 _BACKGROUND = ("Command moved to background", "Command is running in background", "Background command started")
 _DENIED = ("denied by policy", "User did not allow", "User denied", "Tool execution blocked", "Command rejected")
+_CLIENT_MESSAGES = ("info", "warning", "error")
 _INJECTED = ("<session_context>", "This is the Gemini CLI.", "System: Please continue.", "<state_snapshot>")
 _OWN_COMMAND = r"I ran the following shell command:\n```sh\n(.*?)\n```\n\nThis produced the following result:\n```\n"
 
@@ -34,6 +36,7 @@ class GeminiReader(Reader):
         self._open: dict[str, Call] = {}
         self._said: tuple[Any, str] = (None, "")
         self._model = ""
+        self._unknown = 0
 
     @classmethod
     def recognises(cls, record: Record) -> bool:
@@ -55,10 +58,13 @@ class GeminiReader(Reader):
             raise ValueError("not a message")
         return self._message(record, line)
 
+    def limitations(self) -> Iterable[Phrase]:
+        return [phrase("sources.unknown-messages", count=self._unknown)] if self._unknown else []
+
     def _message(self, message: Record, line: int) -> list[Event]:
         kind, content = message.get("type"), message.get("content")
         key = string(message.get("id")) or line
-        if kind == "gemini":
+        if kind == "gemini" or "toolCalls" in message:
             return self._reply(message, key, line)
         if not self._seen.is_new(key):
             return []
@@ -66,6 +72,8 @@ class GeminiReader(Reader):
             responses = (table(part).get("functionResponse") for part in content) if isinstance(content, list) else ()
             results = [event for response in responses if response for event in self._response(response, line)]
             return results + self._user_text(text_parts(content), line)
+        if kind not in _CLIENT_MESSAGES:
+            self._unknown += 1
         return [TurnEnd(line, interrupted=True)] if content == "Request cancelled." else []
 
     def _user_text(self, parts: list[str], line: int) -> list[Event]:

@@ -53,13 +53,7 @@ def trailing_values(text: str, position: int) -> list[tuple[Any, int]]:
 
 def is_unfinished(text: str) -> bool:
     """Whether the text is the start of a JSON object or array that goes on in the next line."""
-    try:
-        DECODER.decode(text)
-    except json.JSONDecodeError as error:
-        return text.lstrip().startswith(("{", "[")) and error.pos >= len(text.rstrip())
-    except ValueError:
-        return False
-    return False
+    return text.lstrip().startswith(("{", "[")) and len(text.rstrip()) <= _first_fault(text) <= len(text)
 
 
 def cut_document(text: str) -> Any:
@@ -69,6 +63,17 @@ def cut_document(text: str) -> Any:
     from pydantic_core import from_json
 
     try:
-        return from_json(text.encode(errors="replace"), allow_partial=True) or None
+        return from_json(text[: _first_fault(text)].encode(errors="replace"), allow_partial=True) or None
     except ValueError:
         return None
+
+
+def _first_fault(text: str) -> int:
+    """The offset at which the text stops being JSON; past its end if it never does."""
+    try:
+        DECODER.decode(text)
+    except json.JSONDecodeError as error:
+        return error.pos
+    except ValueError:
+        return 0  # a number too long to convert
+    return len(text) + 1

@@ -136,7 +136,7 @@ class EventStream:
 
     def _not_a_log(self) -> InputError:
         framer = self._framer
-        if framer.damage.cut:
+        if framer.damage.cut and not framer.records:
             return InputError(self.path, "the file is damaged or cut short, and no log could be read from it")
         if framer.blank:
             return NotALog(self.path, "the file is empty")

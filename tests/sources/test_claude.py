@@ -74,6 +74,11 @@ def test_what_the_person_types():
     ]
 
 
+def test_a_blocked_stop_ends_the_turn():
+    events = read(says("Done."), user("Stop hook feedback:\nNo run.", isMeta=True), TURN_END)
+    assert outline(events) == ["1 says: Done.", "2 end", "2 notification"]
+
+
 def test_a_turn_ends_once():
     summary = {"type": "system", "subtype": "stop_hook_summary"}
     events = read(says("A"), summary, TURN_END, says("B"), user("[Request interrupted by user]"), TURN_END)

@@ -74,6 +74,11 @@ def test_lines_are_counted_as_an_editor_counts_them():
     ]
 
 
+def test_a_chunk_of_blank_lines_is_counted():
+    events, _ = stream(LINES[0].rstrip(), b" \n\n \n ", LINES[3])
+    assert outline(events) == ["1 prompt: 运行测试", "4 says: 測試通過 ✅"]
+
+
 def test_skipped_lines_are_named():
     _, notes = stream(LINES[0] + b'{"type": oops}\n' + as_lines([{"type": "user", "message": 5}]) + b"".join(LINES[1:]))
     assert notes == ["skipped 2 lines that could not be read: 2, 3"]
@@ -94,6 +99,11 @@ def test_a_cut_document_gives_what_came_before(name):
 def test_a_cut_object_gives_its_first_messages():
     data = (FIXTURES / "gemini-document.json").read_bytes()
     assert outline(stream(data[: data.index("测试通过".encode())])[0])[-1] == "2 a error 1: 1 failed"
+
+
+def test_a_damaged_object_gives_the_messages_before_the_damage():
+    data = (FIXTURES / "gemini-document.json").read_bytes().replace(b'"id": "4"', b'"id" "4"')
+    assert outline(stream(data)[0])[-1] == "2 a error 1: 1 failed"
 
 
 def test_a_lone_surrogate_and_raw_control_characters_pass_both_decoders():
@@ -137,6 +147,7 @@ def test_a_log_without_a_conversation_says_so():
         (bytes(range(256)) * 9, "no complete JSON record"),
         (b"[1, 2]", "no complete JSON record"),
         (b'{"name": "app"}', "no known agent's format"),
+        (b'{\n "references": [{"path": "ui"}],\n // a comment\n}', "not a session log"),
         (b"A record looks like this.\n" * 20 + LINES[0], "quotes a record"),
     ],
 )

@@ -1,7 +1,7 @@
 import pytest
 
 from auditor.sources.gemini import shell_result
-from tests.sources.logs import FIXTURES, outline, read, read_file
+from tests.sources.logs import FIXTURES, as_lines, outline, read, read_file, stream
 
 HEADER = {"sessionId": "s1", "projectHash": "0"}
 
@@ -16,6 +16,15 @@ def test_a_document_numbers_its_messages():
             "3 says: 测试通过。",
         ),
     ]
+
+
+def test_messages_of_an_unknown_kind_are_noted():
+    messages = [
+        {"type": "user", "content": "Go"},
+        {"type": "info", "content": "Hi"},
+        {"type": "bot", "content": "Done"},
+    ]
+    assert stream(as_lines([HEADER | {"messages": messages}]))[1] == ["skipped a message of an unknown kind"]
 
 
 def test_a_rewritten_message_comes_once():

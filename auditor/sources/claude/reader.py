@@ -20,7 +20,7 @@ _INJECTED = (
     *("<local-command-", "<ide_", "<user-memory-input>", "<session-start-hook>", "<tick>", "<fork-boilerplate>"),
     *("Caveat: The messages below", "Base directory for this skill:", _CONTINUATION),
 )
-_FROM_OTHERS = ("<teammate-message", "<user-prompt-submit-hook>", "<channel ", "Stop hook feedback")
+_FROM_OTHERS = ("<teammate-message", "<user-prompt-submit-hook>", "<channel ")
 _UUID_LENGTH = 36
 
 
@@ -177,6 +177,8 @@ class ClaudeReader(Reader):
             # It is a prompt only if the agent answers it: the client handles many commands itself.
             self._slash_command = Prompt(line, f"{tagged(text, 'command-name')} {tagged(text, 'command-args')}".strip())
             return []
+        if text.startswith(("Stop hook feedback", "SubagentStop hook feedback")):  # the agent had handed back
+            return [*self._end_turn(line), Notification(line, text)]
         if is_feedback(text) or text.startswith(_FROM_OTHERS):
             return [Notification(line, text)]
         if text.startswith("<system-reminder>") and not take_tagged(text, "system-reminder")[0].strip():

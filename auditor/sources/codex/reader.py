@@ -71,6 +71,8 @@ class CodexReader(Reader):
             events += self._event(record["payload"], line)
         elif kind == "response_item" or "payload" not in record:
             events += self._item(record.get("payload", record), line)
+        elif not table(record["payload"]).keys().isdisjoint(("role", "arguments")):
+            raise ValueError("a message or a call in an unknown envelope")
         return events
 
     def finish(self) -> Iterable[Event]:
