@@ -141,7 +141,8 @@ class MessageReader:
         firm = line.ticked or bool(lead and lead.get("firm", True))
         for subject in PhraseReader(sentence, self._book).listed(*named.span(1)):
             cancelled = "cancel" in Cues(text, self._book).effects(subject.kind, len(text), len(text))
-            if subject.kind in CHECKS and not subject.qualified and not cancelled:
+            is_file_listing = subject.scope == "part" and not subject.firm and self._role(line) != "ran"
+            if subject.kind in CHECKS and not (subject.qualified or cancelled or is_file_listing):
                 claim = assertion_about(subject, lead.id if lead else "ticked", sentence.written(), sentence.written())
                 yield claim._replace(firm=claim.firm and firm and (bool(subject.command) or line.ticked))
 
