@@ -113,12 +113,13 @@ def program_name(word: str) -> str:
 
 
 @cache
-def _file_texts() -> list[tuple[str, bytes]]:
-    texts = []
+def _quoted_words() -> list[tuple[str, set[bytes]]]:
+    """Each rule file with the text between its quotes, which includes every program that it knows."""
+    files = []
     for name in (name for folder in _FOLDERS for name in datafiles.rule_names(folder)):
         with open(os.path.join(datafiles.RULES_ROOT, f"{name}.toml"), "rb") as file:
-            texts.append((name, file.read()))
-    return texts
+            files.append((name, set(file.read().split(b'"'))))
+    return files
 
 
 @cache
@@ -134,6 +135,6 @@ def _index(file: str) -> dict[str, list[dict[str, Any]]]:
 
 @lru_cache(maxsize=1024)
 def program(name: str) -> Program:
-    quoted = f'"{name}"'.encode(errors="replace")
-    entries = [entry for file, text in _file_texts() if quoted in text for entry in _index(file).get(name, ())]
+    word = name.encode(errors="replace")
+    entries = [entry for file, words in _quoted_words() if word in words for entry in _index(file).get(name, ())]
     return Program([Rule(entry) for entry in entries if "id" in entry], Options(entries))

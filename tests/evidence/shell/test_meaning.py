@@ -131,7 +131,7 @@ def test_a_projects_own_verify_command():
 @pytest.fixture
 def no_runners(tmp_path, monkeypatch):
     def forget():
-        for cached in (rulebook._file_texts, rulebook.program, rulebook.program_name):
+        for cached in (rulebook._quoted_words, rulebook.program, rulebook.program_name):
             cached.cache_clear()
         recognise._remembered.cache_clear()
         shell._remembered.cache_clear()
