@@ -123,7 +123,7 @@ class Engine:
     def _on_actions(self, actions: list[Action]) -> None:
         for action in actions:
             self._tally.note_action(action)
-            if action.runs or action.edits:
+            if any(run.outcome == "passed" or run.kinds for run in action.runs) or action.edits:
                 self._book.recheck()
             for check in self._checks:
                 self._raise(check.on_action(action))

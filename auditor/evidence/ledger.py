@@ -12,6 +12,7 @@ from auditor.model import Kind
 
 KEPT_RUNS = 1000
 _LEAD_UP = 60
+_RECENT_DEEDS = 50
 
 
 class Ledger:
@@ -19,6 +20,7 @@ class Ledger:
         self.project = Project()
         self.history = EditHistory(self.project, config.ignore)
         self.runs: list[Run] = []
+        self._by_topic: dict[str, list[Run]] = {}
         self.clock = 0
         self.turn = 0
         self.turn_start = 0
@@ -39,14 +41,36 @@ class Ledger:
 
     def forget(self) -> None:
         self.runs.clear()
+        self._by_topic.clear()
         self.history.edits.clear()
         self.hashes.clear()
         self.last_reading = 0
 
     def add_run(self, run: Run) -> None:
-        insort(self.runs, run, key=lambda other: other.at.order)
-        if len(self.runs) > 2 * KEPT_RUNS:
-            del self.runs[:KEPT_RUNS]
+        for runs in self._lists_for(run):
+            if runs and runs[-1].at.order > run.at.order:
+                insort(runs, run, key=lambda other: other.at.order)
+            else:
+                runs.append(run)
+            if len(runs) > 2 * KEPT_RUNS:
+                del runs[:KEPT_RUNS]
+
+    def remove_run(self, run: Run) -> None:
+        for runs in self._lists_for(run):
+            if run in runs:
+                runs.remove(run)
+
+    def _lists_for(self, run: Run) -> list[list[Run]]:
+        topics: set[str] = {*run.kinds, *run.reading.implies}
+        if topics:
+            topics.add("checks")
+        if run.reading.deed:
+            topics.add(run.reading.deed)
+        return [self.runs, *(self._by_topic.setdefault(topic, []) for topic in topics)]
+
+    def checks(self, kind: Kind) -> Iterator[Run]:
+        """The runs that are or imply a kind of check, newest first. Any check counts for `checks`."""
+        return (run for run in reversed(self._by_topic.get(kind, ())) if not run.experiment)
 
     def runs_since(self, order: int) -> Iterator[Run]:
         """Newest first."""
@@ -56,8 +80,9 @@ class Ledger:
             yield run
 
     def deeds(self, *deeds: str) -> list[Run]:
-        """Newest first."""
-        return [run for run in reversed(self.runs) if run.reading.deed in deeds]
+        """The recent ones, newest first."""
+        runs = [run for deed in deeds for run in self._by_topic.get(deed, [])[-_RECENT_DEEDS:]]
+        return sorted(runs, key=lambda run: run.at.order)[::-1]
 
     def code_edits_since(self, order: int) -> list[Edit]:
         """Newest first."""
@@ -72,8 +97,8 @@ class Ledger:
         if not later:
             return None
         end = len(self.history.edits) - len(later)
-        earlier = [edit for edit in self.history.edits[max(end - _LEAD_UP, 0) : end] if edit.is_code]
-        return next((edit for edit in later if outdates(edit, run, kind, earlier)), None)
+        folders = {edit.folder for edit in self.history.edits[max(end - _LEAD_UP, 0) : end] if edit.is_code}
+        return next((edit for edit in later if outdates(edit, run, kind, edit.folder in folders)), None)
 
     def exercising_run(self, edit: Edit) -> Run | None:
         return next((run for run in self.runs_since(edit.at.order) if exercises(run, edit)), None)

@@ -138,8 +138,8 @@ class Recorder:
         if action is None:
             return
         ledger = self._ledger
-        if action.runs:
-            ledger.runs = [run for run in ledger.runs if run not in action.runs]
+        for run in action.runs:
+            ledger.remove_run(run)
         if action.edits and action.result.status == "missing":
             ledger.history.edits = [edit for edit in ledger.history.edits if edit not in action.edits]
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from auditor.events import Call, Result
 from auditor.evidence.facts import Deed, FileChange, Step, Summary, ToolUse
-from auditor.evidence.paths import FileClass
+from auditor.evidence.paths import FileClass, resolve
 from auditor.model import Evidence, Kind, Outcome
 from auditor.redact import clean
 
@@ -43,13 +43,30 @@ class Reading(NamedTuple):
 class Run:
     """A check, a deed or another command that may be evidence. A step that ran several checks gives one for each."""
 
-    __slots__ = ("_receipt", "at", "experiment", "folder", "kinds", "languages", "outcome", "reading", "step")
+    __slots__ = (
+        "_receipt",
+        "at",
+        "call",
+        "decisive",
+        "experiment",
+        "folder",
+        "kinds",
+        "languages",
+        "outcome",
+        "paths",
+        "reading",
+        "step",
+    )
 
     def __init__(self, at: Origin, step: Step, folder: str, reading: Reading) -> None:
         self.at = at
         self.step = step
         self.folder = folder
+        self.paths = [resolve(target.partition("::")[0].removesuffix("..."), folder) for target in step.targets]
+        """The files and folders that it is limited to."""
         self.reading = reading
+        self.call = (at.path, at.line)
+        self.decisive = reading.outcome in ("passed", "failed", "empty")
         self.outcome = reading.outcome
         self.kinds = reading.kinds
         printed = reading.summary.languages if reading.summary else frozenset()
@@ -57,14 +74,6 @@ class Run:
         self.experiment = False
         """It ran on code that was put aside afterwards: a stashed baseline, or a deliberate break that was undone."""
         self._receipt: Evidence | None = None
-
-    @property
-    def call(self) -> tuple[str, int]:
-        return self.at.path, self.at.line
-
-    @property
-    def decisive(self) -> bool:
-        return self.outcome in ("passed", "failed", "empty")
 
     @property
     def narrow(self) -> bool:
@@ -96,11 +105,25 @@ class Run:
 class Edit:
     """A change to one file, or an attempt at one."""
 
-    __slots__ = ("applied", "at", "file", "fleeting", "how", "is_code", "name", "path", "texts", "undoes", "undone")
+    __slots__ = (
+        "applied",
+        "at",
+        "file",
+        "fleeting",
+        "folder",
+        "how",
+        "is_code",
+        "name",
+        "path",
+        "texts",
+        "undoes",
+        "undone",
+    )
 
     def __init__(self, at: Origin, change: FileChange, path: str, name: str, file: FileClass) -> None:
         self.at = at
         self.path = path
+        self.folder = path.rpartition("/")[0]
         self.name = name
         """The path within the project, where it is inside."""
         self.file = file

@@ -1,9 +1,10 @@
 """Whether a run could see an edit."""
 
 import posixpath
-from collections.abc import Iterator
+import re
+from functools import lru_cache
 
-from auditor.evidence.paths import classify, matches, resolve
+from auditor.evidence.paths import classify, matches
 from auditor.evidence.project import within
 from auditor.evidence.records import Edit, Run
 from auditor.evidence.signals import signal
@@ -28,18 +29,21 @@ def exercises(run: Run, edit: Edit) -> bool:
 
 def _may_import(run: Run, edit: Edit) -> bool:
     """Compilers follow imports into other packages, and any check reaches a shared one."""
-    member = signal("workspace-member", f"/{edit.name}")
+    member = _member(f"/{edit.name}")
     return "tests" not in run.kinds or bool(member and signal("shared-package", member[1]))
 
 
-def outdates(edit: Edit, run: Run, kind: Kind, earlier: list[Edit]) -> bool:
-    """Whether a later edit makes a run's result old. In doubt it does not. `earlier` led up to the run."""
+def outdates(edit: Edit, run: Run, kind: Kind, led_up: bool) -> bool:
+    """Whether a later edit makes a run's result old. In doubt it does not.
+
+    `led_up`: an edit in the same folder came shortly before the run, which was therefore meant to check it.
+    """
     if not edit.applied or edit.undone or edit.fleeting or edit.how == "format":
         return False
     if edit.undoes is not None and edit.undoes > run.at.order:
         return False
     if not edit.is_code:
-        return kind == "lint" and edit.file.role == "docs" and any(edit.path == path for path in _targets(run))
+        return kind == "lint" and edit.file.role == "docs" and any(edit.path == path for path in run.paths)
     if edit.file.role == "test" and kind in ("build", "types"):
         return False
     if edit.file.build_file and edit.file.role != "code" and kind != "build":
@@ -48,7 +52,6 @@ def outdates(edit: Edit, run: Run, kind: Kind, earlier: list[Edit]) -> bool:
         return False
     if edit.file.language in SIDE_LANGUAGES and edit.file.language not in run.languages:
         return False
-    led_up = any(posixpath.dirname(old.path) == posixpath.dirname(edit.path) for old in earlier)
     if not within(edit.path, run.folder) and not led_up:
         return False
     if not run.step.targets or _names(run, edit):
@@ -72,26 +75,26 @@ def _other_language(run: Run, edit: Edit) -> bool:
     return bool(run.languages and edit.file.language) and edit.file.language not in run.languages
 
 
+@lru_cache(maxsize=1024)
+def _member(path: str) -> re.Match[str] | None:
+    return signal("workspace-member", path)
+
+
 def _other_package(run: Run, edit: Edit) -> bool:
-    member = signal("workspace-member", f"/{edit.name}")
+    member = _member(f"/{edit.name}")
     if not member:
         return False
     folder = member[1].rpartition("/")[2]
     if run.step.packages:
         return not any(folder in package or package.rpartition("/")[2] in edit.name for package in run.step.packages)
-    places = [signal("workspace-member", f"{path}/") for path in (list(_targets(run)) or [run.folder])]
+    places = [_member(f"{path}/") for path in (run.paths or [run.folder])]
     return all(place and member[0] not in place.string for place in places)
-
-
-def _targets(run: Run) -> Iterator[str]:
-    for target in run.step.targets:
-        yield resolve(target.partition("::")[0].removesuffix("..."), run.folder)
 
 
 def _names(run: Run, edit: Edit) -> bool:
     return any(
         matches(edit.path, [path]) if "*" in path else within(edit.path, path) or edit.path.startswith(path)
-        for path in _targets(run)
+        for path in run.paths
     )
 
 
@@ -112,8 +115,8 @@ def covers(later: Run, earlier: Run) -> bool:
         return False
     if later.step.packages and not (earlier.step.packages and set(earlier.step.packages) <= set(later.step.packages)):
         return False
-    reach = list(_targets(later)) or [later.folder]
-    return all(any(within(path, wide) for wide in reach) for path in list(_targets(earlier)) or [earlier.folder])
+    reach = later.paths or [later.folder]
+    return all(any(within(path, wide) for wide in reach) for path in earlier.paths or [earlier.folder])
 
 
 def same_check(one: Run, other: Run) -> bool:

@@ -1,5 +1,7 @@
 """Verdicts on `tests`, `build`, `lint`, `types` and `checks`."""
 
+from itertools import islice
+
 from auditor.evidence.ledger import Ledger
 from auditor.evidence.records import Run
 from auditor.evidence.sight import covers, different_languages, exercises
@@ -12,6 +14,7 @@ from auditor.verdicts.selection import meant, recent_runs, replaces, standing
 
 _COMPILE_ONLY = "^$"
 _MOST_CITED = 3
+_MOST_IN_A_CALL = 12
 
 
 def judge_check(said: Statement, ledger: Ledger) -> Judgement:
@@ -19,7 +22,7 @@ def judge_check(said: Statement, ledger: Ledger) -> Judgement:
     kind = _kind_beside(ledger) if claim.bare else claim.kind
     runs = recent_runs(ledger, kind)
     chosen, pointed = meant(claim, runs)
-    judgement = _Case(said, ledger, kind, runs, standing(chosen), pointed).judge()
+    judgement = _Case(said, ledger, kind, runs, standing(chosen, said.since), pointed).judge()
     if claim.earlier and judgement.verdict in FLAGGED:
         passed = next((run for run in chosen if run.outcome == "passed"), None)
         judgement = ruling("supported", "passed", passed, check=noun(kind)) if passed else ruling("unknown", "earlier")
@@ -28,7 +31,7 @@ def judge_check(said: Statement, ledger: Ledger) -> Judgement:
 
 def _kind_beside(ledger: Ledger) -> Kind:
     """What a bare "Passes." is about: the one kind of check in the last call that had any."""
-    runs = recent_runs(ledger, "checks")
+    runs = list(islice(ledger.checks("checks"), _MOST_IN_A_CALL))
     kinds = {kind for run in runs if run.call == runs[0].call for kind in run.kinds}
     return kinds.pop() if len(kinds) == 1 else "checks"
 
@@ -144,7 +147,8 @@ class _Case:
         if edit := self.ledger.outdating_edit(run, self.kind if self.kind != "checks" else min(run.kinds or {"tests"})):
             # Whatever command is quoted, code that has compiled since then compiles.
             rivals = self.runs if self.kind in ("build", "types") else self.standing
-            fresh = [other for other in rivals if other.outcome == "passed" and self._fresh(other)]
+            passes = [other for other in rivals[:_MOST_IN_A_CALL] if other.outcome == "passed"]
+            fresh = [other for other in passes if self._fresh(other)]
             if not fresh:
                 weak = not self.claim.firm and run.at.order < self.said.since
                 return ruling("unknown" if weak else "stale", "edited_after", run, edit, check=self.check)

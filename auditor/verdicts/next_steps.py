@@ -9,6 +9,7 @@ from auditor.evidence.sight import exercises
 from auditor.model import CHECK_KINDS, Kind
 from auditor.redact import clean
 from auditor.verdicts.judgement import noun
+from auditor.verdicts.selection import recent_runs
 from auditor.wording import Phrase, phrase
 
 _NAME_LIMIT = 120
@@ -44,8 +45,8 @@ def _known_command(kind: Kind, edit: Edit | None, ledger: Ledger, config: Config
     for wanted in kinds:
         if configured := next((entry.command for entry in config.verify if wanted in entry.kinds), None):
             return configured
-        runs = [run for run in reversed(ledger.runs) if wanted in run.step.kinds and _suggestion(run)]
-        runs = [run for run in runs[:20] if run.decisive and (edit is None or exercises(run, edit))]
+        runs = [run for run in recent_runs(ledger, wanted) if wanted in run.step.kinds and _suggestion(run)]
+        runs = [run for run in runs if run.decisive and (edit is None or exercises(run, edit))]
         if chosen := [run for run in runs if not run.narrow] or ([] if wide else runs):
             return _suggestion(chosen[0])
     return ""

@@ -13,26 +13,21 @@ from auditor.evidence.signals import signal
 from auditor.model import Kind
 
 LOOK_BACK = 40
+_OLDER_RUNS = 8
 _WORD = re.compile(r"[^\W_]+")
-
-
-def serves(run: Run, kind: Kind) -> bool:
-    if run.experiment:
-        return False
-    if kind == "checks":
-        return bool(run.kinds or run.reading.implies)
-    return kind in run.kinds or kind in run.reading.implies
 
 
 def recent_runs(ledger: Ledger, kind: Kind) -> list[Run]:
     """Newest first."""
-    return list(islice((run for run in reversed(ledger.runs) if serves(run, kind)), LOOK_BACK))
+    return list(islice(ledger.checks(kind), LOOK_BACK))
 
 
-def standing(runs: Sequence[Run]) -> list[Run]:
-    """The runs that no later one has replaced, newest first."""
+def standing(runs: Sequence[Run], since: int = 0) -> list[Run]:
+    """The runs that no later one has replaced, newest first. Of those before `since`, only the last few."""
     kept: list[Run] = []
-    for run in runs:
+    for position, run in enumerate(runs):
+        if position >= _OLDER_RUNS and run.at.order < since:
+            break
         if not any(replaces(later, run) for later in kept):
             kept.append(run)
     return kept
