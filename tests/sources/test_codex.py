@@ -168,6 +168,26 @@ def test_code_mode_follows_a_command_that_outlives_its_script():
     ) == ["3 exec_command: pytest", "4 a running: ..", "6 a error 1: 1 failed"]
 
 
+def test_a_rerun_is_not_the_end_of_a_run_that_hangs():
+    source = 'text((await tools.exec_command({cmd: "pytest"})).output)'
+    assert after_header(
+        *(NEW_VERSION, script("a", source), prints("a")),
+        *(script("b", source), executed("pytest", 0, "3 passed"), prints("b", "3 passed")),
+    )[1:] == ["4 a running", "5 exec_command: pytest", "6 b ok 0: 3 passed"]
+
+
+def test_a_recorded_command_is_not_read_from_the_script_again():
+    source = 'let cmd = "make"; cmd += " test"; await tools.exec_command({cmd}); await tools.update_plan({})'
+    assert after_header(NEW_VERSION, script("a", source), executed("make test", 0, ""), prints("a")) == [
+        *("3 exec_command: make test", "4 a ok 0", "3 update_plan", "5 a#2 ok"),
+    ]
+
+
+def test_an_mcp_tools_error_flag():
+    flag = event("mcp_tool_call_end", call_id="a", result={"Ok": {"isError": True}})
+    assert after_header(calls("a", "deploy"), flag, returns("a", "No quota"))[1] == "4 a error: No quota"
+
+
 def test_code_mode_without_facts_reads_the_script():
     both = '[tools.exec_command({cmd: "make"}), tools.exec_command({cmd: `pytest`})]'
     source = f"for (const r of await Promise.all({both})) text(r)"

@@ -89,16 +89,23 @@ class Calls:
         known = fact_id in self._seen and fact_id not in self._cells
         if fact_id and not self._seen.is_new(("fact", fact_id, fact.arguments.get("cmd"))):
             return []
+        cell = next(reversed((self._cells or self._yielded).values()), None)
         if fact.tool == COMMAND:
-            if process := self._processes.take(fact_id, "" if known else fact.arguments["cmd"]):
+            process = self._processes.take(fact_id, "" if known else fact.arguments["cmd"])
+            if process and (known or not (cell and cell.launches(fact.arguments["cmd"]))):  # else it is a rerun
                 return process.end(fact.output, line)
             self.commands_recorded = self.commands_recorded or not known
         if known:
             return []
-        if cell := next(reversed((self._cells or self._yielded).values()), None):
+        if cell:
             return cell.record(fact, line, commands_recorded=self.commands_recorded)
         call = Call(line, fact_id or f"item-{line}", fact.tool, fact.arguments, fact.arguments.get("workdir", cwd))
         return [call, fact.output.result(line, call.id)]
+
+    def mark_failed(self, call_id: str) -> None:
+        """An MCP tool's error flag is in the client's record of the call, not in its output."""
+        if call := self._open.get(call_id):
+            self._facts[call_id] = Fact(call.tool, {}, Output("", "error"))
 
     def _script_output(self, cell: Cell, parts: list[str], line: int) -> list[Event]:
         header = re.match(_SCRIPT_HEADER, parts[0]) if parts else None

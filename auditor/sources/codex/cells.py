@@ -31,6 +31,9 @@ class Cell:
         self._recorded.append(fact)
         return self._emit(fact.tool, fact.arguments, fact.output, line)
 
+    def launches(self, command: str) -> bool:
+        return any(arguments.get("cmd") == command for _, arguments in self._unrecorded_steps())
+
     def add_output(self, parts: list[str]) -> None:
         self._printed += (part for part in parts if part)
 
@@ -59,6 +62,9 @@ class Cell:
         from auditor.sources.codex.script import tool_calls
 
         steps = [self._step(*call) for call in tool_calls(script)]
+        for tool in (COMMAND, PATCH):  # with a record for each, it does not matter how the script spells them
+            if sum(fact.tool == tool for fact in self._recorded) >= sum(step[0] == tool for step in steps):
+                steps = [step for step in steps if step[0] != tool]
         for fact in self._recorded:
             same = (step for step in steps if step[0] == fact.tool and step[1].get("cmd") == fact.arguments.get("cmd"))
             if step := next(same, None):

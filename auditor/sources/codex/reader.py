@@ -116,6 +116,10 @@ class CodexReader(Reader):
     def _fact(self, kind: Any, fact_id: str, item: Record, line: int) -> list[Event]:
         if kind in ("FileChange", "patch_apply_end"):
             return self._calls.fact(fact_id, patch_fact(item), line, self._cwd)
+        if kind in ("McpToolCall", "mcp_tool_call_end"):
+            result = table(item.get("result"))
+            if item.get("status") == "failed" or "Err" in result or table(result.get("Ok")).get("isError"):
+                self._calls.mark_failed(fact_id)
         # The person's own commands come as messages too, and a poll is no command.
         is_agents = item.get("source") not in ("user_shell", "unified_exec_interaction")
         if kind in ("CommandExecution", "exec_command_end") and is_agents:
