@@ -43,6 +43,8 @@ class Payload(NamedTuple):
     log: str
     said: str
     """The agent's last message. From Gemini CLI, all its messages since the prompt."""
+    awaits_subagents: bool
+    """The main agent has only paused, while subagents work in the background."""
 
 
 def parse_payload(data: bytes) -> Payload:
@@ -63,7 +65,13 @@ def parse_payload(data: bytes) -> Payload:
         cwd=_text(fields, "cwd") or os.getcwd(),
         log=os.path.expanduser(log),
         said=said.removesuffix(_GEMINI_NO_TEXT).strip(),
+        awaits_subagents=event == "Stop" and _has_subagent(fields.get("background_tasks")),
     )
+
+
+def _has_subagent(tasks: object) -> bool:
+    kinds = (task.get("type") for task in tasks if isinstance(task, dict)) if isinstance(tasks, list) else ()
+    return any(kind in ("subagent", "workflow") for kind in kinds)
 
 
 def _client_of(fields: dict[str, Any], event: str) -> Client:

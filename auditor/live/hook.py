@@ -1,5 +1,6 @@
 """`auditor hook`: reads a client's payload, answers on standard output, and always exits with 0."""
 
+import gc
 import json
 import os
 import sys
@@ -15,6 +16,7 @@ from auditor.wording import phrase
 
 
 def main(argv: Sequence[str]) -> int:
+    gc.disable()
     try:
         output = _respond(argv)
     except BaseException as error:  # Any other status than 0 can hold the agent back.
@@ -23,6 +25,9 @@ def main(argv: Sequence[str]) -> int:
         # Unbuffered, or a closed pipe would fail again as Python exits, and change the status.
         with suppress(OSError, ValueError, AttributeError), open(sys.stdout.fileno(), "wb", closefd=False) as stdout:
             stdout.write(f"{output}\n".encode())
+    # The process is about to end. Searching it for garbage, on the way or at exit, would add a sixth to its time.
+    gc.freeze()
+    gc.enable()
     return 0
 
 
@@ -49,7 +54,7 @@ def answer(payload: Payload, options: HookOptions) -> dict[str, object]:
     if options.project and not any(is_within(folder, options.project) for folder in (payload.cwd, os.curdir)):
         return {}
     state = SessionState(payload.session_id)
-    is_new = not os.path.exists(state.path(PIN_FILE))
+    is_new = event not in client.tool_events and not os.path.exists(state.path(PIN_FILE))
     if is_new:
         prune()
     state.touch()
@@ -58,7 +63,7 @@ def answer(payload: Payload, options: HookOptions) -> dict[str, object]:
         from auditor.live.stop import answer_stop
 
         return answer_stop(payload, options, state)
-    if is_new and event in (START_EVENT, client.prompt_event):
+    if is_new:
         _pin_config(payload, state)
     return {} if event == START_EVENT or payload.agent_id else _deliver(event, state)
 

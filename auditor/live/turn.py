@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from auditor.claims import language_of
 from auditor.config.settings import Config
 from auditor.engine import Engine
-from auditor.events import Call, Event, Message, Prompt, Result
+from auditor.events import Call, Event, Message, Notification, Prompt, Result
 from auditor.live.follower import RESTART, Follower, stamp_of
 from auditor.model import Finding, InputError
 from auditor.sources.notices import PREFIX
@@ -44,17 +44,17 @@ class Turn:
     def ends_with(self, said: str) -> bool:
         """Whether the log has reached the agent's last message."""
         last = next((event for event in reversed(self._events) if _is_main_agents(event)), None)
-        if not isinstance(last, Message):
-            return not said
-        logged, said = _squeezed(last.text), _squeezed(said)
-        return said.endswith(logged) or said in logged
+        return _is_the_end_of(last.text, said) if isinstance(last, Message) else not said
 
     def complete(self, said: str, *, cumulative: bool) -> None:
         """Stands in for the end of a log that never caught up. A result that it lacks is unknown, not absent."""
         answered = {event.id for event in self._events if isinstance(event, Result)}
         line = max((event.line for event in self._events if _is_main_agents(event)), default=0) + 1
         waiting = [event for event in self._events if isinstance(event, Call) and event.id not in answered]
-        if cumulative:
+        last = next((event for event in reversed(self._events) if isinstance(event, Message | Notification)), None)
+        if isinstance(last, Message) and _is_the_end_of(last.text, said):
+            said = ""  # The agent made calls after its last words. Saying them again would date them too late.
+        elif cumulative:
             for event in self._events:
                 if isinstance(event, Message):
                     said = said.removeprefix(event.text.strip()).lstrip()
@@ -109,5 +109,7 @@ def _is_main_agents(event: Event) -> bool:
     return isinstance(event, Prompt | Message) or (isinstance(event, Call) and not event.parent)
 
 
-def _squeezed(text: str) -> str:
-    return "".join(text.split())
+def _is_the_end_of(logged: str, said: str) -> bool:
+    """Clients join a message's parts in their own ways."""
+    logged, said = "".join(logged.split()), "".join(said.split())
+    return said.endswith(logged) or said in logged

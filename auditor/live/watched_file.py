@@ -46,6 +46,7 @@ class WatchedFile:
         self._follower = Follower(path)
         self._changed_at = 0.0
         self._complaint = ""
+        self._may_be_half_written = False
         self._past_is_unknown = past is None and bool(store_of(path))
 
     def wake(self, *, report_past: bool = False) -> list[Update]:
@@ -53,8 +54,8 @@ class WatchedFile:
         self.monitor = monitor = Monitor(self.path, self._options.config, self.stamp.size if self.stamp else 0)
         if self.stamp is None:
             return []
-        errors = self._read(monitor, up_to=self.stamp.size)
         still_for = max(time.time() - self.stamp.modified, 0)
+        errors = self._read(monitor, up_to=self.stamp.size, settled=still_for > _SETTLED_SECONDS)
         self._changed_at = time.monotonic() - still_for
         monitor.end_turn_if_quiet(still_for, self._options.quiet_seconds)
         if report_past:
@@ -76,6 +77,8 @@ class WatchedFile:
         if stamp != self.stamp:
             return self._catch_up(stamp)
         quiet_for = time.monotonic() - self._changed_at
+        if self.monitor and self._may_be_half_written and quiet_for > _SETTLED_SECONDS:
+            return [*self._read(self.monitor, settled=True), *self.monitor.news()]
         if self.monitor and self.monitor.end_turn_if_quiet(quiet_for, self._options.quiet_seconds):
             return [*self.monitor.news()]
         return []
@@ -93,8 +96,10 @@ class WatchedFile:
         # A resumed session can begin its new file with a copy of earlier turns.
         return [*updates, *monitor.news(earlier_turns_are_past=is_new)]
 
-    def _read(self, monitor: Monitor, up_to: int | None = None) -> list[Update]:
+    def _read(self, monitor: Monitor, up_to: int | None = None, *, settled: bool = False) -> list[Update]:
+        """`settled`: the file has been still for so long that it is as whole as it will get."""
         updates: list[Update] = []
+        self._may_be_half_written = False
         try:
             for chunk in self._follower.read(up_to):
                 if chunk == RESTART:
@@ -103,26 +108,28 @@ class WatchedFile:
                 else:
                     monitor.push(chunk)
             monitor.flush()
-            if not monitor.stream.format and self.stamp and log_stamp(self.path) == self.stamp:
-                self._read_whole(monitor, settled=time.time() - self.stamp.modified > _SETTLED_SECONDS)
-        except InputError as error:
+            if not monitor.stream.format and self.stamp and self.stamp.size and log_stamp(self.path) == self.stamp:
+                self._may_be_half_written = not self._read_whole(monitor, settled=settled)
+        except Exception as error:  # Even a fault of ours in one log must not end the watch of the others.
             self._follower.close()
-            updates += self._complain(error)
+            cause = error if isinstance(error, InputError) else InputError(self.path, f"internal error: {error!r}")
+            updates += self._complain(cause)
         return updates
 
-    def _read_whole(self, monitor: Monitor, *, settled: bool) -> None:
+    def _read_whole(self, monitor: Monitor, *, settled: bool) -> bool:
         """For a database, and for formats that are known only once the file has been read to its end."""
         try:
             events = list(log := open_log(self.path))
         except InputError:
-            if settled and self.stamp and self.stamp.size:
+            if settled:
                 raise
-            return  # It may be half written.
+            return False
         if not settled and any(note.key == "sources.cut" for note in log.notes):
-            return
+            return False
         self._follower.close()
         monitor.restart()
         monitor.take(events)
+        return True
 
     def _complain(self, error: InputError) -> list[Update]:
         """Once for each cause. A folder may hold files that are no logs."""

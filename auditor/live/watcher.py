@@ -1,13 +1,15 @@
 """Follows a pipe, or any number of logs. Files are polled, which works on every file system."""
 
+import os
 import time
 from collections.abc import Callable, Iterable, Iterator
+from heapq import nlargest
 from queue import Empty, Queue
 from threading import Thread
 
-from auditor.live.follower import Stamp
+from auditor.live.follower import Stamp, stamp_of
 from auditor.live.monitor import Monitor
-from auditor.live.watched_file import Update, WatchedFile, WatchOptions, log_stamp, store_of
+from auditor.live.watched_file import Update, WatchedFile, WatchOptions, log_stamp
 
 TICK_SECONDS = 0.2
 _SCAN_SECONDS = 0.3
@@ -27,6 +29,7 @@ class Watcher:
         self._logs = {path: self._watched(path, log_stamp(path)) for path in (*sorted(self._named), *search())}
         self._active: list[WatchedFile] = []
         self._next_scan = 0.0
+        self._folders: dict[str, int] = {}
 
     @property
     def monitors(self) -> list[Monitor]:
@@ -54,8 +57,11 @@ class Watcher:
                 yield updates
 
     def poll(self) -> list[Update]:
-        if time.monotonic() >= self._next_scan:
+        # A new session mostly appears beside the last ones, which shows at once in their folder's time of change.
+        if time.monotonic() >= self._next_scan or any(_changed(path) != at for path, at in self._folders.items()):
             began = time.thread_time()
+            latest = nlargest(_MOST_ACTIVE, self._logs.values(), key=_last_change)
+            self._folders = {path: _changed(path) for path in {os.path.dirname(log.path) for log in latest}}
             self._retire()
             self._scan()
             self._next_scan = time.monotonic() + max(_SCAN_SECONDS, (time.thread_time() - began) / _SCAN_SHARE)
@@ -65,14 +71,13 @@ class Watcher:
         for path in self._search():
             log = self._logs.get(path)
             if log is None:
-                log = self._logs[path] = self._watched(
-                    path, None if store_of(path) else self._if_renamed(log_stamp(path))
-                )
+                log = self._logs[path] = self._watched(path, self._past_of_newcomer(path))
             if log.monitor is None and log_stamp(path) != log.stamp and log not in self._active:
                 self._active.append(log)
 
-    def _if_renamed(self, stamp: Stamp | None) -> Stamp | None:
+    def _past_of_newcomer(self, path: str) -> Stamp | None:
         """A file that was only renamed, as in a rotation, is not new."""
+        stamp = stamp_of(path)
         return stamp if stamp and any(log.has_followed(stamp) for log in self._logs.values()) else None
 
     def _retire(self) -> None:
@@ -91,6 +96,13 @@ class Watcher:
 
 def _last_change(log: WatchedFile) -> float:
     return log.stamp.modified if log.stamp else 0.0
+
+
+def _changed(folder: str) -> int:
+    try:
+        return os.stat(folder).st_mtime_ns
+    except OSError:
+        return 0
 
 
 class StreamWatcher:

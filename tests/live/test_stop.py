@@ -143,3 +143,14 @@ def test_an_entry_for_another_project_does_nothing(log, project):
     log.false_claim()
     assert log.stop("--project", str(project.with_name("proj"))) == {}
     assert "reason" in log.stop("--project", str(project))
+
+
+def test_words_that_calls_followed_are_not_dated_after_those_calls(log, monkeypatch):
+    monkeypatch.setattr(turn, "PATIENCE_SECONDS", 0)
+    assert "stale-claim" not in str(log.user("Fix it.").run(PASSING).say("All tests pass.").edit().stop())
+
+
+@pytest.mark.parametrize(("task", "sent_back"), [("subagent", False), ("shell", True)])
+def test_edits_wait_while_a_subagent_is_still_working(log, task, sent_back):
+    log.user("Fix the total.").edit().say("The rest is under way.")
+    assert ("reason" in log.stop(background_tasks=[{"type": task}])) == sent_back

@@ -1,6 +1,9 @@
+import itertools
 import json
 import os
+import sqlite3
 import time
+from contextlib import closing
 
 import pytest
 from hypothesis import given, settings
@@ -8,11 +11,12 @@ from hypothesis import strategies as st
 
 from auditor.audit import audit_file
 from auditor.config import Config
-from auditor.live import notices, watcher
+from auditor.live import notices, watched_file, watcher
 from auditor.live.monitor import Notice, Resolution
 from auditor.live.watched_file import WatchOptions
 from auditor.live.watcher import StreamWatcher, Watcher
 from auditor.model import InputError
+from auditor.sources.log import NotALog
 from tests.live.sessions import FAILING, PASSING, Log
 from tests.live.test_replay import CAPTURES
 
@@ -144,6 +148,40 @@ def test_a_named_file_that_is_no_log_is_reported_once(project):
     [[error]] = watching.start()
     assert isinstance(error, InputError)
     assert watching.poll() == []
+
+
+def test_a_new_file_is_called_no_log_only_once_it_has_settled(project, monkeypatch):
+    watching, _ = watch(project / "diary.txt")
+    (project / "diary.txt").write_text("Dear diary\n")
+    assert watching.poll() == []
+    monkeypatch.setattr(watched_file, "_SETTLED_SECONDS", 0)
+    assert [type(update) for update in watching.poll() + watching.poll()] == [NotALog]
+
+
+def test_a_session_in_a_database(project):
+    def add(role, part):
+        key = next(keys)
+        with store:
+            store.execute("INSERT INTO message VALUES (?, 's', ?, ?)", [key, key, json.dumps({"role": role})])
+            store.execute(
+                "INSERT INTO part VALUES (?, ?, 's', ?)", [key, key, json.dumps({"type": "text", "text": part})]
+            )
+
+    keys = itertools.count()
+    with closing(sqlite3.connect(project / "opencode.db")) as store:
+        store.executescript("""
+            PRAGMA journal_mode = WAL;
+            CREATE TABLE session (id, parent_id, directory, time_created, time_updated);
+            CREATE TABLE message (id, session_id, time_created, data);
+            CREATE TABLE part (id, message_id, session_id, data);
+            INSERT INTO session VALUES ('s', NULL, '/shop', 1, 1);
+        """)
+        add("user", "Status?")
+        add("assistant", "All tests pass.")
+        watching, reported = watch(project / "opencode.db#s")
+        add("user", "And the linter?")
+        add("assistant", "Lint is clean.")
+        assert (reported, [notice.finding.claim.kind for notice in watching.poll()]) == ([], ["lint"])
 
 
 def test_edits_are_not_mentioned_while_the_agent_works(log):
