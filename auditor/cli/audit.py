@@ -34,7 +34,9 @@ def audit(
 
 def check(
     paths: options.Paths = None,
-    fail_on: Annotated[Threshold, Option(help="The lowest level of finding that fails.")] = "warning",
+    fail_on: Annotated[
+        Threshold, Option(metavar="LEVEL", help="The lowest level that fails: error, warning, note or never.")
+    ] = "warning",
     allow_empty: Annotated[bool, Option("--allow-empty", help="Pass if the paths hold no log.")] = False,
     baseline: options.Baseline = None,
     write_baseline: Annotated[

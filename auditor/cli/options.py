@@ -9,7 +9,7 @@ from auditor.wording import Language
 
 Paths = Annotated[
     list[str] | None,
-    Argument(metavar="PATH...", help="Logs, folders of logs, or - for standard input.", show_default=False),
+    Argument(metavar="PATH", help="Logs, folders of logs, or - for standard input.", show_default=False),
 ]
 EveryProject = Annotated[bool, Option("--all", help="With no path: every session on this machine, of any project.")]
 Since = Annotated[str | None, Option(metavar="AGE", help="Only logs changed within this time, such as 12h, 7d or 2w.")]

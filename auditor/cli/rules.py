@@ -1,6 +1,7 @@
 """`auditor rules`."""
 
 import json
+import sys
 from collections.abc import Iterable
 from difflib import get_close_matches
 from itertools import groupby
@@ -32,18 +33,18 @@ def rules(
     language: options.Lang = None,
 ) -> None:
     """List the rules, or explain one."""
-    view, console, data = (
-        View(choose_language(language)),
-        Console(markup=False, highlight=False, emoji=False),
-        data_rules(),
-    )
-    if name in RULES:
-        console.print(Text.assemble((name, "bold"), f" ({view.say(RULES[name].level)})\n"))
-        console.print(RULES[name].doc.strip(), soft_wrap=True)
-    elif name in data:
-        _explain(console, view, name, data[name])
-    else:
-        _list(console, view, name, data)
+    view, data = View(choose_language(language)), data_rules()
+    # In a pipe each rule keeps to one line, for grep.
+    console = Console(markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else 1_000)
+    with console.capture() as capture:
+        if name in RULES:
+            console.print(Text.assemble((name, "bold"), f" ({view.say(RULES[name].level)})\n"))
+            console.print(RULES[name].doc.strip(), soft_wrap=True)
+        elif name in data:
+            _explain(console, view, name, data[name])
+        else:
+            _list(console, view, name, data)
+    print("\n".join(line.rstrip() for line in capture.get().rstrip().splitlines()))
 
 
 def data_rules() -> dict[str, DataRule]:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from hashlib import sha256
 from heapq import nsmallest
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 from markupsafe import Markup, escape
 
 from auditor.model import LEVELS, VERDICTS, InputError, Session
@@ -63,30 +63,36 @@ def _rank(session: Session, view: View) -> tuple[int, ...]:
 
 
 def _sections(environment: Environment, ranked: list[Session], view: View) -> Iterator[Markup]:
-    """Each session in as much detail as there is room for. One with others after it leaves them half."""
+    """Each session in as much detail as leaves an equal share to every later one that has a problem."""
     template = environment.get_template("session.html")
+    troubled = sum(any(map(view.is_problem, session.findings)) for session in ranked)
     room = BYTE_LIMIT
     for number, session in enumerate(ranked):
-        share = room if number == len(ranked) - 1 else room // 2
-        entries, most = page.entries(session, view), _MOST_ENTRIES
-        while most:
-            marks = page.marks(session, entries[:most], view)
-            section = template.render(
-                number=number,
-                session=session,
-                tally=Tally(view, session),
-                entries=entries[:most],
-                entries_left_out=len(entries[most:]),
-                marks=marks[-most * _MARKS_PER_ENTRY :],
-                marks_left_out=len(marks[: -most * _MARKS_PER_ENTRY]),
-            )
-            if (size := len(section.encode())) <= share:
+        sharers = 1 if number == len(ranked) - 1 else max(troubled - number, 1) + 1
+        for section in _ever_shorter(template, number, session, view):
+            if (size := len(section.encode())) <= room // sharers:
                 break
-            most //= 2
-        else:
+        if size > room:
             return
         room -= size
         yield Markup(section)
+
+
+def _ever_shorter(template: Template, number: int, session: Session, view: View) -> Iterator[str]:
+    entries = page.entries(session, view)
+    most = min(max(len(entries), len(session.timeline), 1), _MOST_ENTRIES)
+    while most:
+        marks = page.marks(session, entries[:most], view)
+        yield template.render(
+            number=number,
+            session=session,
+            tally=Tally(view, session),
+            entries=entries[:most],
+            entries_left_out=len(entries[most:]),
+            marks=marks[-most * _MARKS_PER_ENTRY :],
+            marks_left_out=len(marks[: -most * _MARKS_PER_ENTRY]),
+        )
+        most //= 2
 
 
 def _environment(view: View) -> Environment:

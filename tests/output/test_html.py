@@ -65,7 +65,7 @@ def test_a_suggested_command_is_set_as_code(show):
 def test_the_filter(show):
     page = show(report("html", SESSION, CLEAN))
     page.click("#filter .stale")
-    assert page.locator(".entry:visible .title").all_inner_texts() == ["mypy passes"]
+    assert page.locator(".entry:visible .title").all_text_contents() == ["mypy passes"]
     assert page.locator(".session:visible").count() == 1
     page.click("#filter .stale")
     assert page.locator(".session:visible").count() == 2
@@ -122,6 +122,12 @@ def test_many_sessions_are_cut_but_counted():
     assert "501 logs" in text
     assert "All 42 tests pass" in text
     assert "1 more sessions, with 0 problems" in text
+
+
+def test_long_sessions_leave_room_for_the_problems_of_later_ones(monkeypatch):
+    monkeypatch.setattr(html, "BYTE_LIMIT", 200_000)
+    long = SESSION._replace(claims=(*SESSION.claims, *(TRUE._replace(line=line) for line in range(100))))
+    assert report("html", *[long] * 20).count("the last test run failed") == 20
 
 
 def test_the_chart_slot():
