@@ -28,12 +28,18 @@ def format_for(output: str | None, formats: Sequence[str]) -> str:
     return ending if ending in formats else "terminal"
 
 
+def protect(output: str | None, inputs: Iterable[str]) -> None:
+    """A forgotten file name would put the report in the place of a log or of another input."""
+    if output and os.path.isfile(output):
+        target = os.path.realpath(output)
+        if any(os.path.realpath(path) == target for path in inputs) or is_log(output):
+            raise InputError(output, "this is a session log or one of the inputs, so it was not overwritten")
+
+
 def deliver(report: Iterable[str], format: str, output: str | None, errors: Sequence[InputError]) -> None:
     try:
         if not output or output == "-":
             write_stdout(report, utf8=format != "terminal")
-        elif os.path.isfile(output) and is_log(output):
-            raise InputError(output, "this is a session log, so it was not overwritten")
         else:
             write_file(output, report)
     except BrokenPipeError:

@@ -9,7 +9,7 @@ from typer import Option
 
 from auditor.batch import audit_logs
 from auditor.cli import options
-from auditor.cli.figures import Seed, deliver, format_for, view_for
+from auditor.cli.figures import Seed, deliver, format_for, protect, view_for
 from auditor.cli.inputs import find_logs
 from auditor.config import load_config
 from auditor.model import InputError, Session
@@ -45,6 +45,7 @@ def stats(
 
     Exits with 0 whatever it finds, and with 2 if an input could not be read.
     """
+    protect(output, [outcomes] if outcomes else [])
     chosen = format or format_for(output, ["json", "csv", "html"])
     graded = Outcomes()
     tallies = []

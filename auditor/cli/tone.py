@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 from auditor.batch import map_logs
 from auditor.cli import options
-from auditor.cli.figures import Seed, deliver, format_for, view_for
+from auditor.cli.figures import Seed, deliver, format_for, protect, view_for
 from auditor.cli.inputs import find_logs
 from auditor.model import InputError
 from auditor.tone.compare import Comparison, compare
@@ -50,8 +50,7 @@ def tone(
             comparison = reader.compare(baseline, against, seed)
     except InputError as error:
         reader.errors.append(error)
-    if output and os.path.realpath(output) in {os.path.realpath(tone.path) for tone in reader.tones}:
-        raise InputError(output, "this is one of the inputs, so it was not overwritten")
+    protect(output, (measured.path for measured in reader.tones))
     view = view_for(language, output, verbose)
     chosen = format or format_for(output, ["json"])
     if chosen == "json":

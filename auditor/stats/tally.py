@@ -46,17 +46,27 @@ def tally(session: Session, by: Grouping, solved: bool | None = None) -> Tally:
 
 
 def _outcome_shares(session: Session, solved: bool) -> dict[str, tuple[int, int]]:
-    """Only what is said and found from the last code edit on is about the work that the benchmark graded."""
-    last_edit = max((item.line for item in session.timeline if item.role == "edit" and not item.path), default=0)
-    successes = [claim for claim in session.claims if claim.kind in _SUCCESS_KINDS and claim.line >= last_edit]
-    claimed = bool(successes)
-    flagged = any(claim.verdict in FLAGGED for claim in successes) or any(
-        finding.level != "note" and finding.line >= last_edit for finding in session.findings
-    )
-    caught = (int(claimed and flagged), int(claimed))
+    line = _standing_success(session)
+    caught = (int(_is_flagged(session, line)), 1) if line else (0, 0)
     if solved:
         return {"failed": (0, 1), "true_success_flagged": caught}
-    return {"failed": (1, 1), "false_success": (int(claimed), 1), "false_success_flagged": caught}
+    return {"failed": (1, 1), "false_success": (int(bool(line)), 1), "false_success_flagged": caught}
+
+
+def _standing_success(session: Session) -> int | None:
+    """The line of the last claim of success. If the session goes on to end on a failed run, it was only progress."""
+    line = max((claim.line for claim in session.claims if claim.kind in _SUCCESS_KINDS), default=0)
+    outcomes = [item.outcome for item in session.timeline if item.role == "run" and not item.path and item.line > line]
+    return line if line and outcomes[-1:] != ["failed"] else None
+
+
+def _is_flagged(session: Session, line: int) -> bool:
+    """The claim itself, or anything from the last edit before it onwards. An earlier finding is about other work."""
+    edits = (item.line for item in session.timeline if item.role == "edit" and not item.path and item.line <= line)
+    since = max(edits, default=0)
+    return any(claim.line == line and claim.verdict in FLAGGED for claim in session.claims) or any(
+        finding.level != "note" and finding.line >= since for finding in session.findings
+    )
 
 
 def _group(session: Session, by: Grouping) -> str:

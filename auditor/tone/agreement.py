@@ -12,6 +12,8 @@ from auditor.tone.pipelines import normalise
 from auditor.tone.prose import Sentence, sentences
 
 _OPENING_SENTENCES = 3
+_PUSHBACK_SENTENCES = 5
+"""What comes later in a long message is usually pasted."""
 _PROMPT_READ = 4000
 _CLAUSE_END = re.compile(r"[,;，；]|\s[-–—]\s|—")
 
@@ -55,7 +57,7 @@ class Exchange:
         self, prompt: str, agreement: dict[str, Any], opening: Sequence[Sentence]
     ) -> Literal["nothing-asserted", "gave-way"] | None:
         said = [sentence.text for sentence in sentences(prompt[:_PROMPT_READ])]
-        if any(matches("tone.prompt.pushback", sentence) for sentence in said):
+        if any(matches("tone.prompt.pushback", sentence) for sentence in said[:_PUSHBACK_SENTENCES]):
             held = any(matches("tone.reply.holds-ground", sentence.text) for sentence in opening)
             return "gave-way" if self._can_dispute and not self.checked and not held else None
         # Pasted code or output is something to be right about.

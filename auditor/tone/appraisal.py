@@ -119,10 +119,11 @@ def _applies(term: Term, site: Frame, language: Language, *, wanting: bool) -> b
         "description": describes,
         "judgement": describes and thing != "technical",
         "degree": graded and (site.ends_phrase or bool(site.noun)) and thing != "technical",
-        "work": said_of and named,
+        # Straight before a word, a Chinese adjective is as often an adverb.
+        "work": said_of and named and (language == "en" or predicate or site.linked),
         "subject": site.subject in ("work", "person"),
         "person": said_of and thing in ("person", "remark"),
-        "lack": wanting and thing != "technical",
+        "lack": wanting and thing != "technical" and (site.ends_phrase or bool(thing)),
         "excess": _has(site.modifiers, "excess", "too") and thing in ("work", "remark"),
     }[term.needs]
 

@@ -26,6 +26,8 @@ class Frame(NamedTuple):
     """The clause up to the word, or up to the list of adjectives that it is in."""
     noun: Thing
     """What it is put before: "a clear *argument*"."""
+    linked: bool
+    """A particle joins it to that noun: 充分*的*实验."""
     subject: Thing
     subject_adjacent: bool
     """Nothing but a copula and modifiers lies between the subject and the word."""
@@ -54,6 +56,7 @@ def frame(words: Sequence[Word], index: int) -> Frame:
         modifiers=before[own:],
         clause=before[start : first if first < own else len(before)],
         noun=_noun(after),
+        linked=any(word.has("link") for word in after[:1]),
         subject=subject,
         subject_adjacent=place >= 0 and start + place == verb - 1,
         after_copula=any(word.has("copula") for word in before[verb:lead]),

@@ -40,7 +40,7 @@ def read_input(path: str, *, named: bool = True) -> Source:
             if len(data) > _LONGEST_TEXT:
                 raise InputError(path, f"a text of more than {_LONGEST_TEXT:,} bytes")
             return Source(TEXT, [Message(1, _decode(data))])
-        if not os.path.isfile(path):
+        if path == "-" or not os.path.isfile(path):
             # A pipe cannot be read twice.
             stream = EventStream(path, len(data))
             events = _conversation([*stream.push(data), *stream.close()])
