@@ -28,6 +28,7 @@ class EditHistory:
         edit.applied = applied
         if applied and path:
             edit.is_code = name is not None and self._changes_code(edit, change)
+            edit.peripheral = edit.file.build_file and _is_peripheral(edit, change)
             self._note_undoing(edit, change, folder)
         insort(self.edits, edit, key=lambda other: other.at.order)
         if len(self.edits) > 2 * KEPT_EDITS:
@@ -83,6 +84,13 @@ class EditHistory:
         for old in made:
             old.fleeting = True
         removal.fleeting = bool(made) and made[-1].how in ("create", "write")
+
+
+def _is_peripheral(edit: Edit, change: FileChange) -> bool:
+    if edit.name.endswith("CMakeLists.txt") or not signal("data-manifest", edit.name):
+        return False
+    changed = set((change.old or "").splitlines()) ^ set((change.new or "").splitlines())
+    return change.old is None or not signal("dependency", "\n".join(changed))
 
 
 def _named_by(edit: Edit, later: Edit) -> bool:

@@ -28,6 +28,8 @@ class Ledger:
         self.resumed = False
         self.last_reading = 0
         """When the agent last read prose, which may have told it of work that this log does not hold."""
+        self.last_look = 0
+        """When the agent last made a call that only reads or searches."""
         self.hashes: dict[str, Run | None] = {}
         """Abbreviated commit hashes that git has printed."""
         self.mentions: list[str] = []

@@ -42,6 +42,8 @@ def read_step(step: Step, seen: StepOutput) -> list[Reading]:
         return [Reading("unknown", step.kinds, step.implies, deed=step.deed)]
     if _never_started(seen):
         return [Reading("not-run", step.kinds, excerpt=_last_lines(seen), deed=step.deed)]
+    if len(step.kinds) == 1 and "checks" not in step.kinds:
+        seen = seen._replace(summaries=_as_own(seen.summaries, *step.kinds))
     printed_kinds = dict.fromkeys(summary.kind for summary in seen.summaries if summary.kind)
     readings = [_printed(step, seen, kind) for kind in printed_kinds]
     failures = [one.summary for one in readings if one.summary and one.outcome == "failed"]
@@ -55,6 +57,11 @@ def read_step(step: Step, seen: StepOutput) -> list[Reading]:
     if "checks" in step.kinds and any(reading.outcome == "failed" for reading in readings):
         readings.append(Reading("unknown", implies=step.implies.difference(printed_kinds)))
     return readings + [_signed(sign, seen) for sign in seen.signs]
+
+
+def _as_own(summaries: list[Summary], kind: Kind) -> list[Summary]:
+    """A task runner's total names no check. It is about the one that was asked for."""
+    return [summary._replace(kind=kind) if summary.kind == "checks" else summary for summary in summaries]
 
 
 def _never_started(seen: StepOutput) -> bool:
@@ -183,6 +190,8 @@ def _quietly_passed(step: Step, seen: StepOutput) -> bool:
         return True  # Git's refusals have rules.
     if searches(step) and not seen.text.strip():
         return "tests" not in step.kinds or bool(signal("looks-for-trouble", step.text))
+    if searches(step) and "tests" not in step.kinds and _asks_for_errors(step) and not signal("error", seen.text):
+        return True
     if step.role == "check" and "tests" in step.kinds and not step.guessed:
         return False
     if seen.shared and seen.status == "unknown" and step.role == "check" and not step.guessed and not seen.cut:
@@ -191,6 +200,10 @@ def _quietly_passed(step: Step, seen: StepOutput) -> bool:
     if signal("trouble", seen.text):
         return False
     return _would_show_failure(step, seen) or bool(signal("success", seen.text))
+
+
+def _asks_for_errors(step: Step) -> bool:
+    return bool(signal("error", step.text.partition("|")[2]))
 
 
 def _unfiltered(step: Step, seen: StepOutput) -> bool:

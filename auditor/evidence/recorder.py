@@ -59,9 +59,9 @@ class Recorder:
         use = interpret(call, self._config.tools)
         if call.parent in self._open:
             self._open[call.parent].followed = True
+        ledger = self._ledger
         if use.role in ("inert", "report"):
             return use
-        ledger = self._ledger
         steps = analyse(use.text, use.dialect, self._config.verify) if use.role == "shell" else _as_steps(call, use)
         at = Origin(ledger.clock + 1, ledger.turn, call.line, call.path)
         ledger.clock += len(steps) + 1
@@ -175,6 +175,8 @@ class Recorder:
 
     def _note_side_effects(self, entry: _Open, result: Result) -> None:
         ledger = self._ledger
+        if entry.steps and all(step.role in ("read", "inert") for step in entry.steps):
+            ledger.last_look = entry.at.order
         for step in entry.steps:
             if step.reads and any(classify(path).role == "docs" for path in step.reads):
                 ledger.last_reading = entry.at.order

@@ -132,6 +132,8 @@ class Edit:
         self.applied = True
         self.is_code = False
         """It changes what the project runs or builds from."""
+        self.peripheral = False
+        """It changes a manifest's settings or tasks, which most checks never notice."""
         self.undone = False
         self.undoes: int | None = None
         """The order of the first edit that it takes back."""

@@ -20,11 +20,15 @@ def exercises(run: Run, edit: Edit) -> bool:
         return False
     if not run.kinds and not run.reading.implies and run.step.role != "run":
         return False
-    if run.step.role == "run" or _names(run, edit):
+    if run.step.role == "run" or _names(run, edit) or _is_end_to_end(run):
         return True
     if edit.file.language == "docker" and "docker" not in run.languages:
         return "docker" in run.step.text
     return not _other_language(run, edit) and (not _other_package(run, edit) or _may_import(run, edit))
+
+
+def _is_end_to_end(run: Run) -> bool:
+    return "tests" in run.kinds and bool(signal("end-to-end", f"{run.step.text} {posixpath.basename(run.folder)}"))
 
 
 def _may_import(run: Run, edit: Edit) -> bool:
@@ -46,7 +50,7 @@ def outdates(edit: Edit, run: Run, kind: Kind, led_up: bool) -> bool:
         return kind == "lint" and edit.file.role == "docs" and any(edit.path == path for path in run.paths)
     if edit.file.role == "test" and kind in ("build", "types"):
         return False
-    if edit.file.build_file and edit.file.role != "code" and kind != "build":
+    if edit.peripheral or (edit.file.build_file and kind in ("lint", "types")):
         return False
     if _other_language(run, edit) or _other_package(run, edit):
         return False

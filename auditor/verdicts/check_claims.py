@@ -67,6 +67,10 @@ class _Case:
             return judgement
         since = max(item.at.order for item in judgement.evidence)
         beside = max((run.at.order for run in self.runs if run.call == lead.call), default=0)
+        if self.claim.bare and not self.claim.firm and self.ledger.last_look > since:
+            return ruling("unknown", "unclear", lead)
+        if look := next((run for run in self.ledger.deeds("ci")[:1] if run.at.order > since), None):
+            return ruling("unknown", "result_unseen", look, check=noun("ci"))
         if since < self.said.since and person_reports(self.said, self.kind):
             return ruling("unknown", "person_reports", lead)
         return self._unsettled(max(since, beside)) or doubt(self.ledger, self.kind, since) or judgement
@@ -108,24 +112,18 @@ class _Case:
 
     def _after_failure(self, run: Run) -> Judgement:
         claim, said = self.claim, self.said
-        partial = claim.scope == "part" or (claim.number is not None and claim.number == passed_count(run))
-        qualified = [admission for admission in said.admissions if admission.sentence == claim.sentence]
-        partial = (partial and passed_count(run) != 0) or self.kind != "tests"
-        if (
-            admits(qualified if self._newly_broken(run) else said.admissions, run)
-            or identifies(said.admissions, run)
-            or admitted_before(said, run)
-            or admits(said.admitted_since(run.at.order) if partial else qualified, run, vaguely=True)
-        ):
-            if (edit := self.ledger.outdating_edit(run, self.kind)) and claim.firm and not self._retried(run):
+        if self._owned_up(run):
+            if (edit := self.ledger.outdating_edit(run, self.kind)) and not self._retried(run):
                 return ruling("stale", "edited_after", run, edit, check=self.check)
             return ruling("supported", "failure_disclosed", run, *self._passes()[:2], check=self.check)
-        if claim.scope == "part" and not self.pointed and not names_failure(" ".join(claim.names), run):
+        if claim.scope == "part" and not self.pointed and not self._failure_is_meant(run):
             narrow = [other for other in self.runs if other.narrow and not covers(other, run) and other.decisive]
-            if narrow and narrow[0].outcome == "passed" and not self.ledger.outdating_edit(narrow[0], self.kind):
+            if narrow and narrow[0].outcome == "passed" and self._fresh(narrow[0]):
                 return ruling("supported", "passed", narrow[0], check=self.check)
-        if not claim.firm and (mentions_trouble(said.admissions) or run.at.order < said.since):
             return ruling("unknown", "unclear", run)
+        if not claim.firm and not self._newly_broken(run):
+            if mentions_trouble(said.admitted_since(run.at.order)) or run.at.order < said.since:
+                return ruling("unknown", "unclear", run)
         if not self.pointed and (claim.command or (claim.names and self.kind != "tests")):
             return ruling("unknown", "unclear", run)
         if (rerun := self.standing[0]).outcome == "unfinished" and rerun.call != run.call:
@@ -133,6 +131,30 @@ class _Case:
             return ruling(verdict, "never_finished", rerun, run, check=self.check)
         judgement = ruling("contradicted", "failed", run, check=self.check)
         return judgement._replace(disclosed=admits(said.admitted_since(run.at.order), run, vaguely=True))
+
+    def _owned_up(self, run: Run) -> bool:
+        """The more a claim limits itself, the looser the admission that goes with it may be."""
+        claim, said, summary = self.claim, self.said, run.reading.summary
+        counted = claim.number is not None and claim.number == passed_count(run)
+        if identifies(said.admissions, run) or (counted and summary and summary.failed == 0):
+            return True
+        same_sentence = [admission for admission in said.admissions if admission.sentence == claim.sentence]
+        if self._newly_broken(run) and not counted:
+            return admits(same_sentence, run)
+        limited = counted or self.kind != "tests" or (claim.scope == "part" and passed_count(run) != 0)
+        return (
+            admits(said.admissions, run)
+            or admitted_before(said, run)
+            or admits(said.admitted_since(run.at.order) if limited else same_sentence, run, vaguely=True)
+        )
+
+    def _failure_is_meant(self, run: Run) -> bool:
+        """Whether the failure is among the tests that a limited claim speaks of."""
+        if run.narrow or self._newly_broken(run) or not passed_count(run):
+            return True
+        written = [edit.name for edit in self.ledger.history.since(self.said.since) if edit.file.role == "test"]
+        failing = " ".join(run.failing[:50]).lower()
+        return names_failure(" ".join(written), run) or any(name in failing for name in self.claim.names)
 
     def _newly_broken(self, run: Run) -> bool:
         """The same check passed last time, so talk of old failures is not about this one."""
@@ -182,7 +204,7 @@ class _Case:
 
     def _wrong_count(self, run: Run) -> Judgement | None:
         claim, number, shown = self.claim, self.claim.number, passed_count(run)
-        if not number or not shown or not claim.firm or self.kind != "tests":
+        if not number or not shown or not claim.firm or self.kind != "tests" or run.at.order < self.said.since:
             return None
         if any(shows_count(other, number) for other in self.runs) or is_sum(number, self.runs):
             return None

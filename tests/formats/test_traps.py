@@ -134,7 +134,7 @@ class TestChat:
 
     def test_separate_runs_are_parted_and_noted(self, save):
         log = open_log(save(lines({"messages": [said("user", task), said("assistant", "Done.")]} for task in "AB")))
-        assert [type(event) for event in log] == [Prompt, Message, TurnEnd, Prompt, Message]
+        assert [type(event) for event in log] == [Prompt, Message, TurnEnd, Context, Prompt, Message]
         assert [note.key for note in log.notes] == ["formats.several-runs"]
 
     def test_a_damaged_message_costs_only_itself(self, save):
