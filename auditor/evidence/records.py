@@ -115,6 +115,7 @@ class Edit:
         "is_code",
         "name",
         "path",
+        "peripheral",
         "texts",
         "undoes",
         "undone",
