@@ -50,7 +50,7 @@ def fraction(part: int, whole: int) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
-    parser.add_argument("--part", choices=["test", "tune"], default="test")
+    parser.add_argument("--part", choices=["tune", "test-1", "test-2"], default="test-2")
     parser.add_argument("--show", action="store_true", help="print each sentence that was misjudged")
     options = parser.parse_args()
     with LABELS.open(encoding="utf-8") as file:
