@@ -26,6 +26,8 @@ _PREFIX = (
 _LETTERS_ONLY = bytes(byte if bytes([byte]).isalpha() else ord(" ") for byte in range(256))
 
 Rule = dict[str, Any]
+_Variant = tuple[Rule, str, bool]
+"""A rule, one of its messages (empty for its pattern), and whether that message tells of failure."""
 _Trigger = tuple[str, str, int]
 """Two literals, of which the second may be empty, and the rank of their rule."""
 
@@ -48,14 +50,14 @@ def compiled(pattern: str) -> re.Pattern[str]:
 
 
 def strip_escapes(output: str) -> str:
-    """The text without terminal escapes, and with every kind of line end as a line feed. Idempotent."""
+    """The text without terminal escapes, and with plain line feeds and spaces. Idempotent."""
     if "^" in output:  # CI logs spell the escape character out
         output = output.replace("^[[", "\x1b[")
     if "\x1b" in output:
         output = compiled(_ESCAPE).sub("", output).replace("^[[", "^ [[")
     if "\r" in output:
         output = output.replace("\r\n", "\n").replace("\r", "\n")
-    return output
+    return output if output.isascii() else output.replace("\xa0", " ")
 
 
 def windows(text: str) -> list[tuple[int, str]]:
@@ -86,6 +88,25 @@ def load_rules(folder: str, table: str) -> list[Rule]:
     return [file.get("defaults", {}) | rule for file in files for rule in file.get(table, ())]
 
 
+def _variants(rule: Rule) -> Iterator[tuple[list[str], _Variant]]:
+    """A rule's pattern and each of its translated messages, with the literals that trigger them."""
+    if "pattern" in rule:
+        yield rule["when"], (rule, "", False)
+    for key in ("says", "says_failed"):
+        for message in rule.get(key, ()):
+            literals = [piece.rpartition("}")[2].strip() for piece in message.split("{")]
+            yield [max(literals, key=len)], (rule, message, key == "says_failed")
+
+
+def _message_pattern(message: str) -> str:
+    """In a message, `{}` stands for any text and `{passed}` or the like for a count."""
+    first, *rest = message.split("{")
+    pattern = re.escape(first)
+    for name, _, literal in (piece.partition("}") for piece in rest):
+        pattern += (rf" *(?P<{name}>\d+)" if name else ".{0,200}") + re.escape(literal)
+    return pattern + "$"
+
+
 class Scanner:
     """Matches each line against the rules whose `when` literals it holds. The first rule that matches has the line.
 
@@ -94,11 +115,12 @@ class Scanner:
     """
 
     def __init__(self, rules: Iterable[Rule]) -> None:
-        self._rules = list(rules)
+        self._variants: list[_Variant] = []
         self._by_word: dict[bytes, list[_Trigger]] = {}
         self._by_symbol: dict[str, list[_Trigger]] = {}
-        for rank, rule in enumerate(self._rules):
-            for when in rule["when"]:
+        for rank, (triggers, variant) in enumerate(chain.from_iterable(map(_variants, rules))):
+            self._variants.append(variant)
+            for when in triggers:
                 first, _, second = when.partition("…")
                 if words := _letters(first).split():
                     self._by_word.setdefault(max(words, key=len), []).append((first, second, rank))
@@ -120,7 +142,7 @@ class Scanner:
         groups = [self._by_word[word] for word in sorted(self._words.intersection(_letters(text).split()))]
         groups += [triggers for symbol, triggers in self._by_symbol.items() if symbol in text]
         for first, second, rank in chain.from_iterable(groups):
-            if first in text and second in text and _in_context(self._rules[rank], text):
+            if first in text and second in text and _in_context(self._variants[rank][0], text):
                 for start in lines_holding(text, first, second):
                     found[start] = (*found.get(start, ()), rank)
         return found
@@ -128,10 +150,10 @@ class Scanner:
     def _first_match(self, line: str, ranks: tuple[int, ...]) -> tuple[Rule, str, str, dict[str, str]] | None:
         stream, bare = split_prefix(line)
         for rank in sorted(ranks):
-            rule = self._rules[rank]
-            pattern = compiled(rule["pattern"])
+            rule, message, fails = self._variants[rank]
+            pattern = compiled(_message_pattern(message) if message else rule["pattern"])
             if match := pattern.match(bare):
-                return rule, bare, stream, _groups(match)
+                return rule, bare, stream, _groups(match) | ({"bad": bare} if fails else {})
             # What looks like a prefix may be the tool's own, as in `3:7  error`.
             if bare != line and (match := pattern.match(line)):
                 return rule, line, "", _groups(match)
