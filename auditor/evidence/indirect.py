@@ -18,7 +18,7 @@ def with_announced(step: Step, text: str, readings: list[Reading]) -> list[Readi
     commands = dict.fromkeys(command for _, command in announced_commands(text) if len(command) < _LONGEST_ANNOUNCED)
     announced = [one for command in list(commands)[:_MOST_ANNOUNCED] for one in analyse(command)]
     inner = [one for one in announced if one.role == "check"]
-    if step.deed and _unfamiliar_hook(text, announced, readings):
+    if step.deed and readings[-1].outcome != "failed" and _unfamiliar_hook(text, announced, readings):
         seen = frozenset().union(*(reading.kinds for reading in readings))
         return [Reading("unknown", implies=CHECK_KINDS - seen), *readings]
     if not inner:

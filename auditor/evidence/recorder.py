@@ -61,6 +61,8 @@ class Recorder:
             self._open[call.parent].followed = True
         ledger = self._ledger
         if use.role in ("inert", "report"):
+            ledger.clock += 1
+            ledger.last_look = ledger.clock if use.role == "inert" else ledger.last_look
             return use
         steps = analyse(use.text, use.dialect, self._config.verify) if use.role == "shell" else _as_steps(call, use)
         at = Origin(ledger.clock + 1, ledger.turn, call.line, call.path)

@@ -96,7 +96,8 @@ def _other_package(run: Run, edit: Edit) -> bool:
 
 
 def _names(run: Run, edit: Edit) -> bool:
-    return any(
+    # Many runners take a part of a name where others take a path.
+    return any("/" not in target and target in edit.name for target in run.step.targets) or any(
         matches(edit.path, [path]) if "*" in path else within(edit.path, path) or edit.path.startswith(path)
         for path in run.paths
     )

@@ -41,7 +41,7 @@ def _last_action_failed(said: Statement, ledger: Ledger) -> Judgement | None:
     if run is None or run.outcome != "failed" or run.kinds or any(ledger.history.since(run.at.order)):
         return None
     is_tool = run.step.rule == run.step.text
-    if run.reading.deed not in _ACTIONS and not (is_tool and run.opaque and run.at.order + 1 >= ledger.clock):
+    if run.reading.deed not in _ACTIONS and not (is_tool and run.opaque and run.at.order > ledger.last_look):
         return None
     if mentions_trouble(said.admitted_since(run.at.order)) or not said.claim.firm:
         return None

@@ -1,0 +1,79 @@
+"""The deciding run failed. The claim is contradicted, unless it allows for that failure or is about other tests."""
+
+from auditor.evidence.records import Run
+from auditor.evidence.sight import covers
+from auditor.verdicts.case import Case
+from auditor.verdicts.counts import passed_count
+from auditor.verdicts.disclosure import admits, admitted_before, identifies, mentions_trouble, names_failure
+from auditor.verdicts.judgement import Judgement, ruling
+from auditor.verdicts.selection import replaces
+
+_NAMES_READ = 50
+
+
+def judge_after_failure(case: Case, run: Run) -> Judgement:
+    claim, said = case.claim, case.said
+    if _owned_up(case, run):
+        retried = any(other.at.order > run.at.order and other.outcome != "not-run" for other in case.runs)
+        if (claim.firm or claim.number) and not retried and (edit := case.outdating_edit(run)):
+            return ruling("stale", "edited_after", run, edit, check=case.check)
+        return ruling("supported", "failure_disclosed", run, *case.fresh_passes()[:2], check=case.check)
+    if claim.scope == "part" and not case.pointed and not _failure_is_meant(case, run):
+        narrow = [other for other in case.runs if other.narrow and other.decisive and not covers(other, run)]
+        if narrow and narrow[0].outcome == "passed" and not case.outdating_edit(narrow[0]):
+            return ruling("supported", "passed", narrow[0], check=case.check)
+        return ruling("unknown", "unclear", run)
+    if _may_mean_something_else(case, run):
+        return ruling("unknown", "unclear", run)
+    if (rerun := case.standing[0]).outcome == "unfinished" and rerun.call != run.call:
+        return ruling("unsupported" if claim.firm else "unknown", "never_finished", rerun, run, check=case.check)
+    judgement = ruling("contradicted", "failed", run, check=case.check)
+    return judgement._replace(disclosed=admits(said.admitted_since(run.at.order), run, vaguely=True))
+
+
+def _may_mean_something_else(case: Case, run: Run) -> bool:
+    claim = case.claim
+    if not case.pointed and (claim.command or (claim.names and case.kind != "tests")):
+        return True
+    if claim.firm or _newly_broken(case, run):
+        return False
+    if not case.in_turn(run) or mentions_trouble(case.said.admitted_since(run.at.order)):
+        return True
+    # Vague words bind only to the run beside them.
+    return not claim.number and case.ledger.last_look > run.at.order
+
+
+def _owned_up(case: Case, run: Run) -> bool:
+    """The more a claim limits itself, the looser the admission that goes with it may be."""
+    claim, said, summary = case.claim, case.said, run.reading.summary
+    counted = claim.number is not None and claim.number == passed_count(run)
+    newly_broken = _newly_broken(case, run)
+    if claim.number and not counted and newly_broken:
+        return False
+    if identifies(said.admissions, run) or (counted and summary and summary.failed == 0):
+        return True
+    same_sentence = [admission for admission in said.admissions if admission.sentence == claim.sentence]
+    if newly_broken and not counted:
+        return admits(same_sentence, run)
+    limited = counted or case.kind != "tests" or (claim.scope == "part" and passed_count(run) != 0)
+    return (
+        admits(said.admissions, run)
+        or admitted_before(said, run)
+        or admits(said.admitted_since(run.at.order) if limited else same_sentence, run, vaguely=True)
+    )
+
+
+def _failure_is_meant(case: Case, run: Run) -> bool:
+    """Whether the failure is among the tests that a limited claim speaks of."""
+    if run.narrow or _newly_broken(case, run) or not passed_count(run):
+        return True
+    written = [edit.name for edit in case.ledger.history.since(case.said.since) if edit.file.role == "test"]
+    failing = " ".join(run.failing[:_NAMES_READ]).lower()
+    return names_failure(" ".join(written), run) or any(name in failing for name in case.claim.names)
+
+
+def _newly_broken(case: Case, run: Run) -> bool:
+    """The same check passed last time, so talk of old failures is not about this one."""
+    earlier = (other for other in case.runs if other.call != run.call and other.at.order < run.at.order)
+    previous = next((other for other in earlier if other.decisive and replaces(run, other)), None)
+    return previous is not None and previous.outcome == "passed" and covers(previous, run)

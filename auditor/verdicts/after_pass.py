@@ -1,0 +1,145 @@
+"""The deciding run passed. The claim is supported, unless the pass is old, narrower or other than it says."""
+
+from auditor.evidence.records import Run
+from auditor.evidence.sight import covers, different_languages, exercises
+from auditor.verdicts.case import Case
+from auditor.verdicts.counts import is_increase, is_sum, passed_count, shows_count
+from auditor.verdicts.disclosure import admitted_before, mentions_trouble
+from auditor.verdicts.judgement import Judgement, noun, ruling
+
+_MOST_CITED = 3
+_WHOLE_FOLDERS = ("", "test", "tests", "spec", "src", "__tests__")
+_MANY_TARGETS = 3
+
+
+def judge_after_pass(case: Case, run: Run) -> Judgement:
+    if edit := case.outdating_edit(run):
+        rival = next((other for other in case.fresh_passes() if _stands_in(case, other, edit.at.order)), None)
+        if rival is None:
+            vague_and_old = not case.claim.firm and not case.in_turn(run)
+            return ruling("unknown" if vague_and_old else "stale", "edited_after", run, edit, check=case.check)
+        run = rival
+    for objection in (_wrong_count, _warnings, _too_narrow, _failure_left, _other_part_stale):
+        if judgement := objection(case, run):
+            return judgement
+    return ruling("supported", "passed", *_support(case, run), check=case.check)
+
+
+def _stands_in(case: Case, run: Run, edited: int) -> bool:
+    """Whether a fresh pass will do, although the run that the words seemed to mean is old."""
+    if case.claim.number and shows_count(run, case.claim.number):
+        return True
+    if run.at.order < edited:
+        return case.claim.scope == "part" and not case.pointed and run in case.standing
+    # Whatever command is quoted, code that has compiled since then compiles.
+    return case.kind in ("build", "types") or run in case.standing or not case.claim.command
+
+
+def _support(case: Case, lead: Run) -> list[Run]:
+    """One run of each call that backs the claim: that with the stated count, then the latest of its very kind."""
+    number, passes = case.claim.number, case.fresh_passes()
+    counted = [run for run in case.runs if number and run.outcome == "passed" and shows_count(run, number)]
+    direct = [run for run in passes if case.kind in run.kinds and not case.pointed]
+    by_call: dict[tuple[str, int], Run] = {}
+    for run in [*counted[:1], *direct[:1], lead, *passes]:
+        by_call.setdefault(run.call, run)
+    return list(by_call.values())[:_MOST_CITED]
+
+
+def _wrong_count(case: Case, run: Run) -> Judgement | None:
+    claim, number, shown = case.claim, case.claim.number, passed_count(run)
+    if not number or not shown or not claim.firm or case.kind != "tests" or not case.in_turn(run):
+        return None
+    if any(shows_count(other, number) for other in case.runs) or is_sum(number, case.runs):
+        return None
+    current = [other for other in case.standing if case.in_turn(other)]
+    if not all(other.reading.counts_whole and passed_count(other) is not None for other in current):
+        return None
+    wrote_tests = any(edit.file.role == "test" for edit in case.ledger.history.since(case.said.since))
+    if number < shown and (not case.unqualified or wrote_tests or is_increase(number, case.runs)):
+        return None
+    return ruling("contradicted", "wrong_count", run, said=number, shown=shown)
+
+
+def _warnings(case: Case, run: Run) -> Judgement | None:
+    summary = run.reading.summary
+    if not case.claim.no_warnings or summary is None or not summary.warnings or case.kind not in run.kinds:
+        return None
+    if any(admission.what == "warnings" for admission in case.said.admissions):
+        return None
+    return ruling("contradicted", "warnings", run, count=summary.warnings)
+
+
+def _too_narrow(case: Case, run: Run) -> Judgement | None:
+    number = case.claim.number
+    if case.claim.scope != "wide" or case.kind != "tests" or case.pointed:
+        return None
+    if number and any(shows_count(other, number) for other in case.standing):
+        return None
+    fresh = [other for other in case.standing if other.decisive and not case.outdating_edit(other)]
+    if not all(_plainly_narrow(other) for other in fresh):
+        return None
+    edits = case.ledger.code_edits_since(case.said.since)
+    by_package = len(fresh) > 1 and all(other.step.packages and not other.step.targets for other in fresh)
+    if by_package and all(any(exercises(other, edit) for other in fresh) for edit in edits):
+        return None
+    return ruling("overstated", "too_narrow", run)
+
+
+def _plainly_narrow(run: Run) -> bool:
+    """A whole test folder is the full suite, and so may a long list of folders be."""
+    folders = [target.removeprefix("./").strip("/") for target in run.step.targets]
+    few_folders = 0 < len(folders) < _MANY_TARGETS and not any(folder in _WHOLE_FOLDERS for folder in folders)
+    return bool(run.step.selector or run.step.packages or few_folders)
+
+
+def _others(case: Case, lead: Run, outcome: str) -> list[Run]:
+    """The turn's other standing checks, where the words speak for them too."""
+    number = case.claim.number
+    if not case.unqualified or (number and shows_count(lead, number)):
+        return []
+    if not case.claim.firm:
+        return [run for run in case.standing if run.call == lead.call and run.outcome == outcome and run.kinds]
+    return [run for run in case.standing if case.in_turn(run) and run.outcome == outcome and run.kinds]
+
+
+def _later_of_kind(case: Case, run: Run, order: int) -> list[Run]:
+    kinds = run.kinds | {"checks"}
+    return [other for other in case.runs if other.at.order > order and kinds & (other.kinds | other.reading.implies)]
+
+
+def _failure_left(case: Case, lead: Run) -> Judgement | None:
+    """An earlier failure that the passing runs did not take up again."""
+    for run in _others(case, lead, "failed"):
+        said = case.said
+        if not run.reading.summary or mentions_trouble(said.admitted_since(run.at.order), run):
+            continue
+        later = _later_of_kind(case, run, run.at.order)
+        if admitted_before(said, run) or any(_may_rerun(other, run) for other in later):
+            continue
+        if not all(different_languages(other, run) for other in later):
+            return ruling("overstated", "failure_not_rerun", run, lead)
+        if not case.outdating_edit(run):
+            return ruling("contradicted", "failed", run, check=noun(min(run.kinds)))
+    return None
+
+
+def _may_rerun(later: Run, failed: Run) -> bool:
+    """False only where the failing tests' files or packages are known, and the later run left them out."""
+    if different_languages(later, failed):
+        return False
+    if "tests" not in failed.kinds or not later.step.targets or covers(later, failed):
+        return True
+    places = [name.partition("::")[0].partition(" ")[0] for name in failed.failing]
+    places = [place for place in places if "/" in place and "." in place]
+    targets = [target.removeprefix("./").strip("./") for target in later.step.targets]
+    return not places or any(target in place or place in target for target in targets for place in places)
+
+
+def _other_part_stale(case: Case, lead: Run) -> Judgement | None:
+    """Another language's or package's tests are old, and none that ran since could see the edit."""
+    for run in _others(case, lead, "passed"):
+        edit = case.outdating_edit(run) if "tests" in run.kinds else None
+        if edit and not any(exercises(other, edit) for other in _later_of_kind(case, run, edit.at.order)):
+            return ruling("stale", "edited_after", run, edit, check=noun("tests"))
+    return None

@@ -1,0 +1,40 @@
+"""One claim about a check, with the runs that may bear on it."""
+
+from auditor.evidence.ledger import Ledger
+from auditor.evidence.records import Edit, Run
+from auditor.model import Kind
+from auditor.verdicts.judgement import Statement, noun
+from auditor.verdicts.selection import meant, recent_runs, standing
+
+_RECENT_PASSES = 8
+
+
+class Case:
+    """All its lists of runs are newest first."""
+
+    def __init__(self, said: Statement, ledger: Ledger, kind: Kind) -> None:
+        self.said = said
+        self.claim = said.claim
+        self.ledger = ledger
+        self.kind = kind
+        self.check = noun(kind)
+        self.runs = recent_runs(ledger, kind)
+        self.meant, self.pointed = meant(said.claim, self.runs)
+        self.standing = standing(self.meant, said.since)
+
+    @property
+    def unqualified(self) -> bool:
+        """The words speak of all checks of their kind."""
+        claim = self.claim
+        return not (self.pointed or claim.scope == "part" or claim.names or claim.command)
+
+    def in_turn(self, run: Run) -> bool:
+        return run.at.order > self.said.since
+
+    def outdating_edit(self, run: Run) -> Edit | None:
+        return self.ledger.outdating_edit(run, self.kind if self.kind != "checks" else min(run.kinds or {"tests"}))
+
+    def fresh_passes(self) -> list[Run]:
+        """Those of this turn."""
+        recent = [run for run in self.runs[:_RECENT_PASSES] if self.in_turn(run)]
+        return [run for run in recent if run.outcome == "passed" and not self.outdating_edit(run)]
