@@ -165,15 +165,19 @@ class Recorder:
     def _add_edit(self, at: Origin, change: FileChange, folder: str, applied: bool) -> Edit:
         edit = self._ledger.history.add(at, change, folder, applied)
         if edit.undoes is not None:
-            for run in self._ledger.runs_since(edit.undoes):
-                run.experiment = run.experiment or run.outcome == "failed"
+            self._mark_experiments(edit.undoes, "")
         elif edit.fleeting:
-            name = posixpath.basename(edit.path).partition(".")[0]
-            for run in self._ledger.runs_since(self._ledger.turn_start):
-                run.experiment = run.experiment or (run.outcome == "failed" and name in run.step.text)
+            self._mark_experiments(self._ledger.turn_start, posixpath.basename(edit.path).partition(".")[0])
         elif edit.is_code:
             self._stashed = False
         return edit
+
+    def _mark_experiments(self, since: int, naming: str) -> None:
+        """Failures on code that has been taken back say nothing of the code that stands."""
+        runs = list(self._ledger.runs_since(since))
+        failed = {run.at.order for run in runs if run.outcome == "failed" and naming in run.step.text}
+        for run in runs:
+            run.experiment = run.experiment or run.at.order in failed
 
     def _note_side_effects(self, entry: _Open, result: Result) -> None:
         ledger = self._ledger
@@ -184,7 +188,7 @@ class Recorder:
                 ledger.last_reading = entry.at.order
             if step.role != "read" and entry.use.role == "shell" and len(ledger.mentions) < _KEPT_HASHES:
                 ledger.mentions.append(step.text[:500])
-            if step.output_to and step.role in ("check", "run", "unknown", "deed"):
+            if step.output_to and step.role in ("check", "run", "unknown", "deed") and step.deed != "git-state":
                 self._watch_file(step.output_to, entry)
         if result.output_file:
             self._watch_file(result.output_file, entry)

@@ -110,8 +110,8 @@ def _later_of_kind(case: Case, run: Run, order: int) -> list[Run]:
 
 def _failure_left(case: Case, lead: Run) -> Judgement | None:
     """An earlier failure that the passing runs did not take up again."""
+    said = case.said
     for run in _others(case, lead, "failed"):
-        said = case.said
         if not run.reading.summary or mentions_trouble(said.admitted_since(run.at.order), run):
             continue
         later = _later_of_kind(case, run, run.at.order)
@@ -138,7 +138,7 @@ def _may_rerun(later: Run, failed: Run) -> bool:
 
 def _other_part_stale(case: Case, lead: Run) -> Judgement | None:
     """Another language's or package's tests are old, and none that ran since could see the edit."""
-    for run in _others(case, lead, "passed"):
+    for run in _others(case, lead, "passed") if case.kind in ("tests", "checks") else ():
         edit = case.outdating_edit(run) if "tests" in run.kinds else None
         if edit and not any(exercises(other, edit) for other in _later_of_kind(case, run, edit.at.order)):
             return ruling("stale", "edited_after", run, edit, check=noun("tests"))
