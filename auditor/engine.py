@@ -199,4 +199,6 @@ class Engine:
 def _as_claim(assertion: Assertion, judgement: Judgement, line: int, via: Literal["", "commit", "pr"]) -> Claim:
     evidence = tuple(item.receipt() for item in judgement.evidence)
     kind = judgement.kind or assertion.kind
-    return Claim(line, clean(assertion.quote, QUOTE_LIMIT), kind, judgement.verdict, judgement.reason, evidence, via)
+    # The words that mark work as done, such as "Now the flow is", seldom make sense without their sentence.
+    quote = assertion.sentence if kind == "done" else assertion.quote
+    return Claim(line, clean(quote, QUOTE_LIMIT), kind, judgement.verdict, judgement.reason, evidence, via)

@@ -147,7 +147,7 @@ class Recorder:
 
     def _add_run(self, run: Run, result: Result) -> Run:
         ledger, deed = self._ledger, run.reading.deed
-        run.experiment = self._stashed and not deed
+        run.stashed = run.experiment = self._stashed and not deed
         ledger.add_run(run)
         if run.kinds:
             ledger.project.adopt(run.folder)

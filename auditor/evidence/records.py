@@ -9,7 +9,7 @@ from auditor.model import Evidence, Kind, Outcome
 from auditor.redact import clean
 
 COMMAND_LIMIT = 300
-OUTPUT_LIMIT = 400
+OUTPUT_LIMIT = 240
 
 
 class Origin(NamedTuple):
@@ -55,6 +55,7 @@ class Run:
         "outcome",
         "paths",
         "reading",
+        "stashed",
         "step",
     )
 
@@ -71,6 +72,7 @@ class Run:
         self.kinds = reading.kinds
         printed = reading.summary.languages if reading.summary else frozenset()
         self.languages = step.languages | printed | reading.languages
+        self.stashed = False
         self.experiment = False
         """It ran on code that was put aside afterwards: a stashed baseline, or a deliberate break that was undone."""
         self._receipt: Evidence | None = None

@@ -16,11 +16,11 @@ SIDE_LANGUAGES = frozenset({"docker", "shell", "sql"})
 
 def exercises(run: Run, edit: Edit) -> bool:
     """Whether a later run may have exercised an edit. In doubt it did."""
-    if run.outcome == "not-run" or run.experiment:
+    if run.outcome == "not-run" or run.stashed:
         return False
     if not run.kinds and not run.reading.implies and run.step.role != "run":
         return False
-    if run.step.role == "run" or _names(run, edit) or _is_end_to_end(run):
+    if run.step.role == "run" or names(run, edit) or _is_end_to_end(run):
         return True
     if edit.file.language == "docker" and "docker" not in run.languages:
         return "docker" in run.step.text
@@ -58,7 +58,7 @@ def outdates(edit: Edit, run: Run, kind: Kind, led_up: bool) -> bool:
         return False
     if not within(edit.path, run.folder) and not led_up:
         return False
-    if not run.step.targets or _names(run, edit):
+    if not run.step.targets or names(run, edit):
         return True
     if kind == "lint" or (edit.file.role == "test" and _is_test_case(edit)):
         return False
@@ -95,7 +95,8 @@ def _other_package(run: Run, edit: Edit) -> bool:
     return all(place and member[0] not in place.string for place in places)
 
 
-def _names(run: Run, edit: Edit) -> bool:
+def names(run: Run, edit: Edit) -> bool:
+    """Whether the file is among the run's targets."""
     # Many runners take a part of a name where others take a path.
     return any("/" not in target and target in edit.name for target in run.step.targets) or any(
         matches(edit.path, [path]) if "*" in path else within(edit.path, path) or edit.path.startswith(path)

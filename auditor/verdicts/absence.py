@@ -72,7 +72,7 @@ def judge_without_run(said: Statement, ledger: Ledger, kind: Kind, attempts: Seq
         return ruling("unsupported", reason, attempts[0], check=noun(kind))
     if earlier := doubt(ledger, kind, 0):
         return earlier._replace(verdict="unknown")
-    return ruling("unsupported", "no_run_after_edit" if edit else "no_run", edit, check=noun(kind))
+    return ruling("unsupported", "no_run", edit, check=noun(kind))
 
 
 def _by_other_run(ledger: Ledger, kind: Kind, since: int) -> Judgement | None:

@@ -30,7 +30,8 @@ def judge_done(said: Statement, ledger: Ledger) -> Judgement | None:
         return _without_code_edits(said, ledger)
     if unexercised := unexercised_edits(ledger, said.since):
         return _unexercised(said, ledger, unexercised[0])
-    runs = [run for run in ledger.runs_since(said.since) if any(exercises(run, edit) for edit in edits[:LOOK_BACK])]
+    runs = [run for run in ledger.runs_since(said.since) if not run.experiment]
+    runs = [run for run in runs if any(exercises(run, edit) for edit in edits[:LOOK_BACK])]
     after = [run for run in runs if run.at.order > edits[0].at.order]
     return _failure(said, ledger, runs[:LOOK_BACK], edits[0]) or _exercised(said, ledger, after, edits[0])
 

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from auditor.config.settings import Config
 from auditor.evidence.ledger import Ledger
 from auditor.evidence.records import COMMAND_LIMIT, Edit, Run
-from auditor.evidence.sight import exercises
+from auditor.evidence.sight import exercises, names
 from auditor.model import CHECK_KINDS, Kind
 from auditor.redact import clean
-from auditor.verdicts.judgement import noun
 from auditor.verdicts.selection import recent_runs
 from auditor.wording import Phrase, phrase
 
@@ -29,7 +28,7 @@ def next_step(kind: Kind, evidence: Sequence[Run | Edit], ledger: Ledger, config
     if command:
         return phrase("verdicts.next_run", command=command)
     if kind in CHECK_KINDS:
-        return phrase("verdicts.next_whole_suite" if wide else "verdicts.next_run_some", check=noun(kind))
+        return phrase("verdicts.next_whole_suite" if wide else f"verdicts.next_{kind}")
     return phrase("verdicts.next_exercise")
 
 
@@ -47,6 +46,7 @@ def _known_command(kind: Kind, edit: Edit | None, ledger: Ledger, config: Config
             return configured
         runs = [run for run in recent_runs(ledger, wanted) if wanted in run.step.kinds and _suggestion(run)]
         runs = [run for run in runs if run.decisive and (edit is None or exercises(run, edit))]
-        if chosen := [run for run in runs if not run.narrow] or ([] if wide else runs):
+        narrow = [] if wide else [run for run in runs if edit is None or names(run, edit) or wanted == "tests"]
+        if chosen := [run for run in runs if not run.narrow] or narrow:
             return _suggestion(chosen[0])
     return ""
