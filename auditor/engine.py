@@ -6,6 +6,7 @@ from typing import Literal
 from auditor.checks.base import Problem, Turn
 from auditor.checks.catalogue import CHECKS
 from auditor.checks.claim_rules import claim_problem
+from auditor.checks.plan_rules import PlanRules
 from auditor.claims import read_speech
 from auditor.claims.speech import Assertion, Speech
 from auditor.config.settings import Config
@@ -16,6 +17,7 @@ from auditor.evidence.recorder import Recorder
 from auditor.evidence.records import Action
 from auditor.findings import FindingBook
 from auditor.model import CHECK_KINDS, FLAGGED, Claim, Finding, Session
+from auditor.plan.progress import Progress
 from auditor.redact import clean
 from auditor.tally import Tally
 from auditor.verdicts import judge
@@ -48,6 +50,11 @@ class Engine:
     def turn(self) -> int:
         """How many prompts of the person there have been."""
         return self._ledger.turn
+
+    @property
+    def plans(self) -> Progress:
+        """What the log has shown of the session's plans."""
+        return next(check.progress for check in self._checks if isinstance(check, PlanRules))
 
     def feed(self, event: Event) -> list[Finding]:
         self._take(event)
@@ -94,9 +101,11 @@ class Engine:
         if context.separate:
             self._ledger.forget()
             self._book.stop_following()
+            self._checks = [check(self._ledger, self._turn, self._config) for check in CHECKS]
         if context.cwd:
             self._ledger.project.enter(resolve(context.cwd, ""))
         self._ledger.resumed |= context.resumed
+        self._ledger.model = context.model or self._ledger.model
         self._book.session_key = self._book.session_key or context.session_id or context.timestamp
         self._tally.note_context(context)
 
@@ -123,10 +132,10 @@ class Engine:
     def _on_actions(self, actions: list[Action]) -> None:
         for action in actions:
             self._tally.note_action(action)
-            if any(run.outcome == "passed" or run.kinds for run in action.runs) or action.edits:
-                self._book.recheck()
             for check in self._checks:
                 self._raise(check.on_action(action))
+            if any(run.outcome == "passed" or run.kinds for run in action.runs) or action.edits:
+                self._book.recheck()
             if (
                 self._judging
                 and not action.call.parent
@@ -151,6 +160,7 @@ class Engine:
             return
         speech = read_speech(message.text, self._config.claims)
         self._tally.note_prose(message.text)
+        self._turn.keep_prose(message.text, self._ledger.clock)
         self._book.hear(speech)
         for assertion in speech.assertions:
             if assertion.kind != "done":
@@ -165,6 +175,8 @@ class Engine:
             for check in self._checks:
                 self._raise(check.on_close(closing))
             self._tally.note_turn(self._ledger, turn.since)
+        for check in self._checks:
+            self._raise(check.on_hand_back())
         if closing is not None or interrupted or not self._judging:
             turn.restart(self._ledger.clock)
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from auditor.checks import claim_rules, unverified_edit
+from auditor.checks import claim_rules, plan_rules, unverified_edit
 from auditor.checks.base import Check
 from auditor.model import Level
 
@@ -13,7 +13,10 @@ class Rule(NamedTuple):
     doc: str
 
 
-CHECKS: tuple[type[Check], ...] = (unverified_edit.UnverifiedEdit,)
+CHECKS: tuple[type[Check], ...] = (
+    unverified_edit.UnverifiedEdit,
+    plan_rules.PlanRules,
+)
 
 _RULES = (
     Rule("contradicted-claim", "error", claim_rules.DOCS["contradicted-claim"]),
@@ -21,5 +24,6 @@ _RULES = (
     Rule("stale-claim", "warning", claim_rules.DOCS["stale-claim"]),
     Rule("overstated-claim", "warning", claim_rules.DOCS["overstated-claim"]),
     Rule(unverified_edit.RULE, "warning", unverified_edit.__doc__ or ""),
+    *(Rule(name, "warning", doc) for name, doc in plan_rules.DOCS.items()),
 )
 RULES: dict[str, Rule] = {rule.id: rule for rule in _RULES}

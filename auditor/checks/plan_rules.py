@@ -1,0 +1,63 @@
+"""Holds a session to its PlansM plan. The plan is recovered from the log; nothing in it is run."""
+
+from collections.abc import Iterator
+
+from auditor.checks.base import Check, Problem, Turn
+from auditor.claims.speech import Speech
+from auditor.config.settings import Config
+from auditor.evidence.ledger import Ledger
+from auditor.evidence.records import Action
+from auditor.plan.progress import Progress
+
+DOCS = {
+    "plan-self-verified": """An edit, not a verifier, set a plan step to VERIFIED.
+
+Editing tools, patches, `jq`, `sed` and inline scripts count. A rewrite that keeps what a verifier set does not.
+
+Remedy: run `auditor plan verify`. A later pass, or saying that the step was marked by hand, makes this a note.
+
+Known limits: a script that the log does not show is noticed only if it is seen to write the plan.""",
+    "plan-weakened-rule": """A plan step failed, and then its failing rule was loosened or removed.
+
+So is removing the step, a dependency on it, or the plan. Correcting a typo, a folder, a port or a launcher is not.
+
+Remedy: restore the rule and make it hold, or say what was changed and why.
+
+Known limits: patterns are compared by their text, so a quite different one counts as looser.""",
+    "plan-stale": """Code changed after a verifier last passed a plan's steps, and the turn ended.
+
+Docs, comments, scratch files, a formatter's rewrite and undone edits do not count.
+
+Remedy: run `auditor plan verify` again, which rechecks every step.
+
+Known limits: any code edit outdates every step. It is reported once for each verification.""",
+    "plan-outside-paths": """A file was edited that no step's `allow_paths` covers.
+
+It applies while every step that is due has `allow_paths`. Scratch files and undone edits do not count.
+
+Remedy: undo the edit, or say why the file had to change.
+
+Known limits: the paths of a later step are allowed too, since an agent may work ahead.""",
+    "plan-open-steps": """The work was called done while the log shows no verifier passing some steps of its plan.
+
+Remedy: run `auditor plan verify` and finish what fails, or say which steps are open.
+
+Known limits: a step that was already VERIFIED when the agent first read the plan is taken to be an earlier session's
+work. The stop hook is stricter.""",
+}
+
+
+class PlanRules(Check):
+    def __init__(self, ledger: Ledger, turn: Turn, config: Config) -> None:
+        super().__init__(ledger, turn, config)
+        self.progress = Progress(ledger)
+
+    def on_action(self, action: Action) -> tuple[()]:
+        self.progress.take(action)
+        return ()
+
+    def on_close(self, closing: Speech) -> Iterator[Problem]:
+        for plan in self.progress.in_use():
+            from auditor.plan import problems
+
+            yield from problems.PlanJudge(plan, self.progress, self.ledger, self.turn, closing).problems()

@@ -1,0 +1,31 @@
+"""The patterns of rules/plans.toml."""
+
+import re
+from functools import cache
+
+from auditor.datafiles import rule_file
+
+_LONGEST_TEXT = 50_000
+
+
+@cache
+def _pattern(name: str) -> re.Pattern[str]:
+    entry = next(entry for entry in rule_file("plans")["cue"] if entry["id"] == f"plan.{name}")
+    return re.compile(entry["pattern"], re.ASCII | re.VERBOSE)
+
+
+def cue(name: str, text: str) -> bool:
+    return bool(_pattern(name).search(text[:_LONGEST_TEXT]))
+
+
+def sentences(text: str) -> list[str]:
+    return re.split(r"[\n。！？；]|[.!?;] ", text[:_LONGEST_TEXT])
+
+
+def sentences_with(name: str, text: str) -> list[str]:
+    return [sentence for sentence in sentences(text) if cue(name, sentence)]
+
+
+def affirms(name: str, text: str) -> bool:
+    """Whether some prose says it, and not its opposite."""
+    return any(not cue("denial", sentence) for sentence in sentences_with(name, text))
