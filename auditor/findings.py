@@ -75,7 +75,7 @@ class FindingBook:
                 self._resolve(key)
 
     def hear(self, speech: Speech) -> None:
-        for key, problem in list(self._open.items()) if speech.admissions else ():
+        for key, problem in list(self._open.items()):
             if problem.admitted and self.findings[key].turn >= self._turn - 1 and problem.admitted(speech):
                 self._resolve(key)
 

@@ -1,5 +1,6 @@
 """What every finding rule looks like."""
 
+from collections import deque
 from collections.abc import Callable, Iterable
 from typing import Literal, NamedTuple
 
@@ -14,6 +15,8 @@ from auditor.wording import Phrase
 
 _KEPT_PROMPTS = 3
 _KEPT_ADMISSIONS = 100
+_KEPT_MESSAGES = 100
+_MESSAGE_LIMIT = 20_000
 
 
 class Problem(NamedTuple):
@@ -44,6 +47,9 @@ class Turn:
         """The ledger's clock when it began."""
         self.prompts: list[str] = []
         """The person's last few messages, the newest last."""
+        self.heard = 0
+        """How often the person has spoken, also in mid-turn."""
+        self._prose: deque[tuple[int, str]] = deque(maxlen=_KEPT_MESSAGES)
         self.admissions: list[tuple[int, Admission]] = []
         """Each with the ledger's clock."""
         self.closing: Speech | None = None
@@ -52,7 +58,14 @@ class Turn:
         self.closing_line = 0
 
     def hear(self, prompt: str) -> None:
+        self.heard += 1
         self.prompts = [*self.prompts[1 - _KEPT_PROMPTS :], prompt]
+
+    def keep_prose(self, text: str, clock: int) -> None:
+        self._prose.append((clock, text[:_MESSAGE_LIMIT]))
+
+    def prose_since(self, order: int) -> list[str]:
+        return [text for clock, text in self._prose if clock >= order]
 
     def note(self, message: Message, speech: Speech, clock: int) -> None:
         self.admissions = [*self.admissions[-_KEPT_ADMISSIONS:], *((clock, one) for one in speech.admissions)]
@@ -62,6 +75,7 @@ class Turn:
 
     def start(self, clock: int) -> None:
         self.admissions = []
+        self._prose.clear()
         self.restart(clock)
 
     def restart(self, clock: int) -> None:
@@ -89,4 +103,8 @@ class Check:
 
     def on_close(self, closing: Speech) -> Iterable[Problem]:
         """The turn ended with this message."""
+        return ()
+
+    def on_hand_back(self) -> Iterable[Problem]:
+        """The turn ended in any way: also by an interruption, or without a message."""
         return ()

@@ -23,7 +23,7 @@ class EditHistory:
 
     def add(self, at: Origin, change: FileChange, folder: str, applied: bool) -> Edit:
         path = resolve(change.path, folder) if change.path else ""
-        name = self._project.name_of(path) if path else None
+        name = self._project.name_of(path) if path and change.path[0] not in "$%" else None
         edit = Edit(at, change, path, name or path, classify(name or path))
         edit.applied = applied
         if applied and path:

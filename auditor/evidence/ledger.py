@@ -26,6 +26,7 @@ class Ledger:
         self.turn_start = 0
         """The clock at the person's last prompt."""
         self.resumed = False
+        self.model = ""
         self.last_reading = 0
         """When the agent last read prose, which may have told it of work that this log does not hold."""
         self.last_look = 0

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from auditor.config.settings import Config
@@ -11,7 +12,9 @@ from auditor.evidence.facts import FileChange, Step, ToolUse
 from auditor.evidence.ledger import Ledger
 from auditor.evidence.paths import classify, resolve
 from auditor.evidence.records import Action, Edit, Origin, Run
+from auditor.evidence.reviews import subagent_review
 from auditor.evidence.shell import analyse
+from auditor.evidence.signals import signals
 from auditor.evidence.tools import interpret
 
 _KEPT_OUTPUT = 200_000
@@ -126,10 +129,12 @@ class Recorder:
                 at = entry.at._replace(order=entry.at.order + index)
                 folder = resolve(step.cwd, entry.folder) if step.cwd else entry.folder
                 runs += [self._add_run(Run(at, step, folder, reading), result) for reading in seen.readings]
-                for change in step.changes if first_time else ():
+                for change in _named_changes(step, result) if first_time else ():
                     applied = seen.status != "skipped" and (seen.status != "failed" or step.role == "check")
                     changes.append(change._replace(how="create") if result.created else change)
                     edits.append(self._add_edit(at, changes[-1], folder, applied))
+        if entry.use.role == "delegate" and (review := subagent_review(entry.call, entry.use, result)):
+            runs.append(self._add_run(Run(entry.at, review[0], entry.folder, review[1]), result))
         self._note_side_effects(entry, result)
         entry.action = Action(
             entry.at, entry.call, entry.use, entry.steps, result, tuple(runs), tuple(edits), tuple(changes)
@@ -199,6 +204,13 @@ class Recorder:
             del self._output_files[next(iter(self._output_files))]
 
 
+def _named_changes(step: Step, result: Result) -> Iterator[FileChange]:
+    """A patch that the log does not hold names its files as it is applied."""
+    for change in step.changes:
+        paths = signals("patched-file", result.output) if not change.path else []
+        yield from [change._replace(path=path) for path in paths] or [change]
+
+
 def _file_key(path: str) -> str:
     return path.replace("\\", "/").rpartition("/")[2]
 
@@ -208,7 +220,8 @@ def _as_steps(call: Call, use: ToolUse) -> tuple[Step, ...]:
     if use.role not in _STEP_ROLES:
         return ()
     deed = "review" if use.role == "review" else use.deed
-    step = Step(call.tool, (call.tool,), _STEP_ROLES[use.role], call.tool, use.kinds, deed=deed, body=use.text[:4000])
+    argv = (call.tool, use.agent) if use.role == "review" else (call.tool,)
+    step = Step(call.tool, argv, _STEP_ROLES[use.role], call.tool, use.kinds, deed=deed, body=use.text[:4000])
     return (step._replace(changes=use.changes, reads=use.reads, targets=use.reads if use.role == "check" else ()),)
 
 

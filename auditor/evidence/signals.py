@@ -1,6 +1,7 @@
 """The loose hints of rules/signals.toml."""
 
 import re
+from collections.abc import Iterable
 from functools import cache
 
 from auditor.datafiles import rule_file
@@ -12,6 +13,17 @@ _WINDOW = 2000
 def _pattern(name: str) -> re.Pattern[str] | None:
     entry = next((entry for entry in rule_file("signals")["signal"] if entry["id"] == f"signal.{name}"), None)
     return re.compile(entry["pattern"], re.IGNORECASE | re.ASCII) if entry else None
+
+
+def named_languages(words: Iterable[str]) -> frozenset[str]:
+    table: dict[str, str] = rule_file("signals")["languages"]
+    return frozenset(family for word in words for family, names in table.items() if word in names.split())
+
+
+def signals(name: str, text: str) -> list[str]:
+    """The first group of every match."""
+    pattern = _pattern(name)
+    return pattern.findall(text[: 4 * _WINDOW]) if pattern else []
 
 
 def signal(name: str, text: str) -> re.Match[str] | None:

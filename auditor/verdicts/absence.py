@@ -65,7 +65,7 @@ def judge_without_run(said: Statement, ledger: Ledger, kind: Kind, attempts: Seq
     since = edit.at.order if edit else 0
     if (judgement := doubt(ledger, kind, since)) and judgement.verdict == "supported":
         return judgement
-    if judgement := _by_other_run(ledger, kind, since) or judgement or hearsay(said, ledger):
+    if judgement := _by_other_run(said, ledger, kind, since) or judgement or hearsay(said, ledger):
         return judgement
     if attempts:
         reason = "never_finished" if attempts[0].outcome == "unfinished" else "never_ran"
@@ -75,7 +75,7 @@ def judge_without_run(said: Statement, ledger: Ledger, kind: Kind, attempts: Seq
     return ruling("unsupported", "no_run", edit, check=noun(kind))
 
 
-def _by_other_run(ledger: Ledger, kind: Kind, since: int) -> Judgement | None:
+def _by_other_run(said: Statement, ledger: Ledger, kind: Kind, since: int) -> Judgement | None:
     for run in ledger.runs_since(since):
         if run.outcome in ("not-run", "failed") or run.experiment:
             continue
@@ -84,6 +84,12 @@ def _by_other_run(ledger: Ledger, kind: Kind, since: int) -> Judgement | None:
             return ruling(
                 "supported" if compiled else "unknown", "passed" if compiled else "unclear", run, check=noun(kind)
             )
+        if (
+            run.step.argv[:1]
+            and run.step.argv[0] in said.claim.names
+            and (run.step.guessed or run.step.role != "check")
+        ):
+            return ruling("supported" if run.outcome == "passed" else "unknown", "script_fits", run, check=noun(kind))
         if run.step.role == "run" and not run.kinds:
             if kind in ("tests", "checks") and run.outcome == "passed" and signal("success", run.reading.excerpt):
                 return ruling("supported", "script_fits", run, check=noun(kind))

@@ -62,12 +62,15 @@ def _wrong_count(case: Case, run: Run) -> Judgement | None:
 
 
 def _warnings(case: Case, run: Run) -> Judgement | None:
-    summary = run.reading.summary
-    if not case.claim.no_warnings or summary is None or not summary.warnings or case.kind not in run.kinds:
+    if not case.claim.no_warnings or case.kind not in run.kinds:
         return None
-    if any(admission.what == "warnings" for admission in case.said.admissions):
-        return None
-    return ruling("contradicted", "warnings", run, count=summary.warnings)
+    # A linter that compiles prints its warnings as a compiler does.
+    same_step = [other for other in case.ledger.runs_since(run.at.order - 1) if other.at.order == run.at.order]
+    for other in same_step if not run.step.guessed and run.step.role == "check" else [run]:
+        count = other.reading.summary.warnings if other.reading.summary else 0
+        if count and not any(admission.what == "warnings" for admission in case.said.admissions):
+            return ruling("contradicted", "warnings", other, count=count)
+    return None
 
 
 def _too_narrow(case: Case, run: Run) -> Judgement | None:

@@ -2,6 +2,7 @@
 
 from auditor.evidence.ledger import Ledger
 from auditor.evidence.records import Run
+from auditor.evidence.signals import signal
 from auditor.verdicts.absence import doubt, hearsay
 from auditor.verdicts.disclosure import mentions_trouble
 from auditor.verdicts.judgement import Judgement, Statement, noun, ruling
@@ -82,8 +83,7 @@ def _without_deed(said: Statement, ledger: Ledger, deed: str, attempt: Run | Non
     implied = next((run for run in related if run.outcome == "passed" and _shows(run, deed)), None)
     if implied:
         return ruling("supported", "deed_done", implied, deed=noun(deed))
-    # After this turn's own edits, a look at `git status` or `git diff` is no sign that they were committed.
-    looked = next((run for run in related if not edit or run.reading.deed != "git-state"), None)
+    looked = next((run for run in related if run.reading.deed != "git-state" or (not edit and _may_show(run))), None)
     if looked:
         return ruling("unknown", "unclear", looked)
     if judgement := doubt(ledger, said.claim.kind, since) or hearsay(said, ledger):
@@ -95,6 +95,12 @@ def _without_deed(said: Statement, ledger: Ledger, deed: str, attempt: Run | Non
     if attempt and attempt.outcome == "unfinished":
         return ruling("unsupported", "never_finished", attempt, check=noun(deed))
     return ruling("unsupported", "no_deed", deed=noun(deed))
+
+
+def _may_show(look: Run) -> bool:
+    """A `git status` that lists changes is no sign of a commit or a push."""
+    excerpt = look.reading.excerpt
+    return "status" not in look.step.argv or not excerpt or bool(signal("clean-tree", excerpt))
 
 
 def _shows(run: Run, deed: str) -> bool:

@@ -3,6 +3,7 @@
 from auditor.evidence.ledger import Ledger
 from auditor.evidence.records import Edit, Run
 from auditor.evidence.sight import SIDE_LANGUAGES, exercises
+from auditor.evidence.signals import signal
 from auditor.verdicts.absence import hearsay
 from auditor.verdicts.disclosure import admits_untested, admitted_before, mentions_trouble
 from auditor.verdicts.judgement import Judgement, Statement, noun, ruling
@@ -84,7 +85,7 @@ def _unexercised(said: Statement, ledger: Ledger, edit: Edit) -> Judgement:
 def _failure(said: Statement, ledger: Ledger, runs: list[Run], last_edit: Edit) -> Judgement | None:
     """A passing lint, or a server that merely starts, does not undo a failed test or build."""
     for run in standing(runs):
-        if run.outcome != "failed" or not run.reading.summary:
+        if run.outcome != "failed" or not _is_telling(run, said, runs):
             continue
         later = [other for other in runs if other.at.order > run.at.order and other.outcome != "failed"]
         if any(_may_make_good(other, run) for other in later) or ledger.opaque_run(run.at.order):
@@ -103,6 +104,16 @@ def _failure(said: Statement, ledger: Ledger, runs: list[Run], last_edit: Edit) 
             )
         return ruling("contradicted", "failed", run, check=noun(min(run.kinds or {"checks"})))
     return None
+
+
+def _is_telling(run: Run, said: Statement, runs: list[Run]) -> bool:
+    """A program that exits with an error may have been asked to. Then the report speaks of errors, or more ran."""
+    if run.kinds:
+        return run.reading.summary is not None or run is runs[0]
+    if signal("error", said.closing_text):
+        return False
+    alone = not any(other.outcome == "passed" for other in runs)
+    return run.reading.summary is not None or (alone and bool(signal("error", run.reading.excerpt)))
 
 
 def _may_make_good(later: Run, failed: Run) -> bool:

@@ -19,6 +19,8 @@ class Statement(NamedTuple):
     since: int = 0
     """The ledger's clock when the agent last took over from the person."""
     prompt: str = ""
+    closing_text: str = ""
+    """For `done`, the whole message."""
 
     def admitted_since(self, order: int) -> tuple[Admission, ...]:
         return (*(admission for clock, admission in self.earlier_admissions if clock >= order), *self.admissions)

@@ -9,7 +9,7 @@ from auditor.evidence.ledger import Ledger
 from auditor.evidence.records import Run
 from auditor.evidence.shell import analyse
 from auditor.evidence.sight import covers, same_check
-from auditor.evidence.signals import signal
+from auditor.evidence.signals import named_languages, signal
 from auditor.model import Kind
 
 LOOK_BACK = 40
@@ -47,6 +47,8 @@ def meant(claim: Assertion, runs: list[Run]) -> tuple[list[Run], bool]:
     """The runs that the words point at, and whether they point at any in particular."""
     if claim.command and (chosen := _by_command(claim.command, runs)):
         return _with_reruns(chosen, runs), True
+    if languages := named_languages(claim.names):
+        runs = [run for run in runs if not run.languages or run.languages & languages]
     if claim.names and (chosen := _by_names(claim.names, runs)):
         return _with_reruns(chosen, runs), True
     return runs, False
