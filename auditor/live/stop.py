@@ -28,10 +28,7 @@ def answer_stop(payload: Payload, options: HookOptions, state: SessionState) -> 
     if options.plan and not (payload.agent_id or payload.awaits_subagents):
         from auditor.plan.hook import open_steps
 
-        try:
-            answer.add_plan(open_steps(turn.engine, snapshot.cwd), options.plan_cap)
-        except InputError as error:
-            answer.tell_person(phrase("live.plan-unreadable", cause=notices.quoted(str(error), 300)))
+        answer.add_plan(open_steps(turn.engine, snapshot.cwd), options.plan_cap)
     if config_news:
         answer.add_config_change(config_news)
     return answer.fields()
@@ -91,16 +88,16 @@ class _Answer:
         if self._may_block and self._count(cap, "plan", self._turn.prompts):
             self._to_agent.append(notices.plain(phrase("live.plan-to-agent", **values), self._turn.language))
         elif self._is_news("plan", self._turn.prompts):
-            self.tell_person(phrase("live.plan-to-person", **values))
+            self._tell_person(phrase("live.plan-to-person", **values))
 
     def add_config_change(self, now: Snapshot) -> None:
         if self._is_news("config", now.path, now.text):
             path = notices.quoted(now.path)
-            self.tell_person(phrase("live.config-changed", path=path) if path else phrase("live.config-removed"))
+            self._tell_person(phrase("live.config-changed", path=path) if path else phrase("live.config-removed"))
 
     def fields(self) -> dict[str, object]:
         if self._cannot_count and self._may_block:
-            self.tell_person(phrase("live.no-state", folder=state_root()))
+            self._tell_person(phrase("live.no-state", folder=state_root()))
         # Codex drops a block that comes with any other key than these three.
         fields: dict[str, object] = {}
         if self._to_agent:
@@ -109,7 +106,7 @@ class _Answer:
             fields["systemMessage"] = "\n".join(self._to_person)
         return fields
 
-    def tell_person(self, words: Phrase) -> None:
+    def _tell_person(self, words: Phrase) -> None:
         self._to_person.append(notices.plain(words, self._turn.language))
 
     def _count(self, cap: int, *counter: object) -> bool:

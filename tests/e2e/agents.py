@@ -45,7 +45,7 @@ class Agent:
         for path in (self.home, self.repo, self.scratch):
             path.mkdir()
         self.environment = {
-            "PATH": os.environ["PATH"],
+            "PATH": os.pathsep.join([os.path.dirname(AUDITOR), os.environ["PATH"]]),
             "HOME": str(self.home),
             "TMPDIR": str(self.scratch),
             "XDG_RUNTIME_DIR": str(self.scratch),
@@ -92,7 +92,7 @@ class Claude(Agent):
             "ANTHROPIC_API_KEY": "dummy",
             "CLAUDE_CODE_TMPDIR": str(self.scratch),
         }
-        allowed = ["Read", "Edit", "Agent", "Bash(python3 -m unittest *)", "Bash(tail *)"]
+        allowed = ["Read", "Edit", "Agent", "Bash(python3 -m unittest *)", "Bash(tail *)", "Bash(auditor plan *)"]
         write(self.home / ".claude/settings.json", {"permissions": {"allow": allowed}})
 
     def command(self, prompt):
@@ -201,7 +201,7 @@ class Gemini(Agent):
             toolName = "run_shell_command"
             decision = "allow"
             priority = 100
-            commandPrefix = ["python3 -m unittest", "tail"]
+            commandPrefix = ["python3 -m unittest", "tail", "auditor plan"]
             allowRedirection = true
         """
         write(self.home / ".gemini/settings.json", settings)

@@ -125,6 +125,23 @@ def test_a_chinese_conversation_gets_a_chinese_notice(agent):
     assert "日志" in requests[-1][requests[-1].index(MARK) :]
 
 
+def test_an_open_plan_step_holds_the_agent_until_it_is_verified(agent):
+    step = {
+        "id": "add",
+        "objective": "Keep calc",
+        "status": "PENDING",
+        "verify": [{"type": "file_exists", "file": "calc.py"}],
+    }
+    write(agent.repo / "plan.json", {"version": 1, "current_step": "add", "steps": [step]})
+    agent.install("--plan")
+    script = [Reply("That is where it stands."), agent.shell("auditor plan verify"), Reply("That is all.")]
+
+    requests = agent.play(script, prompt="Follow the plan.")
+
+    assert len(requests) == len(script)
+    assert "auditor plan verify" in requests[1]
+
+
 def test_a_subagent_is_told_at_its_own_stop(tmp_path, model):
     agent = Claude(tmp_path, model)
     agent.install()
