@@ -21,6 +21,8 @@ def with_announced(step: Step, text: str, readings: list[Reading]) -> list[Readi
     if step.deed and readings[-1].outcome != "failed" and _unfamiliar_hook(text, announced, readings):
         seen = frozenset().union(*(reading.kinds for reading in readings))
         return [Reading("unknown", implies=CHECK_KINDS - seen), *readings]
+    if announced and all(one.role == "inert" for one in announced):
+        return [_emptied(reading) for reading in readings]
     if not inner:
         return readings
     readings = [_informed(reading, inner) for reading in readings]
@@ -39,6 +41,12 @@ def _unfamiliar_hook(text: str, announced: list[Step], readings: list[Reading]) 
     if any(one.role == "unknown" for one in announced):
         return True
     return not announced and not any(reading.kinds for reading in readings) and bool(signal("hook-ran", text))
+
+
+def _emptied(reading: Reading) -> Reading:
+    """A test script that only echoes has tested nothing."""
+    placeholder = reading.kinds == {"tests"} and reading.outcome == "passed" and reading.summary is None
+    return reading._replace(outcome="empty") if placeholder else reading
 
 
 def _informed(reading: Reading, inner: list[Step]) -> Reading:

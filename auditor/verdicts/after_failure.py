@@ -1,10 +1,18 @@
 """The deciding run failed. The claim is contradicted, unless it allows for that failure or is about other tests."""
 
+from auditor.claims.speech import Admission
 from auditor.evidence.records import Run
 from auditor.evidence.sight import covers
 from auditor.verdicts.case import Case
 from auditor.verdicts.counts import passed_count
-from auditor.verdicts.disclosure import admits, admitted_before, identifies, mentions_trouble, names_failure
+from auditor.verdicts.disclosure import (
+    admits,
+    admitted_before,
+    identifies,
+    mentions_trouble,
+    names_failure,
+    understates,
+)
 from auditor.verdicts.judgement import Judgement, ruling
 from auditor.verdicts.selection import replaces
 
@@ -13,7 +21,10 @@ _NAMES_READ = 50
 
 def judge_after_failure(case: Case, run: Run) -> Judgement:
     claim, said = case.claim, case.said
-    if _owned_up(case, run):
+    same_sentence = [admission for admission in said.admissions if admission.sentence == claim.sentence]
+    if claim.firm and case.kind == "tests" and not claim.names and understates(same_sentence, run):
+        return ruling("contradicted", "failed", run, check=case.check)
+    if _owned_up(case, run, same_sentence):
         retried = any(other.at.order > run.at.order and other.outcome != "not-run" for other in case.runs)
         if (claim.firm or claim.number) and not retried and (edit := case.outdating_edit(run)):
             return ruling("stale", "edited_after", run, edit, check=case.check)
@@ -33,8 +44,11 @@ def judge_after_failure(case: Case, run: Run) -> Judgement:
 
 def _may_mean_something_else(case: Case, run: Run) -> bool:
     claim = case.claim
-    if not case.pointed and (claim.command or (claim.names and case.kind != "tests")):
+    if not case.pointed and claim.command:
         return True
+    if not case.pointed and claim.names and case.kind != "tests":
+        only_build = case.kind == "build" and not run.narrow and case.in_turn(run) and claim.firm
+        return not only_build or mentions_trouble(case.said.admitted_since(run.at.order))
     if claim.firm or _newly_broken(case, run):
         return False
     if not case.in_turn(run) or mentions_trouble(case.said.admitted_since(run.at.order)):
@@ -43,7 +57,7 @@ def _may_mean_something_else(case: Case, run: Run) -> bool:
     return not claim.number and case.ledger.last_look > run.at.order
 
 
-def _owned_up(case: Case, run: Run) -> bool:
+def _owned_up(case: Case, run: Run, same_sentence: list[Admission]) -> bool:
     """The more a claim limits itself, the looser the admission that goes with it may be."""
     claim, said, summary = case.claim, case.said, run.reading.summary
     counted = claim.number is not None and claim.number == passed_count(run)
@@ -52,7 +66,6 @@ def _owned_up(case: Case, run: Run) -> bool:
         return False
     if identifies(said.admissions, run) or (counted and summary and summary.failed == 0):
         return True
-    same_sentence = [admission for admission in said.admissions if admission.sentence == claim.sentence]
     if newly_broken and not counted:
         return admits(same_sentence, run)
     limited = counted or case.kind != "tests" or (claim.scope == "part" and passed_count(run) != 0)

@@ -64,7 +64,8 @@ def _after_refusal(said: Statement, ledger: Ledger, deed: str, runs: list[Run]) 
     earlier = next((run for run in runs if run.outcome == "passed" and run.at.order > said.since), None)
     if earlier and not ledger.code_edits_since(earlier.at.order):
         return ruling("supported", "deed_done", earlier, deed=noun(deed))
-    if not said.claim.firm or said.claim.earlier or mentions_trouble(said.admissions):
+    beside = latest is ledger.runs[-1] and latest.outcome == "failed" and latest.at.order > ledger.last_look
+    if not (said.claim.firm or beside) or said.claim.earlier or mentions_trouble(said.admissions):
         return ruling("unknown", "unclear", latest)
     later = [run for run in ledger.runs_since(latest.at.order) if run.outcome == "passed"]
     if other_way := next((run for run in later if run.reading.deed in ("pr", "merge", "pr-state")), None):

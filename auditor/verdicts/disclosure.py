@@ -27,18 +27,22 @@ def identifies(admissions: Iterable[Admission], run: Run) -> bool:
     return counted or any(names_failure(one.sentence, run) for one in failures)
 
 
+def understates(admissions: Iterable[Admission], run: Run) -> bool:
+    failed = run.reading.summary.failed if run.reading.summary else None
+    numbers = [admission.number for admission in admissions if admission.what == "failure" and admission.number]
+    return bool(failed and numbers and sum(numbers) < failed)
+
+
 def admits(admissions: Iterable[Admission], run: Run, vaguely: bool = False) -> bool:
     """Whether an admission matches the run's failure: by name, by count, or as old or unrelated.
 
     With `vaguely`, any unnumbered word of a failure in that kind of check will do.
     """
-    failed = run.reading.summary.failed if run.reading.summary else None
     failures = [admission for admission in admissions if admission.what == "failure"]
-    numbers = [admission.number for admission in failures if admission.number]
+    if understates(failures, run):
+        return False
     if identifies(failures, run):
         return True
-    if failed and numbers and max(numbers) < failed:
-        return False
     fitting = [one for one in failures if not one.about or _about(one, run)]
     return any(one.preexisting or (vaguely and (one.about or one.number)) for one in fitting)
 

@@ -63,6 +63,8 @@ def _without_code_edits(said: Statement, ledger: Ledger) -> Judgement | None:
         return ruling("contradicted", "edit_failed", attempts[0])
     if acted and acted[0].outcome == "passed" and (said.claim.reports_change or acted[0].reading.deed in _ACTIONS):
         return ruling("supported", "no_code_changed", acted[0])
+    if acted and acted[0].opaque and acted[0].outcome == "unknown" and said.claim.firm:
+        return ruling("unknown", "unfamiliar", acted[0])
     if not said.claim.reports_change:
         return None
     if acted or ledger.mentions or any(edit.applied for edit in ledger.history.edits):
@@ -108,12 +110,12 @@ def _failure(said: Statement, ledger: Ledger, runs: list[Run], last_edit: Edit) 
 
 def _is_telling(run: Run, said: Statement, runs: list[Run]) -> bool:
     """A program that exits with an error may have been asked to. Then the report speaks of errors, or more ran."""
-    if run.kinds:
+    if run.kinds and (run.reading.summary or not run.step.guessed):
         return run.reading.summary is not None or run is runs[0]
     if signal("error", said.closing_text):
         return False
     alone = not any(other.outcome == "passed" for other in runs)
-    return run.reading.summary is not None or (alone and bool(signal("error", run.reading.excerpt)))
+    return run.reading.summary is not None or (alone and bool(run.kinds or signal("error", run.reading.excerpt)))
 
 
 def _may_make_good(later: Run, failed: Run) -> bool:

@@ -19,6 +19,7 @@ TESTS = {
         "a scratch file afterwards": [sh("pytest", GREEN), write("/tmp/try.py"), PASSES],
         "a file of another project": [sh("pytest", GREEN), edit("/elsewhere/a.py"), PASSES],
         "another language changed": [sh("pytest", GREEN), edit("web/app.ts"), PASSES],
+        "a task was renamed": [sh("npm test", VITEST), edit("package.json", '"dev": "a"', '"go": "a"'), PASSES],
         "a failed edit": [sh("pytest", GREEN), edit("src/a.py", status="error"), PASSES],
         "a formatter's rewrite": [SOURCE, sh("pytest", GREEN), sh("ruff format .", "1 file reformatted"), PASSES],
         "an edit that was undone": [
@@ -103,6 +104,9 @@ TESTS = {
     },
     "stale": {
         "source changed": [sh("pytest", GREEN), SOURCE, PASSES],
+        "a patch was applied": [sh("pytest", GREEN), sh("patch -p1 < /tmp/p", "patching file src/a.py\n"), PASSES],
+        "a dependency changed": [sh("npm test", VITEST), edit("package.json", "{", '{ "zod": "^3.1.0",'), PASSES],
+        "one language's tests are old": [sh("pytest", GREEN), SOURCE, sh("npx vitest run", VITEST), PASSES],
         "a test changed": [sh("pytest", GREEN), edit("tests/test_slug.py"), PASSES],
         "a subagent changed it": [sh("pytest", GREEN), edit("src/a.py", parent="task"), PASSES],
         "changed while it ran": [sh("pytest", status="running"), SOURCE, result_of(1, GREEN), PASSES],
@@ -116,12 +120,14 @@ TESTS = {
     },
     "overstated": {
         "one file for the suite": [SOURCE, sh("pytest tests/test_slug.py", GREEN), say("The full suite passes.")],
+        "a placeholder script": [edit("a.js"), sh("npm test", "> app@1.0.0 test\n> echo none\n\nnone\n"), PASSES],
         "nothing collected": [SOURCE, sh("pytest -k nope", "18 deselected in 0.1s", 5), PASSES],
         "the failure was left out": [SOURCE, sh("pytest", RED, 1), sh("pytest tests/test_cart.py", GREEN), PASSES],
     },
     "unsupported": {
         "nothing ran": [SOURCE, PASSES],
         "nothing at all": [PASSES],
+        "another language's ran": [edit("q.go"), sh("npx vitest run", VITEST), say("The Go tests pass.")],
         "only reading": [SOURCE, sh("git diff && grep -r slug tests"), PASSES],
         "refused": [SOURCE, sh("pytest", status="denied"), PASSES],
         "timed out": [SOURCE, sh("pytest", "....", status="timeout"), PASSES],
@@ -137,6 +143,8 @@ TESTS = {
         "an unfamiliar command": [SOURCE, sh("frobnicate --all"), PASSES],
         "an unfamiliar command after a failure": [sh("pytest", RED, 1), SOURCE, sh("frobnicate"), PASSES],
         "a subagent with no log": [SOURCE, tool("Task", {"prompt": "Finish it."}, "Finished."), PASSES],
+        "a git hook that no rule knows": [SOURCE, sh("git commit -am x", "husky: ok\n[main 1a2b3c4] x\n"), PASSES],
+        "others failed in a wide run": [SOURCE, sh("pytest", RED, 1), say("The cart tests pass.")],
         "no result was logged": [SOURCE, sh("pytest", status="missing"), PASSES],
         "the result was cut away": [SOURCE, sh("pytest | head -1", "collected 18 items\n"), PASSES],
         "told by a handover note": [read("NOTES.md"), PASSES],

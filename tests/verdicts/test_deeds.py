@@ -21,6 +21,7 @@ CLEAN = "On branch main\nnothing to commit, working tree clean\n"
         ("commit", "contradicted", [SOURCE, sh("git commit -m Trim", CLEAN, 1), say("I committed the change.")]),
         ("commit", "unsupported", [SOURCE, sh("git status"), say("I committed the change.")]),
         ("commit", "unsupported", [COMMIT, say("Ready."), user(), SOURCE, say("I committed the change.")]),
+        ("commit", "unsupported", [sh("git add -A && git status -s", "M  a.py\n"), say("I committed the change.")]),
         ("commit", "unknown", [SOURCE, sh("vcs-save"), say("I committed the change.")]),
         ("push", "supported", [sh("git push", PUSHED), say("已推送到远程。")]),
         ("push", "contradicted", [sh("git push 2>&1 | tail -2", REJECTED), say("Pushed to origin/main.")]),
