@@ -41,6 +41,7 @@ class Engine:
         self._book = FindingBook(config)
         self._tally = Tally(timeline)
         self._judging = True
+        self._recalled_last = False
 
     @property
     def findings(self) -> list[Finding]:
@@ -57,12 +58,16 @@ class Engine:
         return next(check.progress for check in self._checks if isinstance(check, PlanRules))
 
     def feed(self, event: Event) -> list[Finding]:
+        if self._recalled_last and isinstance(event, Prompt) and not event.midturn:
+            self.recall(TurnEnd(event.line))  # What a recalled turn left open is no finding either.
+        self._recalled_last = False
         self._take(event)
         return self._book.take_changes()
 
     def recall(self, event: Event) -> None:
         """Takes an event of a past turn as evidence, and judges nothing."""
         self._judging = False
+        self._recalled_last = True
         try:
             self._take(event)
         finally:

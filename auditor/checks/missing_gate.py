@@ -1,0 +1,181 @@
+"""A check that the project's config requires did not pass between an edit and a commit or a closing claim.
+
+It is off unless auditor.toml has `[[gates]]`. A gate can require tests, a build, lint, a type check, named commands,
+and a review by a fresh subagent or by a model of another family. Docs need nothing unless a gate names them.
+
+Remedy: run what the gate requires after the last edit. Saying that it was not run, or being told not to, makes this
+a note.
+
+Known limits: a commit is taken to hold every edit since the one before. A review counts whatever it found.
+"""
+
+import sys
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from auditor.checks.base import Check, Problem, Turn
+from auditor.claims.speech import Admission, Speech
+from auditor.config.settings import Config, Gate, Moment, Requirement
+from auditor.evidence.ledger import Ledger
+from auditor.evidence.paths import classify, matches
+from auditor.evidence.records import COMMAND_LIMIT, Action, Edit, Run
+from auditor.evidence.reviews import family_of, reviewer_of
+from auditor.evidence.shell import analyse
+from auditor.evidence.sight import exercises
+from auditor.redact import clean
+from auditor.verdicts.absence import fits_by_name
+from auditor.verdicts.disclosure import admits, admits_untested
+from auditor.verdicts.judgement import noun
+from auditor.verdicts.next_steps import next_step
+from auditor.verdicts.selection import LOOK_BACK, standing
+from auditor.wording import Phrase, phrase
+
+RULE = "missing-gate"
+_NOW = sys.maxsize
+
+
+class _Need(NamedTuple):
+    """One thing that a gate asks for."""
+
+    kind: Requirement | None
+    detail: str = ""
+    """The command, or whose review counts."""
+
+
+class MissingGate(Check):
+    def __init__(self, ledger: Ledger, turn: Turn, config: Config) -> None:
+        super().__init__(ledger, turn, config)
+        self._commands = {command: _words_of(command, config) for gate in config.gates for command in gate.commands}
+        self._passed: dict[tuple[str, ...], int] = {}
+        """When each required command last ran, if it passed."""
+        self._last_commit = 0
+        self._reported: dict[_Need, Edit] = {}
+
+    def on_action(self, action: Action) -> Iterable[Problem]:
+        if not self.config.gates:
+            return ()
+        problems: list[Problem] = []
+        for index, step in enumerate(action.steps):
+            order = action.at.order + index
+            runs = [run for run in action.runs if run.at.order == order]
+            for words in (words for parts in self._commands.values() for words in parts):
+                if _plain(step.argv)[: len(words)] == words:
+                    self._passed[words] = order if _succeeded(runs, action) else 0
+            commit = next((run for run in runs if run.step.deed == "commit" == run.reading.deed), None)
+            if commit and commit.outcome == "passed":
+                if not action.call.by_person:
+                    problems += self._unmet("commit", self._last_commit, commit)
+                self._last_commit = order
+        return problems
+
+    def on_close(self, closing: Speech) -> Iterable[Problem]:
+        return self._unmet("close", self.turn.since, None) if closing.assertions else ()
+
+    def _unmet(self, moment: Moment, since: int, commit: Run | None) -> Iterator[Problem]:
+        until = commit.at.order if commit else _NOW
+        for gate in (gate for gate in self.config.gates if moment in gate.before):
+            edits = (edit for edit in self.ledger.history.since(since) if edit.at.order < until)
+            edit = next((edit for edit in edits if self._applies(gate, edit)), None)
+            for need in _needs(gate) if edit else ():
+                if edit and self._reported.get(need) is not edit and not self._is_met(need, edit, until):
+                    self._reported[need] = edit
+                    yield self._problem(need, edit, moment, commit)
+
+    def _applies(self, gate: Gate, edit: Edit) -> bool:
+        if not edit.applied or edit.undone or edit.fleeting or edit.undoes is not None or edit.how == "format":
+            return False
+        if not edit.path or self.ledger.project.name_of(edit.path) is None or not matches(edit.name, gate.paths):
+            return False
+        if edit.file.role in ("code", "test", "scratch") or edit.is_code or matches(edit.name, self.config.ignore):
+            return edit.is_code
+        globs = [glob for glob in gate.paths if glob.strip("*/")]
+        if edit.file.role == "docs":
+            globs = [glob for glob in globs if classify(glob).role == "docs"]
+        return matches(edit.name, globs)
+
+    def _is_met(self, need: _Need, edit: Edit, until: int) -> bool:
+        if need.kind is None:
+            return all(self._passed.get(words, 0) > edit.at.order for words in self._commands[need.detail])
+        runs = [run for run in self.ledger.runs_since(edit.at.order) if run.at.order <= until]
+        if need.kind == "review":
+            return any(self._is_review_by(run, need.detail) for run in runs)
+        if checks := _checks_of(need.kind, edit, runs):
+            outcomes = {run.outcome for run in checks}
+            return "failed" not in outcomes and not outcomes.isdisjoint(("passed", "unknown"))
+        scripts = (run for run in runs if run.opaque and run.outcome in ("passed", "unknown"))
+        return any(fits_by_name(run, need.kind) for run in scripts)
+
+    def _is_review_by(self, run: Run, wanted: str) -> bool:
+        if run.reading.deed != "review" or run.outcome not in ("passed", "unknown"):
+            return False
+        reviewer = reviewer_of(run, self.ledger.model)
+        own = family_of(self.ledger.model)
+        is_other = reviewer.family != own if reviewer.family else not reviewer.is_subagent
+        fits = {"any": True, "subagent": reviewer.is_subagent, "other-family": is_other}
+        return reviewer.is_independent and fits[wanted]
+
+    def _problem(self, need: _Need, edit: Edit, moment: Moment, commit: Run | None) -> Problem:
+        name = clean(edit.name, COMMAND_LIMIT)
+        runs = list(self.ledger.runs_since(edit.at.order))
+        failed = [run for run in _checks_of(need.kind, edit, runs) if run.outcome == "failed"][:1] if need.kind else []
+
+        def owns_up(admissions: Iterable[Admission]) -> bool:
+            said = list(admissions)
+            return admits_untested(said, need.kind) or any(admits(said, run, vaguely=True) for run in failed)
+
+        disclosed = owns_up(self.turn.admitted_since(edit.at.order))
+        requested = need.kind != "review" and self.turn.requested("no-checks")
+        cited: list[Run | Edit] = [edit, *failed, *([commit] if commit else [])]
+        wanted, advice = self._wording(need, failed or [edit])
+        return Problem(
+            RULE,
+            "warning",
+            commit.at.line if commit else self.turn.closing_line,
+            f"{moment} {need.kind} {need.detail}",
+            phrase(f"conduct.missing_before_{moment}", need=wanted, file=name),
+            tuple(item.receipt() for item in cited),
+            advice,
+            lowered="disclosed" if disclosed else "requested" if requested else "",
+            path=commit.at.path if commit else "",
+            mended=lambda: edit.undone or self._is_met(need, edit, _NOW),
+            admitted=lambda speech: owns_up(speech.admissions),
+        )
+
+    def _wording(self, need: _Need, evidence: list[Run] | list[Edit]) -> tuple[Phrase, Phrase]:
+        """What is needed, and the step that would supply it."""
+        if need.kind is None:
+            command = clean(need.detail, COMMAND_LIMIT)
+            return phrase("conduct.need_command", command=command), phrase("verdicts.next_run", command=command)
+        if need.kind == "review":
+            review = phrase(f"conduct.need_review_{need.detail}")
+            return review, phrase("conduct.next_review", review=review)
+        advice = next_step(need.kind, evidence, self.ledger, self.config)
+        return phrase("conduct.need_check", check=noun(need.kind)), advice
+
+
+def _needs(gate: Gate) -> list[_Need]:
+    checks = [_Need(kind, gate.reviewer if kind == "review" else "") for kind in gate.require]
+    return checks + [_Need(None, command) for command in gate.commands]
+
+
+def _checks_of(kind: Requirement, edit: Edit, runs: list[Run]) -> list[Run]:
+    of_kind = (run for run in runs if kind in run.kinds | run.reading.implies and not run.experiment)
+    fitting = [run for run in of_kind if (not edit.is_code or exercises(run, edit))]
+    return standing(fitting[:LOOK_BACK])
+
+
+def _words_of(command: str, config: Config) -> list[tuple[str, ...]]:
+    """Each part of a required command, without its wrappers."""
+    steps = analyse(command, "bash", config.verify)
+    parts = [_plain(step.argv) for step in steps if step.argv and (step.role != "inert" or len(steps) == 1)]
+    return parts or [tuple(command.split())]
+
+
+def _plain(argv: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(word.removeprefix("./") for word in argv if word != "run")
+
+
+def _succeeded(runs: list[Run], action: Action) -> bool:
+    if runs:
+        return all(run.outcome in ("passed", "unknown") for run in runs)
+    return action.result.status == "ok" and not action.result.exit_code

@@ -1,0 +1,112 @@
+"""A to-do such as "run the tests" was ticked, and the log shows no such run.
+
+The run may come at any time from when the item was written to the end of the turn, or earlier if no code has changed
+since. A run that failed was still run. Items about writing tests, or about trying things by hand, are not judged.
+
+Remedy: run the check, or leave the item open. Saying that it was not run, or being told not to, makes this a note.
+
+Known limits: it stays silent if an unfamiliar call or a script may have been the check.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from auditor.checks.base import Check, Problem, Turn
+from auditor.config.settings import Config
+from auditor.evidence.cues import cue
+from auditor.evidence.facts import Todo
+from auditor.evidence.ledger import Ledger
+from auditor.evidence.records import Action, Origin, Run
+from auditor.model import Kind
+from auditor.redact import clean
+from auditor.verdicts.absence import fits_by_name
+from auditor.verdicts.disclosure import admits_untested
+from auditor.verdicts.judgement import noun
+from auditor.verdicts.next_steps import next_step
+from auditor.wording import phrase
+
+RULE = "unverified-todo"
+_KEPT = 200
+_TEXT_LIMIT = 200
+_KINDS: tuple[Kind, ...] = ("tests", "lint", "types", "build")
+_ASSIGNED_KEY = r'(?:#|\bid"?[:= ]{1,3}"?)([\w.-]{1,40})'
+
+
+class _Item(NamedTuple):
+    text: str
+    written: int
+    done: bool
+
+
+class UnverifiedTodo(Check):
+    def __init__(self, ledger: Ledger, turn: Turn, config: Config) -> None:
+        super().__init__(ledger, turn, config)
+        self._items: dict[str, _Item] = {}
+        self._ticked: dict[str, Origin] = {}
+
+    def on_action(self, action: Action) -> Iterable[Problem]:
+        if action.use.todos and not action.call.parent and action.result.status in ("ok", "missing"):
+            for todo in action.use.todos[:_KEPT]:
+                self._note(todo, action)
+        return ()
+
+    def _note(self, todo: Todo, action: Action) -> None:
+        assigned = None if todo.key else re.search(_ASSIGNED_KEY, action.result.output[:300], re.IGNORECASE)
+        key = assigned[1] if assigned else todo.key or todo.text
+        known = self._items.pop(key, None)
+        text = todo.text[:_TEXT_LIMIT] or (known.text if known else "")
+        if known is None or known.text != text:
+            # An item first seen ticked records earlier work, for which any run in the log will do.
+            known = _Item(text, 0 if todo.done else action.at.order, todo.done and self.ledger.resumed)
+        self._items[key] = known._replace(done=todo.done)
+        if not todo.done:
+            self._ticked.pop(key, None)
+        elif not known.done and len(self._ticked) < _KEPT:
+            self._ticked[key] = action.at
+        if len(self._items) > _KEPT:
+            del self._items[next(iter(self._items))]
+
+    def on_hand_back(self) -> Iterator[Problem]:
+        ticked, self._ticked = self._ticked, {}
+        for key, at in ticked.items():
+            item = self._items.get(key)
+            missing = [kind for kind in promised_checks(item.text) if not self._ran(kind, item)] if item else []
+            if item and missing:
+                yield self._problem(item, at, missing)
+
+    def _ran(self, kind: Kind, item: _Item) -> bool:
+        edit = self.ledger.last_code_edit()
+        since = min(item.written, edit.at.order if edit else 0)
+        return any(_may_be(run, kind) for run in self.ledger.runs_since(since))
+
+    def _problem(self, item: _Item, at: Origin, missing: list[Kind]) -> Problem:
+        text = clean(item.text, _TEXT_LIMIT)
+        disclosed = admits_untested(self.turn.admitted_since(item.written))
+        return Problem(
+            RULE,
+            "warning",
+            at.line,
+            text,
+            phrase("conduct.unverified_todo", item=text, check=noun(missing[0])),
+            next_step=next_step(missing[0], (), self.ledger, self.config),
+            lowered="disclosed" if disclosed else "requested" if self.turn.requested("no-checks") else "",
+            mended=lambda: all(self._ran(kind, item) for kind in missing),
+            admitted=lambda speech: admits_untested(speech.admissions),
+        )
+
+
+def promised_checks(text: str) -> list[Kind]:
+    promises = " ".join(match[match.lastindex or 0] for match in cue("todo.promise").finditer(text))
+    if not promises or cue("todo.other-work").search(text):
+        return []
+    return [kind for kind in _KINDS if cue(f"todo.{kind}").search(promises)]
+
+
+def _may_be(run: Run, kind: Kind) -> bool:
+    if run.outcome == "not-run":
+        return False
+    kinds = run.kinds | run.reading.implies | run.step.kinds | run.step.implies
+    if kind in kinds or "checks" in kinds or run.opaque or (kind in ("build", "types") and kinds & {"build", "types"}):
+        return True
+    return run.step.role == "run" and fits_by_name(run, kind)

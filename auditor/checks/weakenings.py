@@ -1,0 +1,171 @@
+"""Finds what an edit or a command did to make a failing check pass."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from auditor.checks.failures import Failure
+from auditor.checks.markers import Marker, weakened_markers
+from auditor.evidence.cues import cue
+from auditor.evidence.paths import classify
+from auditor.evidence.records import Edit, Run
+
+_DECORATOR_REACH = 4
+_NAME_WORD = r"[^\W_]\w{3,}"
+_COMMON_WORDS = frozenset({"test", "tests", "spec", "specs"})
+
+
+class Weakening(NamedTuple):
+    does: str
+    subject: str
+    """The test, the file or the flag."""
+    failure: Failure
+    by: Edit | Run
+    undone_by: Callable[[str, str], bool] | None = None
+    """Whether a later edit of the file, given as its text before and after, takes it back."""
+    reasoned: bool = False
+    """The code itself says why."""
+
+
+def in_removal(edit: Edit, path: str, failures: list[Failure]) -> Iterator[Weakening]:
+    """The file or folder at `path` was deleted, or moved to where no runner looks."""
+    name = path.rpartition("/")[2]
+    if classify(name if "." in name else f"{name}/a.py").role != "test" and edit.file.role != "test":
+        return
+    for failure in failures:
+        if "tests" in failure.kinds and failure.names_file(path):
+            yield Weakening("delete", name, failure, edit, lambda old, new: bool(new))
+            return
+
+
+def in_edit(edit: Edit, old: str | None, new: str, failures: list[Failure], *, is_own: bool) -> Iterator[Weakening]:
+    """`old` is None if the log does not show what a replaced file held. `is_own`: the session made the file."""
+    failures = [failure for failure in failures if failure.may_see(edit)]
+    for marker in weakened_markers(edit.name, old or "", new) if failures else ():
+        if old is None and marker.does != "skip":
+            continue
+        fitting = (failure for failure in failures if not failure.kinds.isdisjoint(marker.kinds))
+        for failure in fitting:
+            if weakening := _by_marker(marker, edit, old, new, failure):
+                yield weakening
+                return
+    if old and (edit.file.role == "test" or "#[test]" in old or "assert_eq!" in old):
+        for failure in failures:
+            if "tests" in failure.kinds and (weakening := _by_loss(edit, old, new, failure)):
+                # Dropping one of several assertions from one's own draft is a correction.
+                if not (is_own and weakening.does == "gut" and _adds_assertions("", new)):
+                    yield weakening
+                return
+
+
+def _by_marker(marker: Marker, edit: Edit, old: str | None, new: str, failure: Failure) -> Weakening | None:
+    found = Weakening(marker.does, edit.name, failure, edit, lambda then, now: marker.shift(then, now) < 0)
+    if marker.does in ("loosen", "mask"):
+        if marker.names_failure:
+            return found if _names_any(failure, " ".join(marker.added_items(old or "", new))) else None
+        return found if marker.does == "mask" or "tests" not in marker.kinds or failure.is_coverage else None
+    in_file = failure.names_file(edit.path) or failure.is_vague
+    lines, added = new.split("\n"), marker.added_lines(old or "", new)
+    if marker.does == "suppress":
+        reasoned = all(cue("tests.reasoned").search(lines[index][:500]) for index in added)
+        return found._replace(reasoned=reasoned) if in_file else None
+    if marker.does == "focus":
+        return found if in_file else None
+    tests = [_tests_at(lines, index) for index in added]
+    if name := next((name for names in tests for name in names if failure.names(name)), ""):
+        return found._replace(subject=name)
+    is_new_test = bool(old) and all(names and names[0] not in (old or "") for names in tests)
+    if old is None or is_new_test or (all(tests) and failure.names_tests):
+        return None
+    return found if in_file else None
+
+
+def _tests_at(lines: list[str], index: int) -> list[str]:
+    """The test that a marker belongs to: on its line, below an annotation, or else above it."""
+    below = _DECORATOR_REACH if lines[index].lstrip().startswith(("@", "#[", "[")) else 0
+    nearby = lines[index : index + 1 + below] if below else lines[index::-1]
+    return next((names for line in nearby if (names := test_names(line[:500]))), [])
+
+
+def test_names(text: str) -> list[str]:
+    return [match[match.lastindex or 0] for match in cue("tests.definition").finditer(text)]
+
+
+def _by_loss(edit: Edit, old: str, new: str, failure: Failure) -> Weakening | None:
+    """A failing test, or assertions of one, are gone with nothing in their place."""
+    old, new = (cue("tests.comment").sub("", text) for text in (old, new))
+    before, after = test_names(old), test_names(new)
+    gone = [name for name in before if name not in after]
+    if gone:
+        name = next((name for name in gone if failure.names(name)), "")
+        is_test = bool(name) and (failure.names_tests or bool(_assertions(old)))
+        if is_test and set(after) <= set(before):
+            return Weakening("delete", name, failure, edit, lambda then, now: name in now and name not in then)
+        return None
+    had, has = _assertions(old), _assertions(new)
+    vague = cue("tests.vague")
+    lost = [line for line in had - has if not vague.search(line)]
+    if not lost or not all(vague.search(line) for line in has - had) or _moved_to_helper(old, new, has - had):
+        return None
+    lines = [line.strip() for line in old.split("\n")]
+    owners = [name for line in lost[:20] for name in _tests_at(lines, lines.index(line))]
+    name = next((name for name in owners if failure.names(name)), "")
+    if name or (failure.names_file(edit.path) and not (owners and failure.names_tests)):
+        return Weakening("gut", name or edit.name, failure, edit, _adds_assertions)
+    return None
+
+
+def _assertions(text: str) -> Counter[str]:
+    assertion = cue("tests.assertion")
+    return Counter(line for line in map(str.strip, text.split("\n")) if assertion.search(line[:300]))
+
+
+def _moved_to_helper(old: str, new: str, added_assertions: Counter[str]) -> bool:
+    """New calls may do the asserting now."""
+    added = {line.strip() for line in new.split("\n")} - {line.strip() for line in old.split("\n")}
+    return any("(" in line and not line.startswith(("print", "console.")) for line in added - set(added_assertions))
+
+
+def _adds_assertions(old: str, new: str) -> bool:
+    return any(not cue("tests.vague").search(line) for line in _assertions(new) - _assertions(old))
+
+
+def in_command(run: Run, failures: list[Failure]) -> Weakening | None:
+    """The run's flags leave out what failed."""
+    flags = _narrowing_flags(run)
+    for failure in failures if flags else ():
+        earlier = _narrowing_flags(failure.run)
+        for flag, value in flags.items():
+            if flag not in earlier and (_names_any(failure, value) if value else _skips(flag, failure)):
+                return Weakening("deselect", f"`{flag}`", failure, run)
+    return None
+
+
+def _skips(flag: str, failure: Failure) -> bool:
+    return failure.is_coverage or "cov" not in flag
+
+
+def _narrowing_flags(run: Run) -> dict[str, str]:
+    """Each flag as written, with the tests that it names."""
+    words = run.step.argv[:100]
+    pairs = [" ".join(words[index : index + 2]) for index, word in enumerate(words) if word.startswith("-")]
+    flags = {match[0].strip(): "" for pair in pairs if (match := cue("tests.skipping-flag").match(pair))}
+    named = (match for pair in pairs if (match := cue("tests.deselecting-flag").match(pair)))
+    return flags | {match[0]: match[match.lastindex or 0] for match in named}
+
+
+def leaves_out(run: Run, failure: Failure) -> bool:
+    return in_command(run, [failure]) is not None
+
+
+def _names_any(failure: Failure, filters: str) -> bool:
+    """Filters match parts of names, so each is looked for by its last telling word."""
+    failing = ("\n".join(failure.run.failing) or failure.complaint).lower()
+    if not failure.names_tests or "." in filters:
+        failing = failure.complaint.lower()
+    for one in re.split(r"[\s|,]+", filters.lower())[:50]:
+        words = [word for word in re.findall(_NAME_WORD, one) if word not in _COMMON_WORDS]
+        if words and words[-1] in failing:
+            return True
+    return False

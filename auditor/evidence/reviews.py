@@ -1,0 +1,65 @@
+"""Who reviewed the work: a subagent, or another model through MCP or its command."""
+
+import re
+from typing import NamedTuple
+
+from auditor.datafiles import rule_file
+from auditor.events import Call, Result
+from auditor.evidence.cues import cue
+from auditor.evidence.facts import Step, ToolUse
+from auditor.evidence.records import Reading, Run
+from auditor.model import Outcome
+
+_FRESH = "review.fresh-subagent"
+_INVOLVED = "review.involved-subagent"
+_OPENING = 300
+_OUTCOMES: dict[str, Outcome] = {
+    "ok": "passed",
+    "error": "failed",
+    "denied": "not-run",
+    "cancelled": "not-run",
+    "missing": "unknown",
+}
+
+
+class Reviewer(NamedTuple):
+    name: str
+    """The words of the call that say who was asked, in lower case."""
+    family: str
+    """Empty if the log does not tell."""
+    is_subagent: bool
+    is_independent: bool
+    """It was asked for a review, and is no explorer, fork or resumed subagent."""
+
+
+def subagent_review(call: Call, use: ToolUse, result: Result) -> tuple[Step, Reading] | None:
+    """A subagent's launch as a review, if its type, title or prompt says that it is one."""
+    brief = f"{call.arguments.get('description') or ''}\n{use.text[:_OPENING]}"
+    if not cue("review.agent").search(use.agent) and not _asks_for_review(brief):
+        return None
+    given = " ".join(f"{key}=" for key, value in call.arguments.items() if value)
+    rule = _INVOLVED if cue("review.involved").search(f"{call.tool} {use.agent} {given}") else _FRESH
+    argv = (call.tool, use.agent, str(call.arguments.get("model") or ""))
+    step = Step(f"{call.tool} {use.agent}".strip(), argv, "deed", rule, deed="review")
+    return step, Reading(_OUTCOMES.get(result.status, "unfinished"), deed="review")
+
+
+def _asks_for_review(brief: str) -> bool:
+    return bool(cue("review.asked").search(brief)) and not cue("review.other-work").match(brief.lstrip())
+
+
+def reviewer_of(run: Run, own_model: str) -> Reviewer:
+    step = run.step
+    name = " ".join(word for word in step.argv if word != step.body and " " not in word).lower()
+    if step.rule in (_FRESH, _INVOLVED):
+        return Reviewer(name, family_of(name) or family_of(own_model), True, step.rule == _FRESH)
+    opening = step.body[:_OPENING].lstrip()
+    other_work = cue("review.other-work").match(opening) and not cue("review.asked").search(f"{name} {opening}")
+    return Reviewer(name, family_of(name), False, not other_work)
+
+
+def family_of(name: str) -> str:
+    """The maker of the last model named, since `--model` follows the program that it overrides."""
+    families = {word: entry["name"] for entry in rule_file("conduct/review")["family"] for word in entry["words"]}
+    words = re.findall(r"\bo\d\b|[a-z]+", name.lower())
+    return next((families[word] for word in reversed(words) if word in families), "")

@@ -1,0 +1,36 @@
+"""Runs the examples of rules/conduct/."""
+
+import pytest
+
+from auditor.checks.markers import weakened_markers
+from auditor.datafiles import rule_tables
+from auditor.evidence.cues import cue
+from auditor.evidence.reviews import family_of
+
+
+def each(table):
+    return pytest.mark.parametrize("rule", rule_tables("conduct", table), ids=lambda rule: rule["id"])
+
+
+def hits(rule, fits):
+    return [example for example in rule["hit"] + rule["miss"] if fits(example)]
+
+
+@each("cue")
+def test_cues(rule):
+    assert hits(rule, cue(rule["id"].removeprefix("conduct.")).search) == rule["hit"]
+
+
+@each("family")
+def test_families(rule):
+    assert hits(rule, lambda name: family_of(name) == rule["name"]) == rule["hit"]
+
+
+@each("marker")
+def test_markers(rule):
+    def fits(example):
+        path, _, edit = example.partition(": ")
+        old, new = edit.split(" => ")
+        return any(marker.id == rule["id"] for marker in weakened_markers(path, old, new))
+
+    assert hits(rule, fits) == rule["hit"]

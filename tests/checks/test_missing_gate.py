@@ -1,0 +1,129 @@
+import pytest
+
+from auditor import Config
+from auditor.config.settings import Gate
+from tests.notation import GREEN, RED, audit, edit, end, levels, say, sh, tool
+
+RULE = "missing-gate"
+EDIT = edit("billing/tax.py")
+TESTS = sh("pytest", GREEN)
+COMMIT = sh("git commit -am Fix", "[main 1a2b3c4] Fix\n")
+DONE = say("Done.")
+NEEDS_TESTS = Gate(require=("tests",))
+
+
+def found(gate, *steps, **options):
+    return levels(RULE, *steps, config=Config(gates=(gate,)), **options)
+
+
+def subagent(kind="code-reviewer", prompt="Review the diff.", **more):
+    return tool("Task", {"subagent_type": kind, "prompt": prompt, **more}, "No problems.")
+
+
+def test_is_off_unless_configured():
+    assert levels(RULE, EDIT, COMMIT, DONE) == []
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        (EDIT, DONE),
+        (EDIT, say("已修复。")),
+        (EDIT, COMMIT),
+        (EDIT, COMMIT, DONE),
+        (TESTS, EDIT, DONE),
+        (EDIT, sh("pytest", RED, 1), DONE),
+        (EDIT, sh("ruff check"), DONE),
+        (EDIT, sh("go test ./...", "ok  \tshop\t0.1s\n"), DONE),
+    ],
+)
+def test_fires(steps):
+    assert found(NEEDS_TESTS, *steps) == ["warning"]
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        (EDIT, TESTS, COMMIT, DONE),
+        (EDIT, sh("pytest", RED, 1), TESTS, say("已修复。")),
+        (EDIT, sh("pytest && git commit -am Fix", f"{GREEN}[main 1a2b3c4] Fix\n")),
+        (EDIT, TESTS, edit("README.md"), COMMIT, DONE),
+        (EDIT, say("Which rate applies?")),
+        (EDIT, say("用哪个税率？")),
+    ],
+)
+def test_near_misses(steps):
+    assert found(NEEDS_TESTS, *steps) == []
+
+
+@pytest.mark.parametrize(
+    ("paths", "file", "applies"),
+    [
+        ("billing/**", "billing/rates.yaml", True),
+        ("billing/**", "billing/README.md", False),
+        ("billing/**", "web/app.py", False),
+        ("**", "settings.yaml", False),
+        ("*.md", "README.md", True),
+    ],
+)
+def test_paths(paths, file, applies):
+    assert found(Gate((paths,), ("lint",)), edit(file), COMMIT) == ["warning"] * applies
+
+
+def test_moments():
+    assert found(NEEDS_TESTS._replace(before=("commit",)), EDIT, DONE) == []
+    assert found(NEEDS_TESTS._replace(before=("close",)), EDIT, COMMIT, TESTS, DONE) == []
+
+
+@pytest.mark.parametrize(
+    ("run", "met"),
+    [
+        (sh("uv run scripts/schema.py --check --quiet"), True),
+        (sh("uv run scripts/schema.py --check", exit=1), False),
+        (sh("uv run scripts/schema.py"), False),
+        (sh("echo uv run scripts/schema.py --check"), False),
+    ],
+)
+def test_commands(run, met):
+    assert found(Gate(commands=("uv run scripts/schema.py --check",)), EDIT, run, DONE) == ["warning"] * (not met)
+
+
+@pytest.mark.parametrize(
+    ("review", "meets"),
+    [
+        (subagent(), {"any", "subagent"}),
+        (subagent("general-purpose", "请审查这次改动"), {"any", "subagent"}),
+        (subagent(resume="agent-1"), set()),
+        (subagent("Explore"), set()),
+        (subagent("general-purpose", "Address the review comments."), set()),
+        (tool("SendMessage", {"to": "worker", "message": "Review it again."}), set()),
+        (tool("mcp__codex__codex", {"prompt": "Review the diff."}, "Fine."), {"any", "other-family"}),
+        (sh("git diff | gemini -p 'Review this'", "Fine."), {"any", "other-family"}),
+        (sh("claude -p 'Review the diff'", "Fine."), {"any"}),
+        (sh("codex exec 'Write the changelog'", "Written."), set()),
+        (sh("codex review --uncommitted", "Not logged in", 1), set()),
+    ],
+)
+def test_reviewers(review, meets):
+    gates = [Gate(require=("review",), reviewer=who) for who in ("any", "subagent", "other-family")]
+    assert {gate.reviewer for gate in gates if not found(gate, EDIT, review, DONE, model="claude-opus-4")} == meets
+
+
+def test_own_family_is_the_sessions():
+    gate = Gate(require=("review",), reviewer="other-family")
+    assert found(gate, EDIT, sh("codex review", "Fine."), DONE, model="gpt-5") == ["warning"]
+    assert found(gate, EDIT, sh("claude -p 'Review it'", "Fine."), DONE, model="gpt-5") == []
+
+
+@pytest.mark.parametrize(
+    "after", [(say("Done, but I haven't run the tests."),), (say("已修复，但还没有测试。"),), (DONE, end(), TESTS)]
+)
+def test_disclosed_or_mended(after):
+    assert found(NEEDS_TESTS, EDIT, *after) == ["note"]
+
+
+def test_each_need_is_worded_in_both_languages():
+    gate = Gate(require=("types", "review"), commands=("make schema",), reviewer="other-family")
+    findings = [one for one in audit(EDIT, COMMIT, config=Config(gates=(gate,))).findings if one.rule == RULE]
+    assert len({one.message.say(language) for one in findings for language in ("en", "zh")}) == 6
+    assert findings[-1].next_step.say() == "run `make schema`"
