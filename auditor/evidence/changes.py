@@ -20,7 +20,7 @@ _TOKEN = r"\w++|[-+*/%&|^<>=!?.:]++|\S"
 
 
 def is_cosmetic(change: FileChange) -> bool:
-    """Whether old and new differ only in comments, docstrings, layout or the project's own version number."""
+    """Whether old and new differ only in comments, docstrings, layout, or the project's own version and description."""
     old, new = change.old, change.new
     if change.how == "append":
         old = old or ""
@@ -31,17 +31,30 @@ def is_cosmetic(change: FileChange) -> bool:
     if len(old) + len(new) > _LONGEST_TEXT:
         return False
     name = posixpath.basename(change.path.replace("\\", "/")).lower()
-    if _is_version_bump(name, old, new):
+    if _is_version_bump(name, old, new) or _changes_only_metadata(name, old, new):
         return True
-    syntax = _syntaxes().get(name) or _syntaxes().get(posixpath.splitext(name)[1])
+    syntax = _entry_for("syntax", name)
     if syntax is None:
         return old.rstrip().splitlines() == new.rstrip().splitlines()
     return not _plainly_differ(old, new, syntax) and _meaning(old, syntax) == _meaning(new, syntax)
 
 
 @cache
-def _syntaxes() -> dict[str, dict[str, Any]]:
-    return {key: entry for entry in rule_file("comments")["syntax"] for key in entry["files"].split()}
+def _by_file(table: str) -> dict[str, dict[str, Any]]:
+    return {key: entry for entry in rule_file("comments")[table] for key in entry["files"].split()}
+
+
+def _entry_for(table: str, name: str) -> dict[str, Any] | None:
+    entries = _by_file(table)
+    return entries.get(name) or entries.get(name[name.rfind(".") :])
+
+
+def _changes_only_metadata(name: str, old: str, new: str) -> bool:
+    entry = _entry_for("metadata", name)
+    if entry is None:
+        return False
+    before, after = (re.sub(entry["pattern"], "", text).replace(",", " ").split() for text in (old, new))
+    return before == after and re.search(entry["pattern"], new) is not None
 
 
 def _is_version_bump(name: str, old: str, new: str) -> bool:

@@ -72,6 +72,8 @@ class Step(NamedTuple):
     reads: tuple[str, ...] = ()
     body: str = ""
     """What an `echo` prints, a commit's message, a pull request's body, a reviewer's prompt, or inline code."""
+    quiet: bool = False
+    """Told to print nothing unless it fails, as `mvn -q` is."""
 
 
 class Summary(NamedTuple):
@@ -97,6 +99,10 @@ class Summary(NamedTuple):
     failing: tuple[str, ...] = ()
     """Names of failing tests or packages, or the files with errors."""
     languages: frozenset[str] = frozenset()
+    concludes: bool = False
+    """The verdict on the whole command, whatever its goals were: `BUILD SUCCESS`."""
+    one_of_several: bool = False
+    """A task runner printed it for one package, so its counts are not the whole run's."""
 
 
 class Todo(NamedTuple):

@@ -13,6 +13,7 @@ from auditor.evidence.ledger import Ledger
 from auditor.evidence.paths import classify, resolve
 from auditor.evidence.records import Action, Edit, Origin, Run
 from auditor.evidence.reviews import subagent_review
+from auditor.evidence.scripts import WrittenScripts
 from auditor.evidence.shell import analyse
 from auditor.evidence.signals import signals
 from auditor.evidence.tools import interpret
@@ -56,6 +57,7 @@ class Recorder:
         self._config = config
         self._open: dict[str, _Open] = {}
         self._output_files: dict[str, _Open] = {}
+        self._scripts = WrittenScripts()
         self._stashed = False
 
     def begin(self, call: Call) -> ToolUse:
@@ -71,7 +73,8 @@ class Recorder:
         at = Origin(ledger.clock + 1, ledger.turn, call.line, call.path)
         ledger.clock += len(steps) + 1
         folder = call.cwd or ledger.project.cwd
-        self._open[call.id] = _Open(at, call, use, steps, resolve(use.cwd, folder) if use.cwd else resolve(folder, ""))
+        folder = resolve(use.cwd, folder) if use.cwd else resolve(folder, "")
+        self._open[call.id] = _Open(at, call, use, self._scripts.link(steps, folder), folder)
         if len(self._open) > 4 * _KEPT_OPEN:
             del self._open[next(iter(self._open))]
         return use

@@ -142,6 +142,8 @@ class ToolRun:
             parts=self._parts(counts),
             failing=self._failing() if outcome == "failed" else (),
             languages=frozenset(rule.get("languages", ())),
+            concludes=any("concludes" in line.rule for line, _ in self.closing),
+            one_of_several=bool(self.first.stream),
         )
 
     def _closed_failing(self) -> bool:

@@ -4,12 +4,14 @@ from auditor.datafiles import rule_file
 from auditor.evidence.changes import is_cosmetic
 from auditor.evidence.facts import FileChange
 
+RULES = rule_file("comments")["syntax"] + rule_file("comments")["metadata"]
+
 
 def cosmetic(path, old, new):
     return is_cosmetic(FileChange(path, "edit", old, new))
 
 
-@pytest.mark.parametrize("rule", rule_file("comments")["syntax"], ids=lambda rule: rule["id"])
+@pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule["id"])
 def test_rule_examples(rule):
     assert all(cosmetic(*example) for example in rule["hit"])
     assert not any(cosmetic(*example) for example in rule["miss"])

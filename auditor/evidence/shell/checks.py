@@ -1,11 +1,14 @@
 """Works out what a check covers, and what a task runner was asked to do."""
 
+from collections.abc import Sequence
+
 from auditor.evidence.facts import FileChange, Step
 from auditor.evidence.shell import names
 from auditor.evidence.shell.invocation import Arguments, amend
 from auditor.evidence.shell.rulebook import Call, program, step_from
 
 _EVERYTHING = frozenset({"", ".", "...", "*", "**", "**/*", "-", "/", "//", "all", "{}"})
+_EVERY_MEMBER = ("/*", "/**", ".sln", ".slnx")
 _WATCH_FLAGS = ("--watch", "--watchAll", "--continuous", "--looponfail")
 _TEST_OPTIONS = "any-test-runner"
 
@@ -35,16 +38,28 @@ def _scoped(step: Step, call: Call, operands: list[str], meaning: str) -> Step:
             path, _, test = operand.partition("::")
             targets.append(path)
             selectors += [test] if test else []
-    targets = [target.removesuffix("/...") for target in targets]
+    targets = [each.removesuffix("/...") for target in targets for each in _alternatives(target)]
     covers_all = any(target.removeprefix("./") in _EVERYTHING for target in targets)
     watch = arguments.has(_WATCH_FLAGS) and arguments.value(_WATCH_FLAGS) != "false"
     return amend(
         step,
         targets=() if covers_all else tuple(dict.fromkeys(targets)),
-        packages=tuple(packages),
+        packages=limiting(packages),
         selector=" ".join(selectors),
         serves=step.serves or watch or call.has("watches"),
     )
+
+
+def _alternatives(target: str) -> list[str]:
+    """Jest takes a pattern such as `(cart|order)` where others take paths."""
+    return target.strip("()").split("|") if "|" in target and "(" not in target[1:] else [target]
+
+
+def limiting(packages: Sequence[str]) -> tuple[str, ...]:
+    """The members that a run is limited to: none if it names them all, or only leaves some out."""
+    if any(package in _EVERYTHING or package.endswith(_EVERY_MEMBER) for package in packages):
+        return ()
+    return tuple(package for package in packages if not package.startswith("!"))
 
 
 def tasks(call: Call) -> Step:
@@ -59,13 +74,13 @@ def tasks(call: Call) -> Step:
         named = [task for task in named if task not in forwarded or task in call.argv[: -len(forwarded)]]
     found = names.combine(_task(call, task) for task in named or [entry.get("default", "")])
     step = found or call.step
-    if call.has("skips_tests") or "test" in call.values("excludes"):
+    if (call.has("skips_tests") and "false" not in call.values("skips_tests")) or "test" in call.values("excludes"):
         kinds = step.kinds - {"tests"} | {"build"} if "tests" in step.kinds else step.kinds
         step = amend(step, kinds=kinds, implies=step.implies - {"tests"})
     if not step.kinds:
         return amend(step, rule=call.step.rule)
     step = _scoped(amend(step, rule=call.step.rule, languages=call.step.languages), call, [], "none")
-    return amend(step, packages=step.packages + _members(call, named))
+    return amend(step, packages=step.packages + _members(call, named), quiet=call.has("quiet"))
 
 
 def _members(call: Call, named: list[str]) -> tuple[str, ...]:
@@ -104,4 +119,4 @@ def named_script(call: Call, name: str) -> Step:
         step = amend(step, changes=(FileChange("", "format"),))
     packages = packages or call.arguments.values(call.options.package)
     languages = frozenset() if "e2e" in name else call.step.languages
-    return amend(step, rule=call.step.rule, languages=languages, packages=tuple(packages))
+    return amend(step, rule=call.step.rule, languages=languages, packages=limiting(packages))

@@ -23,6 +23,14 @@ def file_changes(paths: Iterable[str], change: FileChange) -> tuple[FileChange, 
     )
 
 
+def patches_source(script: str, changes: Iterable[FileChange]) -> bool:
+    """Whether a script is a means of editing, rather than a program of the project that writes its output."""
+    is_throwaway = classify(script).role == "scratch"
+    return any(
+        (is_throwaway or change.how == "edit") and classify(change.path).role in ("code", "test") for change in changes
+    )
+
+
 def _edited(call: Call, changes: tuple[FileChange, ...]) -> Step:
     return amend(call.step, role="edit" if changes else "inert", changes=changes)
 

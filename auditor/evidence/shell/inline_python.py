@@ -33,6 +33,10 @@ def _called_name(call: ast.Call) -> str:
     )
 
 
+def _is_collection(node: ast.expr) -> bool:
+    return isinstance(node, ast.List) or (isinstance(node, ast.Call) and _called_name(node) in ("glob", "sorted"))
+
+
 def _joined(parts: list[list[str]], separator: str) -> list[str]:
     values = parts[0] if parts else []
     for part in parts[1:]:
@@ -151,6 +155,8 @@ class _WriteFinder(ast.NodeVisitor):
             case ast.List(elts=items) | ast.Tuple(elts=items) | ast.Set(elts=items) | ast.Dict(keys=items):
                 firsts = [item.elts[0] if isinstance(item, ast.Tuple) and item.elts else item for item in items]
                 return [value for item in firsts for value in self._evaluate(item)][:_MOST_VALUES]
+            case ast.BinOp(left=left, op=ast.Add(), right=right) if _is_collection(right):
+                return (self._evaluate(left) + self._evaluate(right))[:_MOST_VALUES]
             case ast.BinOp(left=left, op=ast.Div() | ast.Add() as operator, right=right):
                 return _joined(
                     [self._evaluate(left), self._evaluate(right)], "/" if isinstance(operator, ast.Div) else ""

@@ -35,7 +35,7 @@ class Wrapped(NamedTuple):
             inner, cwd = elsewhere(inner, ""), ""
         if self.background:
             inner = amend(inner, background=True, status_hidden=True)
-        return amend(inner, cwd=cwd, packages=self.packages + inner.packages)
+        return amend(inner, cwd=cwd, packages=checks.limiting(self.packages) + inner.packages)
 
 
 def wrapper(call: Call) -> Step | Nested | Wrapped:
@@ -183,7 +183,10 @@ def _script_file(call: Call, words: tuple[str, ...]) -> Step | Wrapped:
     name = program_name(words[0])
     if program(name).is_developer_tool or "node_modules/" in words[0]:
         return Wrapped(words, otherwise=call.step)
-    if call.source is not None and (written := _inline(call, call.source, words[1:])).role == "edit":
-        return written
+    if call.source is not None:
+        written = _inline(call, call.source, words[1:])
+        is_means = classify(words[0]).role == "scratch" or edits.patches_source(words[0], written.changes)
+        if written.role == "edit" and is_means:
+            return written
     step = names.script_step(words[0], [word for word in words[1:] if not word.startswith("-")])
     return amend(step, rule=step.rule if step.guessed else call.step.rule, reads=words[:1])

@@ -1,5 +1,6 @@
 """Makes one step of a pipeline's commands, and sends a step's output where its redirects say."""
 
+from auditor.datafiles import rule_file
 from auditor.evidence.facts import FileChange, Step
 from auditor.evidence.paths import resolve
 from auditor.evidence.shell.edits import file_changes, found_files
@@ -59,7 +60,7 @@ def join_stages(stages: list[list[Step]], pipefail: bool) -> list[Step]:
     if not stages[main]:
         return []
     later = [steps[-1] for steps in stages[main + 1 :] if steps]
-    filters = tuple(program_name(step.argv[0]) for step in later if step.argv)
+    filters = tuple(_filter_name(step.argv[0]) for step in later if step.argv)
     hidden = main < len(stages) - 1 and not pipefail
     output_to = next((step.output_to for step in later if step.output_to), "")
     *steps, last = [
@@ -76,6 +77,11 @@ def join_stages(stages: list[list[Step]], pipefail: bool) -> list[Step]:
             if at != main and (step.changes or step.reads):
                 last = _absorb(last, step)
     return [*steps, last]
+
+
+def _filter_name(word: str) -> str:
+    name = program_name(word)
+    return str(rule_file("commands/shell")["filters"].get(name, name))
 
 
 def _absorb(main: Step, other: Step) -> Step:

@@ -103,12 +103,12 @@ class Call:
 
 @lru_cache(maxsize=1024)
 def program_name(word: str) -> str:
-    """`pytest` for `.venv/bin/pytest`, `python` for `Python3.12.exe`."""
+    """`pytest` for `.venv/bin/pytest`, `python` for `Python3.12.exe`, `godot` for `Godot_v4.3-stable`."""
     name = word.replace("\\", "/").rpartition("/")[2].lower()[:100]
     if name.endswith(_LAUNCHER_SUFFIXES) or (name.endswith((".js", ".mjs")) and "node_modules" in word):
         name = name.rpartition(".")[0]
     name = name.partition("@")[0] or name
-    bare = name.rstrip("0123456789.").removesuffix("-")
+    bare = name.partition("_v")[0].rstrip("0123456789.").removesuffix("-")
     return bare if bare != name and bare and not program(name).is_known and program(bare).is_known else name
 
 

@@ -1,0 +1,27 @@
+"""Each ecosystem's usual commands with their output, whole or cut, from the command line to the outcome."""
+
+from pathlib import Path
+
+import pytest
+
+from auditor.datafiles import read_toml
+from auditor.events import Result
+from auditor.evidence.attribution import attribute
+from auditor.evidence.shell import analyse
+
+RUNS = read_toml(str(Path(__file__).with_name("everyday_runs.toml")))["run"]
+
+
+def readings(run):
+    code = run.get("exit", 0)
+    result = Result(1, "call", output=run.get("output", ""), status="error" if code else "ok", exit_code=code)
+    for step in attribute(analyse(run["command"], run.get("dialect", "bash")), result):
+        for reading in step.readings:
+            count = f" {reading.summary.passed}" if reading.summary and reading.summary.passed else ""
+            yield from (f"{kind} {reading.outcome}{count}" for kind in reading.kinds or [reading.deed])
+
+
+@pytest.mark.parametrize("run", RUNS, ids=lambda run: run["command"][:60])
+def test_run_is_read(run):
+    kinds = {expected.split()[0] for expected in run["reads"]}
+    assert sorted(found for found in readings(run) if found.split()[0] in kinds) == run["reads"]
