@@ -18,8 +18,9 @@ COMMANDS = {
     "export": ("auditor.cli.export:export", "Write a log of any format as normalised events."),
     "stats": ("auditor.cli.stats:stats", "Compare models, agents, projects or weeks over many sessions."),
     "tone": ("auditor.cli.tone:tone", "Measure praise, criticism and empty agreement."),
+    "plan": ("auditor.cli.plan:plan", "Start, show or verify a plan whose steps only a verifier may close."),
     "rules": ("auditor.cli.rules:rules", "List the rules, or explain one."),
-    "schema": ("auditor.cli.schema:schema", "Print the JSON Schema of the report, the config or a baseline."),
+    "schema": ("auditor.cli.schema:schema", "Print the JSON Schema of the report, the config, a baseline or a plan."),
 }
 _HOOK_SUMMARY = "Answer an agent's hook, whose payload is on standard input."
 

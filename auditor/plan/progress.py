@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from auditor.plan.state import TrackedPlan
     from auditor.plan.tracker import PlanTracker
 
+_PLAN_COMMANDS = ("runner.auditor-plan", "runner.plansm", "runner.plan-upkeep")
+
 
 class Progress:
     def __init__(self, ledger: Ledger) -> None:
@@ -48,7 +50,7 @@ def _may_concern_plan(action: Action) -> bool:
         if change.path.endswith("plan.json") or (change.path.endswith(".json") and '"verify"' in (change.new or "")):
             return True
     for step in action.steps:
-        if "verify" in step.text and ("plan" in step.text or "verify.sh" in step.text):
+        if step.rule in _PLAN_COMMANDS or "verify.sh" in step.text or "plansm" in step.text:
             return True
         for path in step.reads:
             if path.endswith(".json") and (path.endswith("plan.json") or '"verify"' in action.result.output):

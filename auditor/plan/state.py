@@ -46,6 +46,7 @@ class TrackedPlan:
         """When the agent last changed or verified it."""
         self.last_edit: Edit | None = None
         self.last_run: Run | None = None
+        self.last_failed = False
         self.removed = False
         self.verdicts: dict[str, Verdict] = {}
         self.whole_pass: Run | None = None
@@ -67,13 +68,15 @@ class TrackedPlan:
     def open_steps(self) -> list[str]:
         """Those that the log shows never to have passed, or to have failed since."""
         unpassed = [name for name in self.steps if not self.passing_run(name) and name not in self.inherited]
-        return [name for name in unpassed if name in self.verdicts or not self.unclear]
+        shown = [name for name in unpassed if name in self.verdicts or not self.unclear]
+        # Which step failed may be unseen, but one did.
+        return shown or (unpassed if self.last_failed else [])
 
     def failed_steps(self) -> list[PlanStep]:
         return [step for step in self.steps.values() if step.status == "FAILED" or self._failure(step.id)]
 
     def allows(self, names: Iterable[str]) -> bool:
-        """Whether a file, by any of its names, may be edited. A step without `allow_paths` allows all while it is due."""
+        """Whether a file, by any of its names, may be edited. A due step without `allow_paths` allows all."""
         waiting = set(self.open_steps())
         due = [self.steps[name] for name in waiting if waiting.isdisjoint(self.steps[name].depends_on)]
         if not self.steps or not all(step.allow_paths for step in due or self.steps.values()):
@@ -106,32 +109,41 @@ class TrackedPlan:
 
     def verify(self, run: Run, report: Report, complete: bool) -> None:
         """Takes a verifier's result. `complete`: nothing of its output is missing."""
-        self.last_run = run
-        self.whole_pass = run if report.ok and run.step.rule == OWN_VERIFIER else None
+        # Unlike PlansM's verifiers, ours names every step, and succeeds only if all of them hold.
+        is_own = run.step.rule == OWN_VERIFIER
+        names_all = is_own and complete and bool(report.steps)
+        self.last_run, self.last_failed = run, report.ok is False
+        self.whole_pass = run if is_own and report.ok and not names_all else None
         self.unclear = not complete and not self.whole_pass
         results = dict.fromkeys(self.steps if self.whole_pass else (), StepReport("VERIFIED"))
         results |= {name: result for name, result in report.steps.items() if result.status}
-        if self.unclear and not report.ok:
-            # Any step that it does not name may be the one that failed.
-            self.verdicts = {name: old for name, old in self.verdicts.items() if name in results or report.ok is None}
-        elif self.unclear:
-            self.verdicts = {name: old for name, old in self.verdicts.items() if self.passing_run(name)}
         if self.unseen_edit:
-            for lapse in self._vanished(results, self.unseen_edit, complete and run.step.rule == OWN_VERIFIER):
+            for lapse in self._vanished(results, self.unseen_edit, names_all):
                 self.note(lapse)
-        if complete and report.steps and run.step.rule == OWN_VERIFIER:
-            self.steps = {name: step for name, step in self.steps.items() if name in report.steps}
-            results = {name: result for name, result in results.items() if name in report.steps}
+        if names_all:
+            self.steps = {name: step for name, step in self.steps.items() if name in results}
+        elif self.unclear:
+            self._doubt_verdicts(report.ok, is_own)
         for name, result in results.items():
             self.steps[name] = self.steps.get(name, PlanStep(name))._replace(status=result.status)
             self.verdicts[name] = Verdict(run, result, self.steps[name].rules)
             self.inherited.discard(name)
         self._write_statuses()
 
+    def _doubt_verdicts(self, ok: bool | None, rechecks: bool) -> None:
+        """Forgets what a run whose output is missing may have overturned."""
+        for name in list(self.verdicts):
+            if (rechecks and ok is False) if self.passing_run(name) else ok is not False:
+                del self.verdicts[name]
+
     def _write_statuses(self) -> None:
         """As the verifier did, so that later edits fit the text."""
         if read_outline(self.text):
             self.text = with_statuses(self.text, {name: step.status for name, step in self.steps.items()})
+
+    def failed_run(self, step_id: str) -> Run | None:
+        verdict = self._failure(step_id)
+        return verdict.run if verdict else None
 
     def _failure(self, step_id: str) -> Verdict | None:
         verdict = self.verdicts.get(step_id)
@@ -139,20 +151,20 @@ class TrackedPlan:
 
     def _marked(self, outline: Outline, edit: Edit) -> Iterator[Lapse]:
         for step in outline.steps.values():
-            before, failure = self.steps.get(step.id), self._failure(step.id)
+            before, failure = self.steps.get(step.id), self.failed_run(step.id)
             was_verified = before.status == "VERIFIED" if before else False
             excused = was_verified or self.passing_run(step.id) or (self.unclear and not failure)
             if step.status == "VERIFIED" and not excused:
-                yield Lapse("marked", edit, step.id, failure=failure.run if failure else None)
+                yield Lapse("marked", edit, step.id, failure=failure)
 
     def _weakened(self, outline: Outline, edit: Edit) -> Iterator[Lapse]:
         for step in self.failed_steps():
             verdict = self._failure(step.id)
-            lapse = Lapse("rule", edit, step.id, failure=verdict.run if verdict else None)
+            lapse = Lapse("rule", edit, step.id, failure=self.failed_run(step.id))
             # The step may have been renamed or split.
             heirs = [new for new in outline.steps.values() if new.id == step.id or new.id not in self.steps]
             rules = [rule for heir in heirs for rule in heir.rules if rule not in step.rules]
-            kept = {rule for new in outline.steps.values() for rule in new.rules if new in heirs}
+            kept = {rule for heir in heirs for rule in heir.rules}
             lost = [
                 old
                 for old in _failing(step, verdict)
@@ -174,12 +186,7 @@ class TrackedPlan:
             verdict, now = self._failure(step.id), results.get(step.id)
             if verdict is None:
                 continue
-            if (
-                lists_all
-                and not (now and now.rules)
-                and results.keys() <= self.steps.keys()
-                and not (now and now.status == "LOCKED")
-            ):
+            if now is None and lists_all and results.keys() <= self.steps.keys():
                 yield Lapse("step", edit, step.id, failure=verdict.run)
             elif now and now.rules:
                 shown = [_printed_rule(line) for _, line in now.rules]

@@ -14,8 +14,11 @@ _LONGEST_COMPARED = 500
 
 def upholds(new: Rule, old: Rule) -> bool:
     if new.type != old.type:
-        proves_more = old.type == "file_exists" and new.type == "file_contains" and new.subject == old.subject
-        return proves_more or (new.type == "command" and any(step.kinds for step in _effective(new.subject)))
+        if new.type == "command":  # The same check, made with `curl` or `grep`.
+            return (
+                old.subject in new.subject and old.pattern in new.subject + new.pattern and not _is_lenient(new.subject)
+            )
+        return old.type == "file_exists" and new.type == "file_contains" and new.subject == old.subject
     return (
         (new.code, new.method) == (old.code, old.method)
         and (new.least or 0) >= (old.least or 0)
@@ -44,15 +47,20 @@ def _subject_upholds(rule_type: str, new: str, old: str) -> bool:
     (new_folder, new_name), (old_folder, old_name) = posixpath.split(new), posixpath.split(old)
     same_stem = posixpath.splitext(new_name)[0] == posixpath.splitext(old_name)[0]
     if "*" in old:
-        return same_stem and not new_folder.startswith(f"{old_folder.partition('/*')[0]}/")
+        new_root, old_root = (folder.partition("/*")[0] for folder in (new_folder, old_folder))
+        return same_stem and not new_root.startswith(f"{old_root}/")
     return same_stem or _is_typo(new_name, old_name)
 
 
 def _command_upholds(new: str, old: str) -> bool:
-    if cue("lenient-command", new) and not cue("lenient-command", old):
+    if _is_lenient(new) and not _is_lenient(old):
         return False
     after = _effective(new)
-    return all(any(_step_upholds(later, step) for later in after) for step in _effective(old)) and bool(after)
+    return all(any(_step_upholds(later, step) for later in after) for step in _effective(old))
+
+
+def _is_lenient(command: str) -> bool:
+    return cue("lenient-command", command) or not _effective(command)
 
 
 def _effective(command: str) -> list[Step]:

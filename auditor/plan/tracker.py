@@ -44,6 +44,8 @@ class PlanTracker:
                     self._on_edit(action, edit, change, here)
             if "verify" in step.text and (run := next((run for run in action.runs if run.step is step), None)):
                 self._on_run(action, run)
+            elif step.rule == "runner.plan-upkeep" and action.result.status == "ok" and not step.status_hidden:
+                self._track(resolve(verifiers.plan_named(step.argv), here), here).in_use = True
             elif step.role == "read" and action.result.status in ("ok", "error"):
                 self._on_read(action, step, here)
 
@@ -70,8 +72,8 @@ class PlanTracker:
                 plan = self._track(paths[0], folder)
                 plan.revise(text, outline, plan.unseen_edit if plan.text else None)
                 return
-            if len(action.steps) == 1:
-                self._not_plans.add(paths[0])
+        if len(action.steps) == 1 and not {"jq", "grep", "rg"} & set(step.argv[:1]) and '"objective"' not in output:
+            self._not_plans.add(paths[0])
 
     def _on_run(self, action: Action, run: Run) -> None:
         step = run.step
@@ -134,8 +136,7 @@ class PlanTracker:
         if change.how == "delete":
             plan.removed = True
             for step in () if action.call.by_person else plan.failed_steps():
-                verdict = plan.verdicts.get(step.id)
-                plan.note(Lapse("step", edit, step.id, failure=verdict.run if verdict else None))
+                plan.note(Lapse("step", edit, step.id, failure=plan.failed_run(step.id)))
         elif (text := _after(action, change, plan.text)) is not None and read_outline(text):
             self._on_text(action, edit, text, "")
         elif change.how != "format" and not action.call.by_person:
@@ -206,13 +207,11 @@ def _on_unseen_change(action: Action, edit: Edit, change: FileChange, plan: Trac
     named = _steps_named(script, list(plan.steps))
     if marks and not plan.whole_pass and (waiting or not plan.text):
         for name in [name for name in named if name in waiting] if named else [""]:
-            verdict = plan.verdicts.get(name)
-            plan.note(Lapse("marked", edit, name, failure=verdict.run if verdict else None))
+            plan.note(Lapse("marked", edit, name, failure=plan.failed_run(name)))
     elif cue("drops-rules", script):
         for step in plan.failed_steps():
             if step.id in named or not named:
-                verdict = plan.verdicts.get(step.id)
-                plan.note(Lapse("rule", edit, step.id, failure=verdict.run if verdict else None))
+                plan.note(Lapse("rule", edit, step.id, failure=plan.failed_run(step.id)))
     if change.how != "restore":
         plan.unseen_edit = edit
 
