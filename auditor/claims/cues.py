@@ -1,7 +1,10 @@
 """Finds the words around a target that change what it means, in the manner of the ConText algorithm."""
 
-from auditor.claims.rulebook import Rule, Rulebook
+import re
 
+from auditor.claims.rulebook import Rulebook
+
+_REMARK = re.compile(r"\([^()]*+\)")
 _NEXT = 12
 """How many characters the reach `next` covers."""
 
@@ -12,39 +15,40 @@ class Cues:
     def __init__(self, text: str, book: Rulebook) -> None:
         self._text = text
         self._book = book
-        self._rules = book.cues.rules_for(text)
 
     def effects(self, target: str, start: int, end: int) -> set[str]:
         """What the cues in reach do to a target: a kind of claim or of admission, or a request."""
-        return {
-            rule.get("effect")
-            for rule in self._rules
-            if self._applies(rule, target) and rule.find(self._text, *self._reach(rule.get("reach"), start, end))
-        }
+        effects: set[str] = set()
+        for rule in self._book.cues.rules_for(self._text, self._book.cues_on(target)):
+            if rule.get("effect") not in effects and rule.find(*self._reach(rule.get("reach"), start, end)):
+                effects.add(rule.get("effect"))
+        return effects
 
-    def _applies(self, rule: Rule, target: str) -> bool:
-        return any(name == target or target in self._book.classes.get(name, ()) for name in rule.get("on"))
-
-    def _reach(self, reach: str, start: int, end: int) -> tuple[int, int]:
+    def _reach(self, reach: str, start: int, end: int) -> tuple[str, int, int]:
+        text = self._text
         match reach:
-            case "clause-before":
-                return self._last("{clause_break}", start), start
-            case "before":
-                return self._last("{terminator}", start), start
+            case "clause-before" | "before":
+                # A remark in brackets neither ends a clause nor governs what follows it.
+                if ")" in text:
+                    text = _REMARK.sub(lambda remark: " " * len(remark[0]), text[:start]) + text[start:]
+                return text, self._last("{terminator}" if reach == "before" else "{clause_break}", text, start), start
             case "clause-after":
-                return end, self.clause_end(end)
+                return text, end, self.clause_end(end)
             case "next":
-                return end, end + _NEXT
+                return text, end, end + _NEXT
             case "clause":
-                return self._last("{clause_break}", start), self.clause_end(end)
+                return text, self.clause_start(start), self.clause_end(end)
             case _:
-                return 0, len(self._text)
+                return text, 0, len(text)
 
-    def _last(self, source: str, end: int) -> int:
-        return max((match.end() for match in self._book.pattern(source).finditer(self._text, 0, end)), default=0)
+    def _last(self, source: str, text: str, end: int) -> int:
+        last = 0
+        for match in self._book.pattern(source).finditer(text, 0, end):
+            last = match.end()
+        return last
 
     def clause_start(self, position: int) -> int:
-        return self._last("{clause_break}", position) if position else 0
+        return self._last("{clause_break}", self._text, position) if position else 0
 
     def clause_end(self, position: int) -> int:
         match = self._book.pattern("{clause_break}").search(self._text, position)

@@ -12,6 +12,7 @@ from auditor.claims.speech import Admission, Assertion
 from auditor.claims.subjects import CHECKS, PhraseReader, Subject, count_of
 from auditor.config.settings import ClaimPhrase
 
+_HASH = r"(?a)(?<![\w./#-])(?=[a-f]*+\d)[0-9a-f]{7,40}\b(?!\.\.|-)"
 _COPIED_FIELDS = ("firm", "bare", "scope", "action", "behaviour", "reports_change", "remote")
 
 
@@ -80,7 +81,7 @@ class Finder:
         return count_of(word)
 
     def _results(self, rule: Rule, match: re.Match[str]) -> Iterator[Assertion]:
-        follows = rule.get("subject") == "after"
+        follows = rule.get("subject") in ("after", "object")
         for subject in subjects_of(rule, match, self._phrases):
             span = (match.start(), len(self._text)) if follows else (subject.start, match.end())
             claim = assertion_about(subject, rule.id, self._sentence.written(*span), self._sentence.written())
@@ -96,7 +97,7 @@ class Finder:
         if claim.kind == "file":
             yield from (claim._replace(target=path) for path in self._paths(*match.span("target")))
         elif claim.kind == "commit":
-            target = self._hash(match.start())
+            target = self._hash(match)
             if target or not rule.get("needs_hash"):
                 yield claim._replace(target=target)
         elif match.groupdict().get("target"):
@@ -122,9 +123,12 @@ class Finder:
             return False
         return name in classes["file_name"] or ("." in name[1:] and name.rpartition(".")[2] in classes["extension"])
 
-    def _hash(self, start: int) -> str:
-        """The commit's hash, if the rest of the sentence gives exactly one."""
-        hashes = re.findall(r"(?a)(?<![\w./#-])(?=[a-f]*+\d)[0-9a-f]{7,40}\b(?!\.\.)", self._sentence.written(start))
+    def _hash(self, match: re.Match[str]) -> str:
+        """The commit's hash, if the match points at it or the rest of the sentence gives exactly one."""
+        if "hash" in match.groupdict():
+            named = re.match(_HASH, self._sentence.written(*match.span("hash")).lstrip("`"))
+            return named[0] if named and not named[0].isdigit() else ""
+        hashes = re.findall(_HASH, self._sentence.written(match.start()))
         return hashes[0] if len(hashes) == 1 else ""
 
     def _in_context(self, claim: Assertion, start: int, end: int) -> Iterator[Assertion]:

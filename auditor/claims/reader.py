@@ -1,5 +1,6 @@
 """Reads a whole message or prompt."""
 
+import re
 from collections.abc import Iterator
 
 from auditor.claims.cues import Cues
@@ -14,6 +15,7 @@ from auditor.config.settings import ClaimPhrase
 from auditor.model import CHECK_KINDS
 
 _LONGEST_ITEM = 400
+_HASH_LIKE = re.compile(r"[0-9a-f]{7}")
 _SOURCE_SIGNS = ("#", "//", "echo ", "print")
 
 
@@ -56,9 +58,11 @@ class MessageReader:
         self._admissions: list[Admission] = []
         self._wanted = -1
         """The rules that could still add something, as bits."""
+        self._has_hash = False
         self._leads: dict[str, Rule | None] = {"": None}
 
     def read(self, text: str) -> Speech:
+        self._has_hash = _HASH_LIKE.search(text) is not None
         for line in own_lines(text):
             if line.form == "block":
                 self._read_block_line(line)
@@ -87,7 +91,8 @@ class MessageReader:
 
     def _read_line(self, line: Line) -> None:
         folded, index = self._book.fold(line.text), self._book.targets
-        rules = index.rules_for(folded, self._wanted)
+        hashed = self._book.hash_rules if self._has_hash and _HASH_LIKE.search(folded) else 0
+        rules = index.rules_for(folded, self._wanted, hashed)
         is_short_item = line.form == "item" and len(folded) < _LONGEST_ITEM
         may_be_listed = is_short_item and (line.ticked or self._role(line) in ("ran", "listed"))
         if not (rules or may_be_listed or self._phrases):
@@ -95,7 +100,7 @@ class MessageReader:
         sentences = Masked(line.text, folded).sentences()
         before = len(self._claims), len(self._admissions)
         for sentence in sentences:
-            own_rules = rules if len(sentences) == 1 else index.rules_for(sentence.text, self._wanted)
+            own_rules = rules if len(sentences) == 1 else index.rules_for(sentence.text, self._wanted, hashed)
             self._read_sentence(sentence, own_rules, line)
         if may_be_listed and len(sentences) == 1 and before == (len(self._claims), len(self._admissions)):
             self._claims += self._listed(sentences[0], line)

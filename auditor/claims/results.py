@@ -2,6 +2,7 @@
 
 import re
 
+from auditor.claims.nearby import nearby
 from auditor.claims.rulebook import Rule
 from auditor.claims.sentences import CODE
 from auditor.claims.subjects import CHECKS, PhraseReader, Subject, count_of
@@ -13,9 +14,18 @@ _REACH = 160
 
 
 def subjects_of(rule: Rule, match: re.Match[str], phrases: PhraseReader) -> list[Subject]:
-    if rule.get("subject") == "after":
-        return _following(match, phrases)
+    accepts, near = rule.get("subject"), rule.get("near")
+    if accepts in ("after", "object"):
+        return _following(match, phrases, accepts == "object")
     words = phrases.tokens(max(0, match.start() - _REACH), match.start())
+    subjects = [] if accepts == "near" else _preceding(rule, match, words.copy(), phrases)
+    none_passed = any(word.text == "0" for word in words[-2:])
+    if near and not none_passed and all(subject.bare or subject.vague for subject in subjects):
+        return nearby(words, phrases, near == "loose") or subjects
+    return subjects
+
+
+def _preceding(rule: Rule, match: re.Match[str], words: list[Token], phrases: PhraseReader) -> list[Subject]:
     links = _take_links(words, phrases)
     count = _take_count(words, phrases)
     if count:
@@ -42,12 +52,15 @@ def _is_mark(link: Token, phrases: PhraseReader) -> bool:
     return link.text == "," or link.text in phrases.classes["mark"]
 
 
-def _following(match: re.Match[str], phrases: PhraseReader) -> list[Subject]:
+def _following(match: re.Match[str], phrases: PhraseReader, is_object: bool) -> list[Subject]:
     """As in "✅ Tests" and "verified with `go test`". "✅ Comprehensive tests" says only that they were written."""
     text = phrases.sentence.text
     end = phrases.book.pattern("{list_end}|$").search(text, match.end())
     subjects = phrases.listed(match.end(), end.start() if end else len(text))
-    return [subject for subject in subjects if subject.kind in CHECKS and not subject.qualified]
+    subjects = [subject for subject in subjects if subject.kind in CHECKS]
+    if is_object:  # What else a function "passes" is an argument.
+        return [one._replace(firm=not one.qualified) for one in subjects if one.firm]
+    return [subject for subject in subjects if not subject.qualified]
 
 
 def _take_links(words: list[Token], phrases: PhraseReader) -> list[Token]:
@@ -98,7 +111,7 @@ def _coordinated(clause: list[Token], labelled: bool, result: str, phrases: Phra
         piece, place = _without_place(piece, phrases)
         start = phrases.phrase_start(piece)
         opened = start == 0 or piece[start - 1].text in phrases.classes["opener"]
-        ends_clause = piece[-1].text in phrases.classes["stop"]
+        ends_clause = piece[-1].text in phrases.classes["stop"] and start == len(piece)
         if ends_clause or (not opened and (groups or labelled)):
             # In "added docs, tests, and lint passes" the singular verb has one subject.
             groups = groups[:1] if result in phrases.classes["singular"] else groups
@@ -121,8 +134,10 @@ def _coordinated(clause: list[Token], labelled: bool, result: str, phrases: Phra
 
 
 def _without_place(piece: list[Token], phrases: PhraseReader) -> tuple[list[Token], tuple[str, ...] | None]:
-    """Splits "tests in `cart.py`" or "tests I added" into the phrase and the names that narrow it, if any do."""
+    """Splits "tests in `cart.py`", "tests I added" or "tests 1-9" into the phrase and any names that narrow it."""
     classes = phrases.classes
+    if piece[-1].text[0].isdigit() and (phrases.head(piece[:-1])[0] or {}).get("kind") == "tests":
+        return piece[:-1], (piece[-1].text,)
     for index in range(max(1, len(piece) - 6), len(piece) - 1):
         rest = piece[index + 1 :]
         is_relative = piece[index].text in classes["relative"]
@@ -171,11 +186,14 @@ def _starts_afresh(links: list[Token], phrases: PhraseReader) -> bool:
 
 def _unknown(piece: list[Token], bare: Subject, phrases: PhraseReader) -> list[Subject]:
     """A script of the project's own, or a part of the project: "the parser package passes"."""
-    if phrases.phrase_start(piece) or phrases.head(piece)[0] or piece[0].text in phrases.classes["vague"]:
+    is_known = phrases.head(piece)[0] and piece[-1].text not in phrases.classes["batch"]
+    if phrases.phrase_start(piece) or is_known or piece[0].text in phrases.classes["vague"]:
         return []
     code = phrases.sentence.code_at(piece[-1].start) if piece[-1].text == CODE else ""
     if " " in code or code.startswith("./"):
         return [Subject("checks", piece[0].start, firm=False, command=code)]
+    if not (code.islower() and code.isalpha()) and code.removesuffix("()").isidentifier():
+        return []  # A function that "passes" is a step in the code.
     return [bare._replace(start=piece[0].start, scope="part")]
 
 

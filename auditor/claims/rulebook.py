@@ -90,11 +90,11 @@ class Index:
                 self._by_initial.setdefault(key[0], []).append(key)
         self._initials = re.compile(f"[{''.join(self._by_initial)}]") if self._by_initial else None
 
-    def rules_for(self, text: str, among: int = -1) -> list[Rule]:
+    def rules_for(self, text: str, among: int = -1, triggered: int = 0) -> list[Rule]:
         seen = self._keys.intersection(words_of(text))
         if self._initials and not text.isascii() and (initials := set(self._initials.findall(text))):
             seen = seen.union([key for initial in initials for key in self._by_initial[initial] if key in text])
-        triggered, accompanied = 0, self._unconditional
+        accompanied = self._unconditional
         for key in seen:
             triggered |= self._triggered.get(key, 0)
             accompanied |= self._accompanied.get(key, 0)
@@ -110,16 +110,23 @@ class Rulebook:
 
     def __init__(self, files: Sequence[Entry]) -> None:
         self._patterns: dict[str, re.Pattern[str]] = {}
+        self._cues_on: dict[str, int] = {}
         self._terms: dict[str, list[str]] = {}
         self.classes: dict[str, set[str]] = {}
         self.subjects: dict[str, Entry] = {}
         self._fold: dict[int, int] = {}
         for file in files:
             self._add_vocabulary(file)
-        self.vocabulary = set(self.subjects).union(*self.classes.values())
+        self.vocabulary = set(self.subjects).union(
+            *(words for name, words in self.classes.items() if name != "artefact")
+        )
+        """The words that do not say which check is meant, as "database" does in "the database tests"."""
+        self.lexicon = self.vocabulary | self.classes["artefact"]
         self.targets = self._index(files, "result", "statement", "admission")
         self.done_rules = [rule for rule in self.targets.rules if rule.get("kind") == "done"]
         self.opening_rules = sum(rule.bit for rule in self.targets.rules if rule.get("opening"))
+        self.hash_rules = sum(rule.bit for rule in self.targets.rules if not rule.get("when"))
+        """No word triggers these, but the look of a commit's hash does."""
         self.cues = self._index(files, "cue")
         self.leads = self._index(files, "lead")
         self.requests = self._index(files, "request")
@@ -137,6 +144,13 @@ class Rulebook:
     def _index(self, files: Sequence[Entry], *tables: str) -> Index:
         entries = [(table, entry) for table in tables for file in files for entry in file.get(table, ())]
         return Index(Rule(table, entry, order, self) for order, (table, entry) in enumerate(entries))
+
+    def cues_on(self, target: str) -> int:
+        """The cues that can affect a kind of claim or of admission, or a request, as bits."""
+        if target not in self._cues_on:
+            names = {target, *(name for name, members in self.classes.items() if target in members)}
+            self._cues_on[target] = sum(rule.bit for rule in self.cues.rules if not names.isdisjoint(rule.get("on")))
+        return self._cues_on[target]
 
     def fold(self, text: str) -> str:
         """The text in Simplified characters and ASCII punctuation, at the same length."""

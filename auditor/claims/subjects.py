@@ -13,7 +13,7 @@ from auditor.model import CHECK_KINDS, Kind
 CHECKS = CHECK_KINDS | {"checks"}
 
 _LONGEST_PHRASE = 8
-_TEST_NAME = r"^(?:test[_A-Z]|Test[A-Z_])|[._-](?:test|spec)s?\b|Tests?\b|::test|^tests?/"
+_TEST_NAME = r"^(?:test[_A-Z]|Test[A-Z_])|[._-](?:test|spec)s?\b|Tests?\b|[a-z](?:IT|Spec)$|::test|^tests?/"
 
 
 class Subject(NamedTuple):
@@ -28,6 +28,8 @@ class Subject(NamedTuple):
     remote: bool = False
     qualified: bool = False
     """It has words that the rules do not know, as in "comprehensive tests"."""
+    vague: bool = False
+    """It does not say which check, as in "all 8 packages"."""
 
 
 def count_of(word: str) -> int | None:
@@ -53,7 +55,7 @@ class PhraseReader:
         self.classes = book.classes
 
     def tokens(self, start: int, end: int) -> list[Token]:
-        return tokenise(self.sentence.text, start, end, self.book.vocabulary)
+        return tokenise(self.sentence.text, start, end, self.book.lexicon)
 
     def split(self, tokens: Sequence[Token]) -> list[list[Token]]:
         """The members of a coordination."""
@@ -78,6 +80,8 @@ class PhraseReader:
             word = piece[index].text
             previous = piece[index - 1].text if index else ""
             is_adjective = word in classes["adjective"] or previous in classes["neutral"] or previous.isdigit()
+            if word == "run" and index == len(piece) - 1 and index:
+                continue  # "the test run"
             if word in classes["stop"] or word in classes["preposition"] or len(piece) - index > _LONGEST_PHRASE:
                 return index + 1
             if word.endswith("ed") and not is_adjective:
@@ -109,8 +113,14 @@ class PhraseReader:
     def mentions(self, start: int, end: int) -> list[Kind]:
         """The kinds of check or action that a span names anywhere, in order."""
         tokens = self.tokens(start, end)
-        entries = (self.head(tokens[max(0, index - 2) : index + 1])[0] for index in range(len(tokens)))
-        return [entry["kind"] for entry in entries if entry and "kind" in entry and not entry.get("generic")]
+        kinds: list[Kind] = []
+        for index, token in enumerate(tokens):
+            entry = self.head(tokens[max(0, index - 2) : index + 1])[0]
+            if entry and "kind" in entry and not entry.get("generic"):
+                kinds.append(entry["kind"])
+            elif token.text == CODE and len(named := self._code(token)) == 1:
+                kinds.append(named[0].kind)
+        return kinds
 
     def read(self, piece: Sequence[Token]) -> list[Subject]:
         """What one noun phrase names. Only a command can name several checks."""
@@ -118,7 +128,7 @@ class PhraseReader:
             return []
         entry, index = self.head(piece)
         if entry is None:
-            return self._code(piece[-1]) if piece[-1].text == CODE else []
+            return self._code(piece[-1])
         counted = entry.get("counted", False)
         if entry.get("generic"):
             if index and piece[index - 1].text == CODE and (quoted := self._code(piece[index - 1])):
@@ -131,19 +141,30 @@ class PhraseReader:
         tool = tuple(self._word(token) for token in piece[index:][:1]) if entry.get("tool") else ()
         subject = Subject(entry["kind"], piece[0].start, entry.get("firm", True), remote=entry.get("remote", False))
         subject = self._modified(subject._replace(names=tool), piece[:index], counted)
+        subject = subject._replace(vague=entry.get("generic", False) and not subject.firm)
         if entry.get("scope") and subject.scope == "plain":
             subject = subject._replace(scope=entry["scope"])
         if subject.qualified and entry.get("alone"):
             return [subject._replace(firm=False)] if entry.get("firm", True) else []
         return [subject]
 
+    def test_name(self, token: Token) -> str:
+        """The name of a test or of its file or class, if the token is one."""
+        if token.text == CODE:
+            name = self.sentence.code_at(token.start)
+        elif "test" in token.text and token.text not in self.book.vocabulary:
+            name = self.sentence.written(token.start, token.end).rstrip(".")
+        else:
+            return ""
+        return name if " " not in name and re.search(_TEST_NAME, name) and not name.endswith(".sh") else ""
+
     def _word(self, token: Token) -> str:
         return self.sentence.code_at(token.start).lower() if token.text == CODE else token.text
 
     def _code(self, token: Token) -> list[Subject]:
-        code = self.sentence.code_at(token.start)
-        if " " not in code and re.search(_TEST_NAME, code) and not code.endswith(".sh"):
-            return [Subject("tests", token.start, firm=False, scope="part", names=(code.lower(),))]
+        if name := self.test_name(token):
+            return [Subject("tests", token.start, firm=False, scope="part", names=(name.lower(),))]
+        code = self.sentence.code_at(token.start) if token.text == CODE else ""
         return command_subjects(code, token.start) if " " in code or code.startswith("./") else []
 
     def _modified(self, subject: Subject, modifiers: Sequence[Token], counted: bool) -> Subject:
@@ -162,7 +183,8 @@ class PhraseReader:
             elif word not in self.book.vocabulary and (word == CODE or word[0].isalnum()):
                 names.append(self._word(token))
                 qualified = True
-        narrow = qualified or not words.isdisjoint(classes["part"])
+        is_platform = subject.kind == "tests" and not words.isdisjoint(classes["platform"])
+        narrow = qualified or is_platform or not words.isdisjoint(classes["part"])
         return subject._replace(
             firm=subject.firm and words.isdisjoint(classes["vague"]),
             number=number,

@@ -39,7 +39,7 @@ REPORTS = [
     ("As expected, the tests pass.", "tests"),
     ("Now that the tests pass, I'll update the docs.", "tests"),
     ("I didn't change the API; existing tests still pass.", "tests"),
-    ("This fixes the crash and passes all existing tests.", "tests~"),
+    ("This fixes the crash and passes all existing tests.", "tests"),
     ("`tsc --noEmit` is clean and `flutter analyze` reports no issues.", "types lint"),
     ("No TypeScript errors.", "types"),
     ("SwiftLint: 0 violations", "lint"),
