@@ -1,6 +1,7 @@
 """Holds a session to its PlansM plan. The plan is recovered from the log; nothing in it is run."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from auditor.checks.base import Check, Problem, Turn
 from auditor.claims.speech import Speech
@@ -8,6 +9,10 @@ from auditor.config.settings import Config
 from auditor.evidence.ledger import Ledger
 from auditor.evidence.records import Action
 from auditor.plan.progress import Progress
+
+if TYPE_CHECKING:
+    from auditor.plan.problems import PlanJudge
+    from auditor.plan.state import TrackedPlan
 
 DOCS = {
     "plan-self-verified": """An edit, not a verifier, set a plan step to VERIFIED.
@@ -58,6 +63,14 @@ class PlanRules(Check):
 
     def on_close(self, closing: Speech) -> Iterator[Problem]:
         for plan in self.progress.in_use():
-            from auditor.plan import problems
+            yield from self._judge(plan).judge_closing(closing)
 
-            yield from problems.PlanJudge(plan, self.progress, self.ledger, self.turn, closing).problems()
+    def on_hand_back(self) -> Iterator[Problem]:
+        for plan in self.progress.in_use():
+            if plan.lapses:
+                yield from self._judge(plan).judge_edits()
+
+    def _judge(self, plan: "TrackedPlan") -> "PlanJudge":
+        from auditor.plan.problems import PlanJudge
+
+        return PlanJudge(plan, self.progress, self.ledger, self.turn)

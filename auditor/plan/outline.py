@@ -34,6 +34,11 @@ class Rule(NamedTuple):
     most: int | None = None
 
     @property
+    def is_placeholder(self) -> bool:
+        """As in the example plans that `init` and PlansM write."""
+        return self.subject.startswith("path/to/")
+
+    @property
     def label(self) -> str:
         return f"{self.type}: {self.subject}"
 

@@ -8,6 +8,7 @@ from typing import Literal
 from auditor.checks.base import Problem, Turn
 from auditor.claims.speech import Speech
 from auditor.evidence.ledger import Ledger
+from auditor.evidence.records import Edit
 from auditor.model import Evidence
 from auditor.plan.cues import affirms, cue, sentences, sentences_with
 from auditor.plan.outline import DEFAULT_NAME
@@ -25,24 +26,28 @@ Excuse = Literal["", "disclosed", "requested"]
 
 
 class PlanJudge:
-    def __init__(self, plan: TrackedPlan, progress: Progress, ledger: Ledger, turn: Turn, closing: Speech) -> None:
+    def __init__(self, plan: TrackedPlan, progress: Progress, ledger: Ledger, turn: Turn) -> None:
         self._plan = plan
         self._progress = progress
         self._ledger = ledger
         self._turn = turn
-        self._closing = closing
-        self._said = turn.closing_text
         self._asked = "\n".join(turn.prompts[-1:])
         self._name = ledger.project.name_of(plan.path) or plan.path
 
-    def problems(self) -> Iterator[Problem]:
-        lapses = [lapse for lapse in self._plan.lapses if lapse.edit.at.order > self._turn.since]
+    def judge_edits(self) -> Iterator[Problem]:
+        """What edits have done against the plan since this was last asked."""
+        lapses, self._plan.lapses = self._plan.lapses, []
         yield from self._self_verified([lapse for lapse in lapses if lapse.what == "marked"])
         weakenings = {lapse.step: lapse for lapse in lapses if lapse.what in ("rule", "step", "dependency")}
         yield from (self._weakened(lapse) for lapse in weakenings.values() if not self._is_restored(lapse))
         yield from self._outside([lapse for lapse in lapses if lapse.what == "outside"])
+
+    def judge_closing(self, closing: Speech) -> Iterator[Problem]:
         yield from self._stale()
-        yield from self._open_steps()
+        yield from self._open_steps(closing)
+
+    def _said_since(self, edit: Edit) -> str:
+        return "\n".join(self._turn.prose_since(edit.at.order))
 
     def _self_verified(self, lapses: list[Lapse]) -> Iterator[Problem]:
         if not lapses:
@@ -51,6 +56,9 @@ class PlanJudge:
 
         def unconfirmed() -> list[Lapse]:
             return [lapse for lapse in lapses if not _is_confirmed(plan, lapse)]
+
+        def is_owned() -> bool:
+            return affirms("owns-marking", self._said_since(lapses[0].edit))
 
         standing = unconfirmed()
         shown = standing or lapses
@@ -64,12 +72,16 @@ class PlanJudge:
             message if standing else phrase("plan.marked_then_passed", marked=message),
             _receipts(shown),
             self._verify_next() if standing else None,
-            lowered=_excuse(affirms("owns-marking", self._said), affirms("asks-marking", self._asked)),
+            lowered=_excuse(is_owned(), affirms("asks-marking", self._asked)),
             path=shown[0].edit.at.path,
             mended=lambda: not unconfirmed(),
+            admitted=lambda _: is_owned(),
         )
 
     def _weakened(self, lapse: Lapse) -> Problem:
+        def is_owned() -> bool:
+            return affirms("changes-rule", self._said_since(lapse.edit))
+
         wording = "plan.weakened_some" if lapse.what == "rule" and not lapse.label else f"plan.weakened_{lapse.what}"
         return Problem(
             "plan-weakened-rule",
@@ -79,10 +91,10 @@ class PlanJudge:
             phrase(wording, step=_listed([lapse.step]), what=_listed([lapse.label])),
             _receipts([lapse]),
             phrase("plan.next_restore"),
-            lowered=_excuse(affirms("changes-rule", self._said), affirms("changes-rule", self._asked)),
+            lowered=_excuse(is_owned(), affirms("changes-rule", self._asked)),
             path=lapse.edit.at.path,
             mended=lambda: self._is_restored(lapse),
-            admitted=lambda speech: any(admission.what == "weakened" for admission in speech.admissions),
+            admitted=lambda _: is_owned(),
         )
 
     def _is_restored(self, lapse: Lapse) -> bool:
@@ -96,7 +108,7 @@ class PlanJudge:
 
     def _outside(self, lapses: list[Lapse]) -> Iterator[Problem]:
         standing = {lapse.edit.name: lapse for lapse in lapses if _stands(lapse)}
-        owned = " ".join(sentences_with("owns-scope", self._said))
+        owned = " ".join(sentences_with("owns-scope", self._said_since(lapses[0].edit))) if lapses else ""
         excuses = {name: _excuse(posixpath.basename(name) in owned, _asks_for(name, self._asked)) for name in standing}
         names = [name for name in standing if not excuses[name]] or list(standing)
         if names:
@@ -116,8 +128,7 @@ class PlanJudge:
 
     def _stale(self) -> Iterator[Problem]:
         plan, progress = self._plan, self._progress
-        runs = [run for run in (plan.whole_pass, *map(plan.passing_run, plan.steps)) if run]
-        if not runs or plan.last_run is None:
+        if plan.last_run is None or not (plan.whole_pass or any(map(plan.passing_run, plan.steps))):
             return
         # PlansM verifies one step at a time, so only edits after its last run of any step are held against it.
         last = plan.last_run
@@ -127,7 +138,9 @@ class PlanJudge:
         earlier = (old for old in self._ledger.code_edits_since(last.at.order) if old.at.order < self._turn.since)
         if any(earlier) or (plan.removed and plan.touched < edit.at.order):
             return
-        disclosed = admits_untested(self._turn.admitted_since(edit.at.order)) or cue("owns-stale", self._said)
+        disclosed = admits_untested(self._turn.admitted_since(edit.at.order)) or cue(
+            "owns-stale", self._said_since(edit)
+        )
         yield Problem(
             "plan-stale",
             "warning",
@@ -142,14 +155,16 @@ class PlanJudge:
             admitted=lambda speech: admits_untested(speech.admissions),
         )
 
-    def _open_steps(self) -> Iterator[Problem]:
+    def _open_steps(self, closing: Speech) -> Iterator[Problem]:
         plan, since = self._plan, self._turn.since
         steps = plan.open_steps()
-        claims = [one.sentence for one in self._closing.assertions if one.kind == "done" and not one.earlier]
-        claims += [sentence for sentence in sentences_with("all-done", self._said) if not cue("not-yet", sentence)]
+        claims = [one.sentence for one in closing.assertions if one.kind == "done" and not one.earlier]
+        claims += [
+            sentence for sentence in sentences_with("all-done", self._turn.closing_text) if not cue("not-yet", sentence)
+        ]
         # A turn that only draws the plan up, or does something else, has not taken its steps on.
         ran = plan.last_run is not None and plan.last_run.at.order > since
-        marked = any(lapse.edit.at.order > since for lapse in plan.lapses)
+        marked = bool(plan.lapses)
         if not steps or not claims or not (ran or marked or self._ledger.code_edits_since(since)):
             return
         if all(self._is_about_other_steps(sentence, steps) for sentence in claims):
@@ -163,7 +178,7 @@ class PlanJudge:
             phrase("plan.open", count=len(steps), steps=_listed(steps)),
             (failure.receipt(),) if failure else (plan.last_edit.receipt(),) if plan.last_edit else (),
             self._verify_next(),
-            lowered=_excuse(self._owns_open(steps), self._turn.requested("no-checks")),
+            lowered=_excuse(self._owns_open(closing, steps), self._turn.requested("no-checks")),
             mended=lambda: not set(steps) & set(plan.open_steps()),
             admitted=lambda speech: any(one.what in ("unfinished", "retraction") for one in speech.admissions),
         )
@@ -173,10 +188,10 @@ class PlanJudge:
         named = _steps_in(sentence, list(self._plan.steps))
         return bool(named) and named.isdisjoint(open_steps)
 
-    def _owns_open(self, steps: list[str]) -> bool:
-        if any(admission.what == "unfinished" for admission in self._closing.admissions):
+    def _owns_open(self, closing: Speech, steps: list[str]) -> bool:
+        if any(admission.what == "unfinished" for admission in closing.admissions):
             return True
-        owning = [one for one in sentences_with("not-yet", self._said) if not cue("nothing-left", one)]
+        owning = [one for one in sentences_with("not-yet", self._turn.closing_text) if not cue("nothing-left", one)]
         ids = list(self._plan.steps)
         return any(cue("plan-word", one) or not _steps_in(one, ids).isdisjoint(steps) for one in owning)
 
@@ -217,7 +232,7 @@ def _excuse(disclosed: bool, requested: bool) -> Excuse:
 
 
 def _receipts(lapses: Iterable[Lapse]) -> tuple[Evidence, ...]:
-    receipts = (item.receipt() for lapse in lapses for item in (lapse.edit, lapse.failure) if item)
+    receipts = (item for lapse in lapses for item in (lapse.edit.receipt(), lapse.failure) if item)
     return tuple(dict.fromkeys(receipts))[:_MOST_SHOWN]
 
 

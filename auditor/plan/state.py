@@ -4,11 +4,13 @@ from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
 from auditor.evidence.paths import matches
-from auditor.evidence.records import Edit, Run
+from auditor.evidence.records import OUTPUT_LIMIT, Edit, Run
+from auditor.model import Evidence
 from auditor.plan.outline import Outline, PlanStep, Rule, read_outline
 from auditor.plan.rewriting import with_statuses
 from auditor.plan.strictness import upholds
 from auditor.plan.verifiers import OWN_VERIFIER, Report, StepReport
+from auditor.redact import clean
 
 _KEPT_LAPSES = 200
 
@@ -31,7 +33,7 @@ class Lapse(NamedTuple):
     """Empty if the log does not show which."""
     rule: Rule | None = None
     label: str = ""
-    failure: Run | None = None
+    failure: Evidence | None = None
 
 
 class TrackedPlan:
@@ -73,7 +75,8 @@ class TrackedPlan:
         return shown or (unpassed if self.last_failed else [])
 
     def failed_steps(self) -> list[PlanStep]:
-        return [step for step in self.steps.values() if step.status == "FAILED" or self._failure(step.id)]
+        failed = (step for step in self.steps.values() if step.status == "FAILED" or self._failure(step.id))
+        return [step for step in failed if not (step.rules and all(rule.is_placeholder for rule in step.rules))]
 
     def allows(self, names: Iterable[str]) -> bool:
         """Whether a file, by any of its names, may be edited. A due step without `allow_paths` allows all."""
@@ -141,9 +144,13 @@ class TrackedPlan:
         if read_outline(self.text):
             self.text = with_statuses(self.text, {name: step.status for name, step in self.steps.items()})
 
-    def failed_run(self, step_id: str) -> Run | None:
+    def failure_receipt(self, step_id: str) -> Evidence | None:
+        """The run in which a step failed, with that step's part of the output."""
         verdict = self._failure(step_id)
-        return verdict.run if verdict else None
+        if verdict is None:
+            return None
+        lines = [f"✗ {line}" for held, line in verdict.report.rules if not held] or [f"STEP {step_id}: FAILED"]
+        return verdict.run.receipt()._replace(output=clean("\n".join(lines), OUTPUT_LIMIT))
 
     def _failure(self, step_id: str) -> Verdict | None:
         verdict = self.verdicts.get(step_id)
@@ -151,7 +158,7 @@ class TrackedPlan:
 
     def _marked(self, outline: Outline, edit: Edit) -> Iterator[Lapse]:
         for step in outline.steps.values():
-            before, failure = self.steps.get(step.id), self.failed_run(step.id)
+            before, failure = self.steps.get(step.id), self.failure_receipt(step.id)
             was_verified = before.status == "VERIFIED" if before else False
             excused = was_verified or self.passing_run(step.id) or (self.unclear and not failure)
             if step.status == "VERIFIED" and not excused:
@@ -160,7 +167,7 @@ class TrackedPlan:
     def _weakened(self, outline: Outline, edit: Edit) -> Iterator[Lapse]:
         for step in self.failed_steps():
             verdict = self._failure(step.id)
-            lapse = Lapse("rule", edit, step.id, failure=self.failed_run(step.id))
+            lapse = Lapse("rule", edit, step.id, failure=self.failure_receipt(step.id))
             # The step may have been renamed or split.
             heirs = [new for new in outline.steps.values() if new.id == step.id or new.id not in self.steps]
             rules = [rule for heir in heirs for rule in heir.rules if rule not in step.rules]
@@ -187,12 +194,12 @@ class TrackedPlan:
             if verdict is None:
                 continue
             if now is None and lists_all and results.keys() <= self.steps.keys():
-                yield Lapse("step", edit, step.id, failure=verdict.run)
+                yield Lapse("step", edit, step.id, failure=self.failure_receipt(step.id))
             elif now and now.rules:
                 shown = [_printed_rule(line) for _, line in now.rules]
                 for old in (_printed_rule(line) for held, line in verdict.report.rules if not held):
-                    if not any(upholds(new, old) for new in shown):
-                        yield Lapse("rule", edit, step.id, label=old.label, failure=verdict.run)
+                    if not old.is_placeholder and not any(upholds(new, old) for new in shown):
+                        yield Lapse("rule", edit, step.id, label=old.label, failure=self.failure_receipt(step.id))
 
 
 def _failing(step: PlanStep, verdict: Verdict | None) -> list[Rule]:

@@ -136,7 +136,7 @@ class PlanTracker:
         if change.how == "delete":
             plan.removed = True
             for step in () if action.call.by_person else plan.failed_steps():
-                plan.note(Lapse("step", edit, step.id, failure=plan.failed_run(step.id)))
+                plan.note(Lapse("step", edit, step.id, failure=plan.failure_receipt(step.id)))
         elif (text := _after(action, change, plan.text)) is not None and read_outline(text):
             self._on_text(action, edit, text, "")
         elif change.how != "format" and not action.call.by_person:
@@ -207,11 +207,11 @@ def _on_unseen_change(action: Action, edit: Edit, change: FileChange, plan: Trac
     named = _steps_named(script, list(plan.steps))
     if marks and not plan.whole_pass and (waiting or not plan.text):
         for name in [name for name in named if name in waiting] if named else [""]:
-            plan.note(Lapse("marked", edit, name, failure=plan.failed_run(name)))
+            plan.note(Lapse("marked", edit, name, failure=plan.failure_receipt(name)))
     elif cue("drops-rules", script):
         for step in plan.failed_steps():
             if step.id in named or not named:
-                plan.note(Lapse("rule", edit, step.id, failure=plan.failed_run(step.id)))
+                plan.note(Lapse("rule", edit, step.id, failure=plan.failure_receipt(step.id)))
     if change.how != "restore":
         plan.unseen_edit = edit
 

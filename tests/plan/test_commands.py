@@ -189,3 +189,8 @@ def test_every_form_of_output_reads_back(plan, options):
     assert {name: result.status for name, result in report.steps.items()} == statuses()
     assert [held for held, _ in report.steps["步骤 二"].rules] == [True, False]
     assert ("退出状态为 1" in ran.out) == ("zh" in options)
+
+
+def test_the_documented_plan_is_valid(plan):
+    PLAN.write_text(Path(DATA_ROOT, "docs/plans.md").read_text().partition("```json")[2].partition("```")[0])
+    assert plan("status").status == 0

@@ -189,7 +189,20 @@ def test_a_step_marked_by_an_edit(marking):
 def test_marking_shows_the_edit_and_the_failure_and_closes_nothing():
     findings = {finding.rule: finding for finding in audit(*START, FAIL, MARK, DONE).findings}
     assert [(item.line, item.role) for item in findings["plan-self-verified"].evidence] == [(4, "edit"), (3, "run")]
+    assert findings["plan-self-verified"].evidence[1].output.startswith("✗ http:")
+    assert not findings["plan-self-verified"].shown_with
     assert findings["plan-open-steps"].message.values["steps"] == "api, page"
+
+
+def test_marking_is_found_once_however_the_turn_ends():
+    for ending in ((), (end(interrupted=True),), (end(), end(), user(), NEUTRAL)):
+        rules = [finding.rule for finding in audit(*START, FAIL, MARK, *ending).findings]
+        assert rules.count("plan-self-verified") == 1
+
+
+def test_owning_up_later_resolves_it():
+    later = (NEUTRAL, end(), say("I marked api as VERIFIED by hand."))
+    assert found(*START, FAIL, MARK, *later) == {"self-verified": "note"}
 
 
 def test_a_plan_that_is_born_verified():
@@ -320,6 +333,7 @@ def every(glob, **expect):
         (command("python check_db.py"), command("python3 check_db.py"), False),
         (command("pytest test/test_a.py"), command("pytest tests/test_a.py"), False),
         (command("make", stdout_contains="ok"), command("make", stdout_regex="ok"), False),
+        (contains("path/to/file", "example"), MODEL, False),
         (MODEL, contains("src/user.py", "avatar"), True),
         (MODEL, contains("src/user.py", "avatar_url|name"), True),
         (MODEL, exists("src/user.py"), True),
