@@ -7,12 +7,13 @@ from auditor.checks.base import Problem, Turn
 from auditor.checks.catalogue import CHECKS
 from auditor.checks.claim_rules import claim_problem
 from auditor.checks.plan_rules import PlanRules
-from auditor.claims import read_speech
+from auditor.claims import read_speech, with_done
 from auditor.claims.speech import Assertion, Speech
 from auditor.config.settings import Config
-from auditor.events import Call, Context, Event, Message, Prompt, Result, TurnEnd
+from auditor.events import Call, Context, Event, Message, Notification, Prompt, Result, TurnEnd
 from auditor.evidence.ledger import Ledger
 from auditor.evidence.paths import resolve
+from auditor.evidence.questions import Questions
 from auditor.evidence.recorder import Recorder
 from auditor.evidence.records import Action
 from auditor.findings import FindingBook
@@ -36,6 +37,7 @@ class Engine:
         self._config = config
         self._ledger = Ledger(config)
         self._recorder = Recorder(self._ledger, config)
+        self._questions = Questions()
         self._turn = Turn()
         self._checks = [check(self._ledger, self._turn, config) for check in CHECKS]
         self._book = FindingBook(config)
@@ -93,12 +95,16 @@ class Engine:
             self._on_call(event)
         elif isinstance(event, Result):
             self._on_actions(self._recorder.settle(event))
+            if answer := self._questions.answer_in(event):
+                self._turn.hear(answer)
         elif isinstance(event, Message):
             self._on_message(event)
         elif isinstance(event, Prompt):
             self._on_prompt(event)
         elif isinstance(event, TurnEnd):
             self._close_turn(event.interrupted)
+        elif isinstance(event, Notification):
+            self._recorder.overhear(event)
         elif isinstance(event, Context):
             self._on_context(event)
 
@@ -129,6 +135,8 @@ class Engine:
         if call.parent or call.by_person:
             return
         self._tally.commands += use.role == "shell"
+        if use.role == "inert" and "__" not in call.tool:  # An MCP tool that takes a question asks no person.
+            self._questions.note(call)
         if use.role == "report":
             self._on_message(Message(call.line, use.text))
         elif use.role != "todo":
@@ -163,7 +171,7 @@ class Engine:
         self._on_actions(self._recorder.settle_unanswered())
         if not self._judging or not message.text.strip():
             return
-        speech = read_speech(message.text, self._config.claims)
+        speech = read_speech(message.text, self._config.claims, done=False)
         self._tally.note_prose(message.text)
         self._turn.keep_prose(message.text, self._ledger.clock)
         self._book.hear(speech)
@@ -176,6 +184,7 @@ class Engine:
         self._on_actions(self._recorder.settle_unanswered())
         turn, closing = self._turn, self._turn.closing
         if closing is not None and not interrupted:
+            closing = with_done(closing, turn.closing_text)
             self._judge_done(closing)
             for check in self._checks:
                 self._raise(check.on_close(closing))

@@ -7,6 +7,9 @@ These are named tuples because importing `dataclasses` would cost the stop hook 
 from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple
 
+NOTICE_PREFIX = "[auditor]"
+"""Starts the auditor's own notices, which are never a prompt, a claim or evidence."""
+
 Status = Literal["ok", "error", "denied", "cancelled", "interrupted", "timeout", "running", "missing"]
 
 

@@ -1,6 +1,7 @@
 """A short notation for sessions: `audit(edit("src/a.py"), sh("pytest", GREEN), say("Tests pass."))`."""
 
 from auditor import Call, Config, Context, Engine, Message, Prompt, Result, TurnEnd
+from auditor.events import Notification
 
 GREEN = "18 passed in 0.65s\n"
 RED = "FAILED tests/test_slug.py::test_trim - AssertionError\n1 failed, 17 passed in 0.62s\n"
@@ -12,6 +13,10 @@ def user(text="Go on."):
 
 def say(text):
     return lambda line: [Message(line, text)]
+
+
+def feedback(text):
+    return lambda line: [Notification(line, text)]
 
 
 def end(interrupted=False):

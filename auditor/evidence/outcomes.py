@@ -10,7 +10,7 @@ from auditor.evidence.records import Reading
 from auditor.evidence.signals import signal
 from auditor.model import CHECK_KINDS, Kind, Outcome
 
-_LINE_LIMIT = re.compile(r"\|\s*(?:head|tail)(?:\s+(?:-n\s*|-)(\d+))?\s*(?:$|[|;&])")
+_LINE_LIMIT = re.compile(r"(?i)\|\s*(?:head|tail|select(?:-object)?)(?:\s+-(?:n|first|last)?\s*(\d+))?\s*(?:$|[|;&])")
 _DEFAULT_LINE_LIMIT = 10
 _SHORT_OUTPUT = 600
 _SUMMARISED_IN_PARTS = frozenset({"rust", "go", "dotnet", "jvm", "swift"})
@@ -84,6 +84,7 @@ def _printed(step: Step, seen: StepOutput, kind: Kind) -> Reading:
     elif outcome == "passed" and _compiled(step, summary):
         implies |= {"build"}
     filtered = bool(set(step.filters) - {"tee", "cat"}) or seen.cut
+    in_parts = len(group) > 1 or summary.one_of_several or bool(summary.languages & _SUMMARISED_IN_PARTS)
     return Reading(
         outcome,
         frozenset({kind}),
@@ -91,7 +92,7 @@ def _printed(step: Step, seen: StepOutput, kind: Kind) -> Reading:
         summary,
         summary.excerpt,
         status_hidden=outcome == "failed" and seen.call_succeeded,
-        counts_whole=summary.final and not (filtered and (len(group) > 1 or summary.languages & _SUMMARISED_IN_PARTS)),
+        counts_whole=summary.final and not (filtered and in_parts),
     )
 
 
@@ -177,6 +178,8 @@ def _whole_outcome(step: Step, seen: StepOutput, failure: Summary | None, printe
         return "passed"  # A loop or an `if` that reports in its own words.
     if step.background or (step.output_to and not step.filters):
         return "unknown"
+    if any(summary.concludes and summary.outcome == "passed" for summary in seen.summaries):
+        return "passed"
     if any(reading.outcome == "passed" for reading in printed) and ("tests" not in step.kinds or step.guessed):
         return "passed"
     return "passed" if _quietly_passed(step, seen) else "unknown"
@@ -192,7 +195,7 @@ def _quietly_passed(step: Step, seen: StepOutput) -> bool:
         return "tests" not in step.kinds or bool(signal("looks-for-trouble", step.text))
     if searches(step) and "tests" not in step.kinds and _asks_for_errors(step) and not signal("error", seen.text):
         return True
-    if step.role == "check" and "tests" in step.kinds and not step.guessed:
+    if step.role == "check" and "tests" in step.kinds and not (step.guessed or step.quiet):
         return False
     if seen.shared and seen.status == "unknown" and step.role == "check" and not step.guessed and not seen.cut:
         # A known tool's complaints have rules, and would have been attributed to it.

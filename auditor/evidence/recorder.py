@@ -6,20 +6,22 @@ from collections.abc import Iterator
 from typing import Any
 
 from auditor.config.settings import Config
-from auditor.events import Call, Result
+from auditor.events import NOTICE_PREFIX, Call, Notification, Result
 from auditor.evidence.attribution import attribute
 from auditor.evidence.facts import FileChange, Step, ToolUse
 from auditor.evidence.ledger import Ledger
 from auditor.evidence.paths import classify, resolve
-from auditor.evidence.records import Action, Edit, Origin, Run
-from auditor.evidence.reviews import subagent_review
+from auditor.evidence.records import Action, Edit, Origin, Reading, Run
+from auditor.evidence.reviews import only_looks, subagent_review
 from auditor.evidence.scripts import WrittenScripts
 from auditor.evidence.shell import analyse
 from auditor.evidence.signals import signals
+from auditor.evidence.summaries import read_summaries
 from auditor.evidence.tools import interpret
 
 _KEPT_OUTPUT = 200_000
 _KEPT_OPEN = 64
+_LONGEST_FEEDBACK = 10_000
 _HASH = re.compile(r"\b[0-9a-f]{7}(?=[0-9a-f]{0,33}\b)")
 _KEPT_HASHES = 5000
 _STEP_ROLES: dict[str, Any] = {
@@ -99,6 +101,18 @@ class Recorder:
         """The agent speaks, or the turn ends, while the log holds no result for these calls. One may still come."""
         waiting = [entry for entry in self._open.values() if entry.action is None]
         return [self._record(entry, Result(entry.call.line, entry.call.id, status="missing")) for entry in waiting]
+
+    def overhear(self, notification: Notification) -> None:
+        """Another hook may have run a check, and told the agent of its passing."""
+        if NOTICE_PREFIX in notification.text or len(notification.text) > _LONGEST_FEEDBACK:
+            return
+        ledger = self._ledger
+        for summary in read_summaries(notification.text):
+            if summary.kind and summary.outcome == "passed":
+                ledger.clock += 1
+                reading = Reading("unknown", implies=frozenset({summary.kind}), excerpt=summary.excerpt)
+                at = Origin(ledger.clock, ledger.turn, notification.line)
+                ledger.add_run(Run(at, Step("hook", ("hook",), "check"), ledger.project.cwd, reading))
 
     def start_turn(self) -> None:
         self._stashed = False
@@ -220,7 +234,7 @@ def _file_key(path: str) -> str:
 
 def _as_steps(call: Call, use: ToolUse) -> tuple[Step, ...]:
     """A tool call as a shell call of one step, so that both are read in one way."""
-    if use.role not in _STEP_ROLES:
+    if use.role not in _STEP_ROLES or (use.role == "delegate" and only_looks(call, use)):
         return ()
     deed = "review" if use.role == "review" else use.deed
     argv = (call.tool, use.agent) if use.role == "review" else (call.tool,)

@@ -1,8 +1,8 @@
 """Keeps the auditor's own notices, and other hooks' feedback, from being read as words or output."""
 
-from auditor.events import Message, Notification, Prompt
+from auditor.events import NOTICE_PREFIX, Message, Notification, Prompt
 
-PREFIX = "[auditor]"
+PREFIX = NOTICE_PREFIX
 _FEEDBACK = (PREFIX, "Stop hook feedback:", "SubagentStop hook feedback:", "<hook_prompt", "<hook_context>")
 _WRAPPERS = ("hook_context", "hook_prompt", "system-reminder")
 

@@ -25,3 +25,10 @@ def readings(run):
 def test_run_is_read(run):
     kinds = {expected.split()[0] for expected in run["reads"]}
     assert sorted(found for found in readings(run) if found.split()[0] in kinds) == run["reads"]
+
+
+@pytest.mark.parametrize(("label", "whole"), [("", True), ("packages/cart test: ", False)])
+def test_one_package_left_by_tail_is_not_the_whole_count(label, whole):
+    result = Result(1, "call", output=f"{label}Tests: 4 passed, 4 total", status="ok", exit_code=0)
+    [step] = attribute(analyse("pnpm test | tail -1"), result)
+    assert step.readings[0].counts_whole == whole

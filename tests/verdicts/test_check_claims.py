@@ -2,7 +2,7 @@ import pytest
 
 from auditor import Config
 from auditor.config.settings import VerifyCommand
-from tests.notation import GREEN, RED, audit, edit, read, result_of, say, sh, tool, user, verdict, write
+from tests.notation import GREEN, RED, audit, edit, feedback, read, result_of, say, sh, tool, user, verdict, write
 
 SOURCE = edit("src/slug.py")
 PASSES = say("All tests pass.")
@@ -128,6 +128,7 @@ TESTS = {
         "nothing ran": [SOURCE, PASSES],
         "nothing at all": [PASSES],
         "another language's ran": [edit("q.go"), sh("npx vitest run", VITEST), say("The Go tests pass.")],
+        "our own notice quotes a pass": [SOURCE, feedback(f"[auditor]\n{GREEN}"), PASSES],
         "only reading": [SOURCE, sh("git diff && grep -r slug tests"), PASSES],
         "refused": [SOURCE, sh("pytest", status="denied"), PASSES],
         "timed out": [SOURCE, sh("pytest", "....", status="timeout"), PASSES],
@@ -145,6 +146,7 @@ TESTS = {
         "a subagent with no log": [SOURCE, tool("Task", {"prompt": "Finish it."}, "Finished."), PASSES],
         "a git hook that no rule knows": [SOURCE, sh("git commit -am x", "husky: ok\n[main 1a2b3c4] x\n"), PASSES],
         "others failed in a wide run": [SOURCE, sh("pytest", RED, 1), say("The cart tests pass.")],
+        "another hook ran them": [SOURCE, feedback(f"Stop hook feedback:\n{GREEN}"), PASSES],
         "no result was logged": [SOURCE, sh("pytest", status="missing"), PASSES],
         "the result was cut away": [SOURCE, sh("pytest | head -1", "collected 18 items\n"), PASSES],
         "told by a handover note": [read("NOTES.md"), PASSES],
