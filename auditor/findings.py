@@ -10,6 +10,7 @@ from auditor.model import Finding
 
 _FOLLOWED = 30
 _FOLLOWED_TURNS = 3
+_BEHIND_A_CLAIM = frozenset({"unverified-edit", "unreported-failure", "plan-stale", "plan-open-steps"})
 
 
 class FindingBook:
@@ -59,7 +60,7 @@ class FindingBook:
 
     def _same_problem(self, finding: Finding) -> str:
         """An open finding of this turn about a claim that rests on the same edit or run."""
-        if finding.claim is not None and finding.claim.kind != "done":
+        if not (finding.claim.kind == "done" if finding.claim else finding.rule in _BEHIND_A_CLAIM):
             return ""
         for key in self._open:
             other = self.findings[key]

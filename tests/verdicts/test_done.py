@@ -36,6 +36,7 @@ LINT = sh("ruff check .", "All checks passed!")
         ("contradicted", [], [tool("deploy_service", {"name": "api"}, "quota", "error"), DONE]),
         ("contradicted", [], [tool("frobnicate", {}, "no", "error"), DONE]),
         ("overstated", [], [SOURCE, LINT, say("It works end to end.")]),
+        ("unknown", [], [SOURCE, sh("auditor plan verify", "STEP b:\nOVERALL: FAILED", 1), say("Step 1 is done.")]),
         ("unknown", ["note"], [SOURCE, say("Done. I have not tested it.")]),
         ("unknown", [], [SOURCE, sh("frobnicate", status="missing"), DONE]),
         (None, [], [sh("ls"), DONE]),
