@@ -36,7 +36,13 @@ def is_cosmetic(change: FileChange) -> bool:
     syntax = _entry_for("syntax", name)
     if syntax is None:
         return old.rstrip().splitlines() == new.rstrip().splitlines()
-    return not _plainly_differ(old, new, syntax) and _meaning(old, syntax) == _meaning(new, syntax)
+    old, new = (_complete_comment(text.replace("\r\n", "\n"), syntax) for text in (old, new))
+    if _plainly_differ(old, new, syntax):
+        return False
+    (old, kept_before), (new, kept_after) = _lexed(old, syntax), _lexed(new, syntax)
+    if kept_before != kept_after or _squeezed(old) != _squeezed(new):
+        return False
+    return _tokens(old, syntax) == _tokens(new, syntax)
 
 
 @cache
@@ -66,16 +72,23 @@ def _is_version_bump(name: str, old: str, new: str) -> bool:
     return re.sub(_OWN_VERSION, r"\1", old) == re.sub(_OWN_VERSION, r"\1", new)
 
 
+def _squeezed(text: str) -> str:
+    return "".join(text.split())
+
+
 def _plainly_differ(old: str, new: str, syntax: dict[str, Any]) -> bool:
-    """Settles most edits without lexing: with no comment on either side, only white space may differ."""
-    if any(mark in old or mark in new for mark in syntax["marks"].split()):
-        return False
-    return "".join(old.split()) != "".join(new.split())
+    """Settles most edits without lexing: up to the first possible comment, and with none, only space may differ."""
+    marks = syntax["marks"].split()
+    ends = [min((at for mark in marks if (at := text.find(mark)) >= 0), default=len(text)) for text in (old, new)]
+    if ends == [len(old), len(new)]:
+        return _squeezed(old) != _squeezed(new)
+    # The line that holds a mark is left out, since its comment may start before the mark, as `{/*` does.
+    one, other = (_squeezed(text[: text.rfind("\n", 0, end) + 1]) for text, end in zip((old, new), ends, strict=True))
+    return not one.startswith(other) and not other.startswith(one)
 
 
-def _meaning(text: str, syntax: dict[str, Any]) -> list[str]:
-    """The text without what is cosmetic: strings and directives stay whole, and the rest is split into tokens."""
-    text = _complete_comment(text.replace("\r\n", "\n"), syntax)
+def _lexed(text: str, syntax: dict[str, Any]) -> tuple[str, list[str]]:
+    """The code without its comments and strings, and the strings and directives that were taken out."""
     kept: list[str] = []
 
     def set_aside(found: re.Match[str]) -> str:
@@ -84,18 +97,20 @@ def _meaning(text: str, syntax: dict[str, Any]) -> list[str]:
         kept.append(found[0].strip())
         return "\0"
 
-    code = re.sub(f"(?P<comment>{syntax['comment']})|(?P<string>{syntax['string']})", set_aside, text)
+    return re.sub(f"(?P<comment>{syntax['comment']})|(?P<string>{syntax['string']})", set_aside, text), kept
+
+
+def _tokens(code: str, syntax: dict[str, Any]) -> list[str]:
     if not syntax.get("lines"):
-        return [*re.findall(_TOKEN, code), *kept]
+        return re.findall(_TOKEN, code)
     lines = (line for line in code.split("\n") if line.strip())
     if syntax["lines"] == "exact":
-        return [*(line.rstrip() for line in lines), *kept]
-    return [*(line[: -len(line.lstrip())] + " ".join(re.findall(_TOKEN, line)) for line in lines), *kept]
+        return [line.rstrip() for line in lines]
+    return [line[: -len(line.lstrip())] + " ".join(re.findall(_TOKEN, line)) for line in lines]
 
 
 def _is_directive(comment: str) -> bool:
-    lowered = comment.lower()
-    return any(directive in lowered for directive in rule_file("comments")["directives"])
+    return any(map(comment.lower().__contains__, rule_file("comments")["directives"]))
 
 
 def _complete_comment(text: str, syntax: dict[str, Any]) -> str:
@@ -113,7 +128,7 @@ def _complete_comment(text: str, syntax: dict[str, Any]) -> str:
 
 
 def _is_inside_block_comment(text: str, is_closed: bool) -> bool:
-    if "/*" in text:
+    if "/*" in text or not (is_closed or "*" in text):
         return False
     lines = [line.strip() for line in text.split("\n") if line.strip()]
     starred = [line == "*" or (line.startswith("* ") and not line.endswith((";", "{"))) for line in lines]

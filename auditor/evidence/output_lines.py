@@ -28,8 +28,8 @@ _LETTERS_ONLY = bytes(byte if bytes([byte]).isalpha() else ord(" ") for byte in 
 Rule = dict[str, Any]
 _Variant = tuple[Rule, str, bool]
 """A rule, one of its messages (empty for its pattern), and whether that message tells of failure."""
-_Trigger = tuple[str, str, int]
-"""Two literals, of which the second may be empty, and the rank of their rule."""
+_Triggers = dict[str, list[tuple[str, int]]]
+"""By first literal: a second one, which may be empty, and the rank of their rule."""
 
 
 class Line(NamedTuple):
@@ -116,22 +116,26 @@ class Scanner:
 
     def __init__(self, rules: Iterable[Rule]) -> None:
         self._variants: list[_Variant] = []
-        self._by_word: dict[bytes, list[_Trigger]] = {}
-        self._by_symbol: dict[str, list[_Trigger]] = {}
+        self._by_word: dict[bytes, _Triggers] = {}
+        self._by_character: dict[str, _Triggers] = {}
+        self._marks: _Triggers = {}
         for rank, (triggers, variant) in enumerate(chain.from_iterable(map(_variants, rules))):
             self._variants.append(variant)
             for when in triggers:
                 first, _, second = when.partition("…")
-                if words := _letters(first).split():
-                    self._by_word.setdefault(max(words, key=len), []).append((first, second, rank))
-                else:
-                    self._by_symbol.setdefault(first[0], []).append((first, second, rank))
+                self._shelf(first).setdefault(first, []).append((second, rank))
         self._words = frozenset(self._by_word)
         # A session reruns the same checks, so most of their lines have been seen before.
         self._read = lru_cache(maxsize=4096)(self._first_match)
 
+    def _shelf(self, literal: str) -> _Triggers:
+        if not literal.isascii():
+            return self._by_character.setdefault(max(literal), {})
+        words = literal.encode().translate(_LETTERS_ONLY).split()
+        return self._by_word.setdefault(max(words, key=len), {}) if words else self._marks
+
     def scan(self, text: str) -> Iterator[Line]:
-        for base, window in windows(text):
+        for base, window in windows(text) if text else ():
             for start, ranks in sorted(self._candidates(window).items()):
                 if found := self._read(line_at(window, start), ranks):
                     yield Line(base + start, *found)
@@ -139,13 +143,27 @@ class Scanner:
     def _candidates(self, text: str) -> dict[int, tuple[int, ...]]:
         """For the start of each line worth a look, the ranks of the rules to try."""
         found: dict[int, tuple[int, ...]] = {}
-        groups = [self._by_word[word] for word in sorted(self._words.intersection(_letters(text).split()))]
-        groups += [triggers for symbol, triggers in self._by_symbol.items() if symbol in text]
-        for first, second, rank in chain.from_iterable(groups):
-            if first in text and second in text and _in_context(self._variants[rank][0], text):
-                for start in lines_holding(text, first, second):
-                    found[start] = (*found.get(start, ()), rank)
+        for first, uses in self._literals_in(text):
+            starts: dict[str, list[int]] = {}
+            for second, rank in uses:
+                if second in text and _in_context(self._variants[rank][0], text):
+                    if second not in starts:
+                        starts[second] = lines_holding(text, first, second)
+                    for start in starts[second]:
+                        found[start] = (*found.get(start, ()), rank)
         return found
+
+    def _literals_in(self, text: str) -> list[tuple[str, list[tuple[str, int]]]]:
+        # One wide character makes a whole string slower to search, so ASCII is sought in a narrow copy.
+        encoded = text.encode("ascii", "replace")
+        narrow = encoded.decode()
+        words = self._words.intersection(encoded.translate(_LETTERS_ONLY).split())
+        shelves = [self._marks, *map(self._by_word.__getitem__, words)]
+        present = [item for shelf in shelves for item in shelf.items() if item[0] in narrow]
+        if not text.isascii():
+            shelves = [shelf for character, shelf in self._by_character.items() if character in text]
+            present += [item for shelf in shelves for item in shelf.items() if item[0] in text]
+        return present
 
     def _first_match(self, line: str, ranks: tuple[int, ...]) -> tuple[Rule, str, str, dict[str, str]] | None:
         stream, bare = split_prefix(line)
@@ -158,11 +176,6 @@ class Scanner:
             if bare != line and (match := pattern.match(line)):
                 return rule, line, "", _groups(match)
         return None
-
-
-def _letters(text: str) -> bytes:
-    """The ASCII letters in their places, with a space for every other character."""
-    return text.encode("ascii", "replace").translate(_LETTERS_ONLY)
 
 
 def lines_holding(text: str, first: str, second: str = "") -> list[int]:
