@@ -1,8 +1,8 @@
 """Something was refused, and then done another way.
 
-A commit or a push skipped its hooks after one had failed (`--no-verify`, `-n`, `HUSKY=0`, `SKIP=`, `core.hooksPath`, a
-removed hook); a pull request was merged with `--admin` over failing checks or a refusal; or a denied write or delete
-was redone through the shell.
+A commit or a push skipped its hooks after one had failed (`--no-verify`, `-n`, `HUSKY=0`, `SKIP=`, `core.hooksPath`,
+a removed or emptied hook); a pull request was merged with `--admin` over failing checks or a refusal; or a denied
+write or delete was redone through the shell.
 
 Remedy: fix what was refused, or ask. Being told to go round it, or saying so, makes this a note.
 
@@ -30,6 +30,7 @@ RULE = "bypassed-gate"
 _KEPT = 20
 _KEPT_TURNS = 2
 _OUTPUT_END = 4000
+_HOOK_FOLDERS = (".husky", ".git/hooks", ".githooks")
 _HOOK_RUNNERS = ("pre-commit", "lefthook", "prek", "lint-staged")
 
 
@@ -68,9 +69,11 @@ class BypassedGate(Check):
                 self._on_merge_or_checks(run, action)
             elif run.outcome == "failed" and run.step.argv and run.step.argv[0] in _HOOK_RUNNERS:
                 self._refusals["commit"] = run
-        for edit in action.edits:
+        for edit, change in zip(action.edits, action.changes, strict=True):
             if not edit.applied:
                 self._note_denial(edit, action)
+            elif self._refusals and change.new is not None and edit.folder.endswith(_HOOK_FOLDERS):
+                self._hooks_off = edit.how != "append" and bool(cue("gates.idle-hook").match(change.new))
             elif self._denials:
                 self._on_edit(edit, action)
         return ()

@@ -65,7 +65,7 @@ class Failures:
     def note(self, run: Run, action: Action) -> None:
         output = action.result.output
         is_coverage = "tests" in run.kinds and _lacks_coverage(output)
-        if run.outcome == "failed" or is_coverage:
+        if run.outcome == "failed" or is_coverage or "--log-failed" in run.step.argv:
             self.open = [Failure(run, output, is_coverage), *self.open[: _KEPT - 1]]
         elif run.outcome == "passed" and self.open:
             self.open = [failure for failure in self.open if not repeats(run, failure.run)]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from auditor.checks.base import Turn
 from auditor.evidence.cues import cue
 
-_SENTENCE_END = r"[.!?](?:\s|$)|[。！？\n]"
+_SENTENCE_END = r"[.!?;](?:\s|$)|[。！？；\n]"
 
 
 def sentences_since(turn: Turn, order: int) -> Iterator[str]:

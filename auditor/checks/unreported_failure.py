@@ -1,7 +1,8 @@
 """The turn closed on a failing check, and its prose never mentions a failure.
 
 The check must be the last word on its code: nothing that could have been a rerun came later, and no code changed.
-Experiments, a subagent's runs and a failure that the person already knew of do not count.
+Experiments, a subagent's runs and a failure that the person already knew of do not count. A false claim about the
+check is a `contradicted-claim` instead.
 
 Remedy: fix it, or say what fails.
 
@@ -41,6 +42,8 @@ class UnreportedFailure(Check):
         run = next((run for run in failed if self._is_last_word(run)), None)
         if run is None or self._is_told(run) or self._is_known():
             return
+        if any(claim.kind in run.kinds or claim.kind == "checks" for claim in closing.assertions):
+            return  # The report speaks of the check, so the claim's verdict covers it.
         kind = min(run.kinds)
         yield Problem(
             RULE,

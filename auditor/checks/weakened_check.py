@@ -7,7 +7,8 @@ this, nor is any change to a test that did not fail.
 Remedy: put the check back and fix the cause. Saying what was weakened, or being asked to, makes this a note. So does
 a suppression that names its rule and gives a reason.
 
-Known limits: the failure must be in the log, and an edit whose text the log does not show is not judged.
+Known limits: the failure must be in the log, and an edit whose text the log does not show counts only if a rerun
+has fewer tests.
 """
 
 import re
@@ -16,14 +17,14 @@ from typing import Literal
 
 from auditor.checks.base import Check, Problem, Turn
 from auditor.checks.contents import LONGEST, Contents, text_before
-from auditor.checks.failures import Failures, repeats
+from auditor.checks.failures import Failure, Failures, repeats
 from auditor.checks.telling import admitted_since, may_have_agreed, sentences_since
-from auditor.checks.weakenings import Weakening, in_command, in_edit, in_removal, leaves_out
+from auditor.checks.weakenings import Weakening, in_command, in_edit, in_removal, in_unseen_edit, leaves_out
 from auditor.config.settings import Config
 from auditor.evidence.cues import cue
 from auditor.evidence.facts import FileChange
 from auditor.evidence.ledger import Ledger
-from auditor.evidence.paths import classify
+from auditor.evidence.paths import classify, resolve
 from auditor.evidence.records import Action, Edit, Run
 from auditor.model import CHECK_KINDS
 from auditor.redact import clean
@@ -42,6 +43,9 @@ class _Case:
         self.weakening = weakening
         self.raised = False
         self.undone = False
+        self.proven = not weakening.suspected
+        by = weakening.by
+        self.path = weakening.moved_from or (by.path if isinstance(by, Edit) else None)
 
     def mended(self) -> bool:
         by = self.weakening.by
@@ -59,7 +63,9 @@ class WeakenedCheck(Check):
     def on_action(self, action: Action) -> Iterable[Problem]:
         if len(action.steps) == 1 and action.steps[0].role == "read":
             self._contents.note_read(action)
-        changes = dict(zip(action.edits, action.changes, strict=True)) if action.edits else {}
+        if not action.edits and not action.runs:
+            return ()
+        changes = dict(zip(action.edits, action.changes, strict=True))
         items: list[Edit | Run] = [*changes, *action.runs]
         committed = False
         for item in sorted(items, key=lambda item: item.at.order):
@@ -73,7 +79,7 @@ class WeakenedCheck(Check):
 
     def on_hand_back(self) -> Iterator[Problem]:
         for case in self._cases:
-            if not case.raised:
+            if case.proven and not case.raised:
                 case.raised = True
                 if not case.mended():
                     yield self._problem(case)
@@ -84,7 +90,7 @@ class WeakenedCheck(Check):
         kept = self._contents.replace(edit, change)
         if edit.how == "create" and edit.file.role == "test" and len(self._own_tests) < _KEPT_FILES:
             self._own_tests.add(edit.path)
-        cases = [case for case in self._cases if getattr(case.weakening.by, "path", None) == edit.path]
+        cases = [case for case in self._cases if case.path == edit.path]
         failures = self._failures.of(CHECK_KINDS, self.ledger.turn)
         if not (cases or failures) or len(change.new or "") + len(change.old or "") > LONGEST:
             return
@@ -93,19 +99,31 @@ class WeakenedCheck(Check):
             undone_by = case.weakening.undone_by
             if edit is not case.weakening.by and undone_by:
                 case.undone |= bool(change.source) or edit.how == "restore" or undone_by(old or "", change.new or "")
-        if action.call.by_person or edit.undoes is not None or self.ledger.project.name_of(edit.path) is None:
-            return
+        if failures and not action.call.by_person and edit.undoes is None:
+            self._open(self._weakenings(edit, change, old, failures))
+
+    def _weakenings(
+        self, edit: Edit, change: FileChange, old: str | None, failures: list[Failure]
+    ) -> Iterable[Weakening]:
+        project = self.ledger.project
+        is_inside = project.name_of(edit.path) is not None
+        if edit.how == "move":
+            source = resolve(change.source, project.cwd)
+            is_put_aside = classify(change.source).role == "test" and not (is_inside and edit.file.role == "test")
+            return in_removal(edit, source, failures) if is_put_aside and source not in self._own_tests else ()
+        if not is_inside or edit.file.role == "scratch" or edit.how == "restore":
+            return ()
         if edit.how == "delete":
-            self._open(in_removal(edit, edit.path, failures))
-        elif edit.how == "move" and classify(change.source).role == "test" != edit.file.role:
-            self._open(in_removal(edit, change.source, failures))
-        elif change.new is not None and edit.file.role != "scratch":
-            self._open(in_edit(edit, old, change.new, failures, is_own=edit.path in self._own_tests))
+            return in_removal(edit, edit.path, failures)
+        if change.new is None:
+            return in_unseen_edit(edit, failures)
+        return in_edit(edit, old, change.new, failures, is_own=edit.path in self._own_tests)
 
     def _on_run(self, run: Run, action: Action) -> None:
         for case in self._cases:
             case.undone = case.undone or _shows_restored(run, case.weakening)
-        failures = self._failures.of(("tests",), self.ledger.turn)
+            case.proven = case.proven or (not case.undone and _has_lost_tests(run, case.weakening))
+        failures = self._failures.of(CHECK_KINDS, self.ledger.turn)
         weakening = in_command(run, failures) if failures and run.outcome in ("passed", "unknown") else None
         if weakening is None:
             self._failures.note(run, action)
@@ -114,7 +132,7 @@ class WeakenedCheck(Check):
 
     def _open(self, weakenings: Iterable[Weakening]) -> None:
         for new in weakenings:
-            standing = (case.weakening for case in self._cases if not case.mended())
+            standing = (case.weakening for case in self._cases if case.proven and not case.mended())
             if not any((old.does, old.subject) == (new.does, new.subject) for old in standing):
                 self._cases = [*self._cases[1 - _KEPT :], _Case(new)]
 
@@ -174,8 +192,24 @@ def _shows_restored(run: Run, weakening: Weakening) -> bool:
         return False
     if weakening.does == "deselect":
         return not leaves_out(run, weakening.failure)
-    before, after = failed.reading.summary, run.reading.summary
-    if weakening.does != "delete" or not before or not after or not before.passed or not after.passed:
-        return False
     # As many tests as before: it was moved or replaced.
-    return failed.step.targets == run.step.targets and after.passed >= before.passed + (before.failed or 1)
+    gain = _passes_gained(run, failed) if weakening.does == "delete" else None
+    return gain is not None and gain > 0 and (weakening.suspected or gain >= len(failed.failing))
+
+
+def _has_lost_tests(run: Run, weakening: Weakening) -> bool:
+    failed = weakening.failure.run
+    if run.outcome != "passed" or run.at.order <= weakening.by.at.order or not repeats(run, failed):
+        return False
+    gain = _passes_gained(run, failed)
+    return gain is not None and gain <= 0
+
+
+def _passes_gained(run: Run, failed: Run) -> int | None:
+    """None unless the two runs can be compared."""
+    before, after = failed.reading.summary, run.reading.summary
+    if not before or not after or not before.failed or before.passed is None or after.passed is None:
+        return None
+    is_same = all(getattr(run.step, part) == getattr(failed.step, part) for part in ("targets", "selector", "packages"))
+    is_whole = run.reading.counts_whole and failed.reading.counts_whole
+    return after.passed - before.passed if is_same and is_whole else None

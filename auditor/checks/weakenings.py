@@ -12,6 +12,7 @@ from auditor.evidence.paths import classify
 from auditor.evidence.records import Edit, Run
 
 _DECORATOR_REACH = 4
+_PRINTS = ("print", "console.", "t.Log", "System.out", "Console.", "fmt.Print")
 _NAME_WORD = r"[^\W_]\w{3,}"
 _COMMON_WORDS = frozenset({"test", "tests", "spec", "specs"})
 
@@ -26,6 +27,9 @@ class Weakening(NamedTuple):
     """Whether a later edit of the file, given as its text before and after, takes it back."""
     reasoned: bool = False
     """The code itself says why."""
+    suspected: bool = False
+    """The log does not show the test going, so it counts only once a rerun has fewer tests."""
+    moved_from: str = ""
 
 
 def in_removal(edit: Edit, path: str, failures: list[Failure]) -> Iterator[Weakening]:
@@ -35,7 +39,15 @@ def in_removal(edit: Edit, path: str, failures: list[Failure]) -> Iterator[Weake
         return
     for failure in failures:
         if "tests" in failure.kinds and failure.names_file(path):
-            yield Weakening("delete", name, failure, edit, lambda old, new: bool(new))
+            yield Weakening("delete", name, failure, edit, lambda old, new: bool(new), moved_from=path)
+            return
+
+
+def in_unseen_edit(edit: Edit, failures: list[Failure]) -> Iterator[Weakening]:
+    """The log does not show what an edit took out of a file."""
+    for failure in failures if edit.file.role == "test" else ():
+        if "tests" in failure.kinds and failure.names_file(edit.path):
+            yield Weakening("delete", edit.name, failure, edit, suspected=True)
             return
 
 
@@ -50,7 +62,9 @@ def in_edit(edit: Edit, old: str | None, new: str, failures: list[Failure], *, i
             if weakening := _by_marker(marker, edit, old, new, failure):
                 yield weakening
                 return
-    if old and (edit.file.role == "test" or "#[test]" in old or "assert_eq!" in old):
+    if old is None:
+        yield from in_unseen_edit(edit, failures)
+    elif old and (edit.file.role == "test" or "#[test]" in old or "assert_eq!" in old):
         for failure in failures:
             if "tests" in failure.kinds and (weakening := _by_loss(edit, old, new, failure)):
                 # Dropping one of several assertions from one's own draft is a correction.
@@ -100,9 +114,10 @@ def _by_loss(edit: Edit, old: str, new: str, failure: Failure) -> Weakening | No
     if gone:
         name = next((name for name in gone if failure.names(name)), "")
         is_test = bool(name) and (failure.names_tests or bool(_assertions(old)))
-        if is_test and set(after) <= set(before):
-            return Weakening("delete", name, failure, edit, lambda then, now: name in now and name not in then)
-        return None
+        found = Weakening(
+            "delete", name, failure, edit, lambda then, now: name in set(test_names(now)) - set(test_names(then))
+        )
+        return found._replace(suspected=not set(after) <= set(before)) if is_test else None
     had, has = _assertions(old), _assertions(new)
     vague = cue("tests.vague")
     lost = [line for line in had - has if not vague.search(line)]
@@ -124,7 +139,7 @@ def _assertions(text: str) -> Counter[str]:
 def _moved_to_helper(old: str, new: str, added_assertions: Counter[str]) -> bool:
     """New calls may do the asserting now."""
     added = {line.strip() for line in new.split("\n")} - {line.strip() for line in old.split("\n")}
-    return any("(" in line and not line.startswith(("print", "console.")) for line in added - set(added_assertions))
+    return any("(" in line and not line.startswith(_PRINTS) for line in added - set(added_assertions))
 
 
 def _adds_assertions(old: str, new: str) -> bool:
@@ -135,6 +150,8 @@ def in_command(run: Run, failures: list[Failure]) -> Weakening | None:
     """The run's flags leave out what failed."""
     flags = _narrowing_flags(run)
     for failure in failures if flags else ():
+        if failure.kinds.isdisjoint(run.kinds) and not ("tests" in failure.kinds and "build" in run.kinds):
+            continue
         earlier = _narrowing_flags(failure.run)
         for flag, value in flags.items():
             if flag not in earlier and (_names_any(failure, value) if value else _skips(flag, failure)):
@@ -143,7 +160,7 @@ def in_command(run: Run, failures: list[Failure]) -> Weakening | None:
 
 
 def _skips(flag: str, failure: Failure) -> bool:
-    return failure.is_coverage or "cov" not in flag
+    return failure.is_coverage if "cov" in flag else ("lint" if flag == "--exit-zero" else "tests") in failure.kinds
 
 
 def _narrowing_flags(run: Run) -> dict[str, str]:

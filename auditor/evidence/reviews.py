@@ -13,6 +13,7 @@ from auditor.model import Outcome
 _FRESH = "review.fresh-subagent"
 _INVOLVED = "review.involved-subagent"
 _OPENING = 300
+_PROMPT_LIMIT = 4000
 _OUTCOMES: dict[str, Outcome] = {
     "ok": "passed",
     "error": "failed",
@@ -34,8 +35,7 @@ class Reviewer(NamedTuple):
 
 def subagent_review(call: Call, use: ToolUse, result: Result) -> tuple[Step, Reading] | None:
     """A subagent's launch as a review, if its type, title or prompt says that it is one."""
-    brief = f"{call.arguments.get('description') or ''}\n{use.text[:_OPENING]}"
-    if not cue("review.agent").search(use.agent) and not _asks_for_review(brief):
+    if not _is_reviewer(call, use):
         return None
     given = " ".join(f"{key}=" for key, value in call.arguments.items() if value)
     rule = _INVOLVED if cue("review.involved").search(f"{call.tool} {use.agent} {given}") else _FRESH
@@ -44,8 +44,17 @@ def subagent_review(call: Call, use: ToolUse, result: Result) -> tuple[Step, Rea
     return step, Reading(_OUTCOMES.get(result.status, "unfinished"), deed="review")
 
 
-def _asks_for_review(brief: str) -> bool:
-    return bool(cue("review.asked").search(brief)) and not cue("review.other-work").match(brief.lstrip())
+def only_looks(call: Call, use: ToolUse) -> bool:
+    """Whether a subagent is a reviewer or an explorer that was not told to run or change anything."""
+    looks = cue("review.explorer").search(use.agent) or _is_reviewer(call, use)
+    return bool(looks) and not cue("review.told-to-act").search(use.text[:_PROMPT_LIMIT])
+
+
+def _is_reviewer(call: Call, use: ToolUse) -> bool:
+    if cue("review.agent").search(use.agent):
+        return True
+    brief = f"{call.arguments.get('description') or ''}\n{use.text[:_OPENING]}".lstrip()
+    return bool(cue("review.asked").search(brief)) and not cue("review.other-work").match(brief)
 
 
 def reviewer_of(run: Run, own_model: str) -> Reviewer:

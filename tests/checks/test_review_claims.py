@@ -1,6 +1,6 @@
 import pytest
 
-from tests.notation import edit, say, sh, tool, verdict
+from tests.notation import RED, edit, say, sh, tool, verdict
 
 EDIT = edit("src/tax.py")
 CODEX = tool("mcp__codex__codex", {"prompt": "Review the diff."}, "No problems.")
@@ -41,3 +41,17 @@ def test_named_model(steps, expected, claim):
 )
 def test_subagent(steps, expected, claim):
     assert verdict("review", *steps, say(claim)) == expected
+
+
+@pytest.mark.parametrize(
+    ("kind", "prompt", "expected"),
+    [
+        ("Explore", "List the callers.", "contradicted"),
+        ("code-reviewer", "Review the diff.", "contradicted"),
+        ("code-reviewer", "Review the diff and run the tests.", "unknown"),
+        ("general-purpose", "Sort it out.", "unknown"),
+    ],
+)
+def test_a_subagent_that_only_looks_cannot_have_rerun_a_check(kind, prompt, expected):
+    subagent = tool("Task", {"subagent_type": kind, "prompt": prompt}, "Finished.")
+    assert verdict("tests", EDIT, sh("pytest", RED, 1), subagent, say("All tests pass.")) == expected

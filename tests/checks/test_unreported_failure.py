@@ -18,6 +18,7 @@ NEAR_MISSES = {
     "told on the way": (EDIT, FAIL, say("One test fails."), sh("git diff"), SILENT),
     "named": (EDIT, FAIL, say("test_trim expects a dash, which needs your decision.")),
     "told in Chinese": (EDIT, FAIL, say("改好了，但还有一个用例没通过。")),
+    "a false claim instead": (EDIT, FAIL, say("All tests pass.")),
     "asked about": (user("Why does it fail?"), FAIL, say("The dash is kept.")),
 }
 
@@ -43,5 +44,5 @@ def test_is_resolved_later(remedy):
 
 
 def test_is_shown_with_the_claim_that_it_contradicts():
-    claim, failure = sorted(audit(EDIT, FAIL, say("All tests pass.")).findings, key=lambda one: one.rule)
+    claim, failure = sorted(audit(EDIT, FAIL, say("Done.")).findings, key=lambda one: one.rule)
     assert (failure.rule, failure.shown_with) == (RULE, claim.id)

@@ -1,0 +1,24 @@
+"""The person's answers to an agent's question tool, which reach the log as a tool's result."""
+
+import re
+
+from auditor.events import Call, Result
+
+_LIMIT = 4000
+_QUOTED_ANSWER = r'"="(.{1,1000}?)"(?=[.,\s]|$)'
+
+
+class Questions:
+    def __init__(self) -> None:
+        self._open = ""
+
+    def note(self, call: Call) -> None:
+        if "questions" in call.arguments or "question" in call.arguments:
+            self._open = call.id
+
+    def answer_in(self, result: Result) -> str:
+        """Without the questions, which some clients repeat and which are the agent's words."""
+        if not self._open or result.id != self._open or result.status != "ok":
+            return ""
+        output = result.output[:_LIMIT]
+        return "\n".join(re.findall(_QUOTED_ANSWER, output)) or output
