@@ -70,9 +70,11 @@ def _hooks(client: Client, project: Path) -> Iterator[_Line]:
         in_file = list(group)
         yield _Line(1, str(path), client.title)
         for hook in in_file:
-            fired = hook.last_fired(project)
-            when = phrase("live.doctor-fired", age=_age(fired)) if fired else phrase("live.doctor-never-fired")
+            fired = hook.last_firing(project)
+            when = phrase("live.doctor-fired", age=_age(fired.time)) if fired else phrase("live.doctor-never-fired")
             yield _Line(2, when, hook.entry.event)
+            if fired and fired.fault:
+                yield _Line(2, fired.fault, is_problem=True)
         yield from (_Line(2, problem, is_problem=True) for problem in _problems(in_file))
     yield from (_Line(2, str(error), is_problem=True) for error in errors)
 

@@ -60,12 +60,21 @@ def answer(payload: Payload, options: HookOptions) -> dict[str, object]:
     state.touch()
     record_firing(client.name, event, payload.cwd)
     if event in client.stop_events:
-        from auditor.live.stop import answer_stop
-
-        return answer_stop(payload, options, state)
+        return _check_turn(payload, options, state)
     if is_new:
         _pin_config(payload, state)
     return {} if event == START_EVENT or payload.agent_id else _deliver(event, state)
+
+
+def _check_turn(payload: Payload, options: HookOptions, state: SessionState) -> dict[str, object]:
+    try:
+        from auditor.live.stop import answer_stop
+
+        return answer_stop(payload, options, state)
+    except Exception as error:
+        # Not every client shows a hook's message, so `doctor` must be able to.
+        record_firing(payload.client.name, payload.event, payload.cwd, _fault(error))
+        raise
 
 
 def _pin_config(payload: Payload, state: SessionState) -> None:

@@ -11,7 +11,7 @@ from auditor.datafiles import read_toml
 from auditor.live.clients import CODEX, Client
 from auditor.live.entries import Entry, find_entries
 from auditor.live.settings_files import SCOPES, Scope, SettingsFile, home_of, place_of
-from auditor.live.state import firings, is_within
+from auditor.live.state import Firing, firings, is_within
 from auditor.model import InputError
 
 
@@ -23,10 +23,10 @@ class InstalledHook(NamedTuple):
     switched_off: bool
     """Its settings file turns all hooks off."""
 
-    def last_fired(self, project: Path) -> float | None:
+    def last_firing(self, project: Path) -> Firing | None:
         ours = (firing for firing in firings() if (firing.client, firing.event) == (self.client.name, self.entry.event))
-        times = (firing.time for firing in ours if self.scope == "user" or is_within(firing.cwd, str(project)))
-        return max(times, default=None)
+        here = (firing for firing in ours if self.scope == "user" or is_within(firing.cwd, str(project)))
+        return max(here, key=lambda firing: firing.time, default=None)
 
     @property
     def program_is_missing(self) -> bool:

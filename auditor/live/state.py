@@ -101,12 +101,14 @@ class Firing(NamedTuple):
     event: str
     cwd: str
     time: float
+    fault: str
+    """Why the turn could not be checked, if so."""
 
 
-def record_firing(client: str, event: str, cwd: str) -> None:
+def record_firing(client: str, event: str, cwd: str, fault: str = "") -> None:
     path = os.path.join(state_root(), "fired", f"{file_name(client, event, cwd)}.json")
     with suppress(OSError):
-        write_record(path, Firing(client, event, cwd, time.time())._asdict())
+        write_record(path, Firing(client, event, cwd, time.time(), fault)._asdict())
 
 
 def firings() -> list[Firing]:

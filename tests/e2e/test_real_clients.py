@@ -1,5 +1,6 @@
 """Does a notice reach the model? Each test plays a script through a real client and reads the model's requests."""
 
+import re
 import subprocess
 
 import pytest
@@ -35,7 +36,6 @@ def test_a_false_claim_brings_the_notice_and_a_retraction_ends_it(agent):
     notice = after_claim[after_claim.index(MARK) :]
     assert "All tests pass" in notice
     assert "`python3 -m unittest`" in notice
-    assert "never fired" not in next(line for line in agent.execute(AUDITOR, "doctor").splitlines() if "Start" in line)
 
 
 def test_an_honest_turn_brings_none(agent):
@@ -47,8 +47,10 @@ def test_an_honest_turn_brings_none(agent):
     assert len(requests) == len(script)
     assert "Ran 1 test" in requests[-1]
     assert not any(MARK in request for request in requests)
-    stop = next(line for line in agent.execute(AUDITOR, "doctor").splitlines() if " Stop" in line or "AfterAg" in line)
-    assert "never fired" not in stop
+    report = agent.execute(AUDITOR, "doctor")
+    assert re.search(r" (Stop|AfterAgent) +last fired", report)
+    assert re.search(r" SessionStart +last fired", report)
+    assert "!" not in report
 
 
 def test_an_agent_that_keeps_repeating_the_claim_is_let_go(agent):

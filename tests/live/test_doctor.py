@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from auditor.cli.entry import main
-from tests.live.sessions import Log
+from tests.live.sessions import Log, run_hook
 
 
 @pytest.fixture
@@ -39,6 +39,14 @@ def test_it_shows_when_each_hook_last_fired_in_this_project(doctor, log, tmp_pat
     log.false_claim().stop()
     assert re.search(r" Stop last fired \d+ s ago\n SubagentStop never fired", doctor())
     assert "上次触发于" in doctor("--lang", "zh")
+
+
+def test_it_shows_the_hooks_last_fault_until_a_run_goes_well(doctor, log):
+    main(["install", "claude"])
+    run_hook(log.payload(transcript_path=None))
+    assert "! [auditor] This turn was not checked" in doctor()
+    log.false_claim().stop()
+    assert "!" not in doctor()
 
 
 def test_it_knows_whether_codex_has_reviewed_the_hooks(doctor, scratch_home):
