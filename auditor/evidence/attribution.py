@@ -142,6 +142,8 @@ def _share_signs(steps: Sequence[Step], output: str, markers: Markers) -> dict[i
         if any(start <= sign.offset < end for start, end in markers.spans.values()):
             continue
         owners = [index for index in speakers if steps[index].deed == sign.deed]
+        if not owners and sign.state and sign.deed == "commit":
+            continue  # The tail of a pull looks like that of a commit.
         owners = owners or [index for index in speakers if steps[index].deed not in _HOOKED_DEEDS]
         if owners and (steps[owners[0]].deed == sign.deed or sign.outcome == "passed" or sign.deed == "ci"):
             shares.setdefault(next((index for index in owners if index not in shares), owners[-1]), []).append(sign)

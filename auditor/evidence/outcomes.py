@@ -110,7 +110,8 @@ def _summary_outcome(step: Step, seen: StepOutput, summary: Summary, direct: boo
     if summary.outcome == "failed":
         return "passed" if direct and seen.status == "ok" and not summary.final else "failed"
     if summary.outcome == "empty":
-        return "empty"
+        # A cut log may show only the one module that has no tests.
+        return "unknown" if "jvm" in summary.languages and not _unfiltered(step, seen) else "empty"
     if seen.status == "failed" and direct and summary.kind in step.kinds:
         # Passing tests with a failing status: a coverage floor or a crash on the way out, or a failure that was cut.
         if summary.kind != "tests" or _failed(seen, "build") or not summary.final:

@@ -32,3 +32,8 @@ def test_one_package_left_by_tail_is_not_the_whole_count(label, whole):
     result = Result(1, "call", output=f"{label}Tests: 4 passed, 4 total", status="ok", exit_code=0)
     [step] = attribute(analyse("pnpm test | tail -1"), result)
     assert step.readings[0].counts_whole == whole
+
+
+def test_the_tail_of_a_pull_is_no_commit():
+    run = {"command": "git pull | tail -1; git log -1", "output": " create mode 100644 cart.py\n"}
+    assert "commit passed" not in list(readings(run))
