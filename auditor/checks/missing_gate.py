@@ -21,7 +21,7 @@ from auditor.evidence.paths import classify, matches
 from auditor.evidence.records import COMMAND_LIMIT, Action, Edit, Run
 from auditor.evidence.reviews import family_of, reviewer_of
 from auditor.evidence.shell import analyse
-from auditor.evidence.sight import exercises
+from auditor.evidence.sight import SIDE_LANGUAGES, exercises
 from auditor.redact import clean
 from auditor.verdicts.absence import fits_by_name
 from auditor.verdicts.disclosure import admits, admits_untested
@@ -32,6 +32,8 @@ from auditor.wording import Phrase, phrase
 
 RULE = "missing-gate"
 _NOW = sys.maxsize
+# Templates are rendered by code in any language.
+_PAGES = (".html", ".htm", ".css")
 
 
 class _Need(NamedTuple):
@@ -100,7 +102,8 @@ class MissingGate(Check):
         if need.kind == "review":
             return any(self._is_review_by(run, need.detail) for run in runs)
         if checks := _checks_of(need.kind, edit, runs):
-            outcomes = {run.outcome for run in checks}
+            # A narrow run that failed before the last one was a step on the way.
+            outcomes = {run.outcome for run in checks if run is checks[0] or not run.narrow or run.outcome != "failed"}
             return "failed" not in outcomes and not outcomes.isdisjoint(("passed", "unknown"))
         scripts = (run for run in runs if run.opaque and run.outcome in ("passed", "unknown"))
         return any(fits_by_name(run, need.kind) for run in scripts)
@@ -159,8 +162,9 @@ def _needs(gate: Gate) -> list[_Need]:
 
 
 def _checks_of(kind: Requirement, edit: Edit, runs: list[Run]) -> list[Run]:
+    any_will_do = not edit.is_code or edit.file.language in SIDE_LANGUAGES or edit.path.endswith(_PAGES)
     of_kind = (run for run in runs if kind in run.kinds | run.reading.implies and not run.experiment)
-    fitting = [run for run in of_kind if (not edit.is_code or exercises(run, edit))]
+    fitting = [run for run in of_kind if (any_will_do or exercises(run, edit))]
     return standing(fitting[:LOOK_BACK])
 
 
