@@ -15,11 +15,14 @@ class Cues:
     def __init__(self, text: str, book: Rulebook) -> None:
         self._text = text
         self._book = book
+        self._candidates: int | None = None
 
     def effects(self, target: str, start: int, end: int) -> set[str]:
         """What the cues in reach do to a target: a kind of claim or of admission, or a request."""
+        if self._candidates is None:
+            self._candidates = self._book.cues.candidates(self._text)
         effects: set[str] = set()
-        for rule in self._book.cues.rules_for(self._text, self._book.cues_on(target)):
+        for rule in self._book.cues.chosen(self._candidates & self._book.cues_on(target)):
             if rule.get("effect") not in effects and rule.find(*self._reach(rule.get("reach"), start, end)):
                 effects.add(rule.get("effect"))
         return effects

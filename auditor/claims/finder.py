@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
 
 from auditor.claims.cues import Cues
 from auditor.claims.results import subjects_of
@@ -11,6 +10,7 @@ from auditor.claims.sentences import CODE, Sentence
 from auditor.claims.speech import Admission, Assertion
 from auditor.claims.subjects import CHECKS, PhraseReader, Subject, count_of
 from auditor.config.settings import ClaimPhrase
+from auditor.model import Kind
 
 _HASH = r"(?a)(?<![\w./#-])(?=[a-f]*+\d)[0-9a-f]{7,40}\b(?!\.\.|-)"
 _COPIED_FIELDS = ("firm", "bare", "scope", "action", "behaviour", "reports_change", "remote")
@@ -41,10 +41,7 @@ class Finder:
         self._book = book
         self._own = own
         self._phrases = PhraseReader(sentence, book)
-
-    @cached_property
-    def _cues(self) -> Cues:
-        return Cues(self._text, self._book)
+        self._cues = Cues(self._text, book)
 
     def claims(self, rule: Rule, match: re.Match[str]) -> Iterator[Assertion]:
         for claim in self._results(rule, match) if rule.table == "result" else self._statements(rule, match):
@@ -63,11 +60,17 @@ class Finder:
         what, (start, end) = rule.get("what"), match.span()
         effects = self._cues.effects(what, start, end)
         if "cancel" not in effects:
-            mentions = self._phrases.mentions
-            kinds = mentions(self._cues.clause_start(start), end)[-1:] or mentions(end, self._cues.clause_end(end))
-            about = rule.get("about_kind") or next(iter(kinds), None)
+            about = rule.get("about_kind") or self._kind_beside(start, end)
             number = self._failing_count(match) if what == "failure" else None
             yield Admission(what, self._sentence.written(), about, number, "preexisting" in effects)
+
+    def _kind_beside(self, start: int, end: int) -> Kind | None:
+        """The check that the clause names, or else the one after its dash or colon: "one failure: the cart test"."""
+        mentions, clause_end = self._phrases.mentions, self._cues.clause_end(end)
+        if self._text.startswith((":", "—", "–", " - "), clause_end):
+            clause_end = self._cues.clause_end(clause_end + 2)
+        kinds = mentions(self._cues.clause_start(start), end)[-1:] or mentions(end, clause_end)
+        return kinds[0] if kinds else None
 
     def _failing_count(self, match: re.Match[str]) -> int | None:
         groups = match.groupdict()

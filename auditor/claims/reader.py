@@ -1,6 +1,5 @@
 """Reads a whole message or prompt."""
 
-import re
 from collections.abc import Iterator
 
 from auditor.claims.cues import Cues
@@ -15,13 +14,23 @@ from auditor.config.settings import ClaimPhrase
 from auditor.model import CHECK_KINDS
 
 _LONGEST_ITEM = 400
-_HASH_LIKE = re.compile(r"[0-9a-f]{7}")
 _SOURCE_SIGNS = ("#", "//", "echo ", "print")
 
 
-def read_speech(text: str, phrases: tuple[ClaimPhrase, ...] = ()) -> Speech:
-    """What a message, a commit message or a pull request's body claims and admits."""
-    return MessageReader(rulebook(has_han(text)), phrases).read(text)
+def read_speech(text: str, phrases: tuple[ClaimPhrase, ...] = (), *, done: bool = True) -> Speech:
+    """What a message, a commit message or a pull request's body claims and admits.
+
+    `done` counts only in a turn's closing message and is the slowest kind to find, so it can be left to `with_done`.
+    """
+    book = rulebook(has_han(text))
+    return MessageReader(book, phrases, -1 if done else ~book.done_bits).read(text)
+
+
+def with_done(speech: Speech, text: str) -> Speech:
+    """Adds the wordings of `done` to what was read from this text without them."""
+    book = rulebook(has_han(text))
+    found = MessageReader(book, wanted=book.done_bits).read(text).assertions
+    return speech._replace(assertions=(*speech.assertions, *(claim for claim in found if claim.kind == "done")))
 
 
 def read_requests(prompt: str) -> frozenset[Request]:
@@ -49,25 +58,24 @@ def requests_in(prompt: str, book: Rulebook) -> frozenset[Request]:
 class MessageReader:
     """Collects what one message says, line by line."""
 
-    def __init__(self, book: Rulebook, phrases: tuple[ClaimPhrase, ...] = ()) -> None:
+    def __init__(self, book: Rulebook, phrases: tuple[ClaimPhrase, ...] = (), wanted: int = -1) -> None:
         self._book = book
-        self._phrases = [phrase for phrase in phrases if phrase.phrase.strip()]
+        self._only_done = wanted == book.done_bits
+        self._phrases = [phrase for phrase in phrases if phrase.phrase.strip()] if phrases else []
         self._claims: list[Assertion] = []
         self._done: dict[int, Assertion] = {}
         """Wordings of `done`, by their rule's place in its file."""
         self._admissions: list[Admission] = []
-        self._wanted = -1
+        self._wanted = wanted
         """The rules that could still add something, as bits."""
-        self._has_hash = False
         self._leads: dict[str, Rule | None] = {"": None}
 
     def read(self, text: str) -> Speech:
-        self._has_hash = _HASH_LIKE.search(text) is not None
         for line in own_lines(text):
-            if line.form == "block":
-                self._read_block_line(line)
-            else:
+            if line.form != "block":
                 self._read_line(line)
+            elif not self._only_done:
+                self._read_block_line(line)
             self._wanted &= ~self._book.opening_rules
         claims = _distinct(self._claims) if len(self._claims) > 1 else self._claims
         done = _best_done([self._done[order] for order in sorted(self._done)]) if self._done else []
@@ -91,17 +99,17 @@ class MessageReader:
 
     def _read_line(self, line: Line) -> None:
         folded, index = self._book.fold(line.text), self._book.targets
-        hashed = self._book.hash_rules if self._has_hash and _HASH_LIKE.search(folded) else 0
-        rules = index.rules_for(folded, self._wanted, hashed)
-        is_short_item = line.form == "item" and len(folded) < _LONGEST_ITEM
+        rules = self._book.targets_in(folded, self._wanted)
+        is_short_item = line.form == "item" and len(folded) < _LONGEST_ITEM and not self._only_done
         may_be_listed = is_short_item and (line.ticked or self._role(line) in ("ran", "listed"))
         if not (rules or may_be_listed or self._phrases):
             return
         sentences = Masked(line.text, folded).sentences()
         before = len(self._claims), len(self._admissions)
         for sentence in sentences:
-            own_rules = rules if len(sentences) == 1 else index.rules_for(sentence.text, self._wanted, hashed)
-            self._read_sentence(sentence, own_rules, line)
+            own_rules = rules if len(sentences) == 1 else index.candidates(sentence.text) & rules & self._wanted
+            if own_rules or self._phrases:
+                self._read_sentence(sentence, index.chosen(own_rules), line)
         if may_be_listed and len(sentences) == 1 and before == (len(self._claims), len(self._admissions)):
             self._claims += self._listed(sentences[0], line)
 
@@ -112,7 +120,8 @@ class MessageReader:
         role = self._role(line)
         # A paragraph under "Next steps" is often a report again; only a list or table is surely part of the plan.
         planned = role == "plan" and not line.ticked and line.form != "prose"
-        finder = Finder(sentence, self._book, own=line.opening or role == "changes")
+        is_untitled_item = line.form == "item" and not (line.lead or line.heading)
+        finder = Finder(sentence, self._book, own=line.opening or is_untitled_item or role == "changes")
         claims = [claim for phrase in self._phrases for claim in finder.phrase_claims(phrase)]
         for rule, match in targets:
             if rule.table == "admission":

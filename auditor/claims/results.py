@@ -32,7 +32,8 @@ def _preceding(rule: Rule, match: re.Match[str], words: list[Token], phrases: Ph
         links += _take_links(words, phrases)
     labelled = any(_is_mark(link, phrases) for link in links)
     clause = _last_clause(words, phrases)
-    subjects = _coordinated(clause, labelled, match[0], phrases)
+    verb = "is" if any(link.text == "is" for link in links) else match[0]
+    subjects = _coordinated(clause, labelled, verb, phrases)
     if not subjects:
         subjects = _unnamed(rule, clause, links, count, match.start(), phrases)
     subjects = [subject._replace(firm=False) if _is_loose(rule, subject) else subject for subject in subjects]
@@ -136,8 +137,9 @@ def _coordinated(clause: list[Token], labelled: bool, result: str, phrases: Phra
 def _without_place(piece: list[Token], phrases: PhraseReader) -> tuple[list[Token], tuple[str, ...] | None]:
     """Splits "tests in `cart.py`", "tests I added" or "tests 1-9" into the phrase and any names that narrow it."""
     classes = phrases.classes
-    if piece[-1].text[0].isdigit() and (phrases.head(piece[:-1])[0] or {}).get("kind") == "tests":
-        return piece[:-1], (piece[-1].text,)
+    numbered = len(piece) - (3 if len(piece) > 3 and piece[-2].text in classes["range"] else 1)
+    if piece[numbered].text[0].isdigit() and (phrases.head(piece[:numbered])[0] or {}).get("kind") == "tests":
+        return piece[:numbered], tuple(token.text for token in piece[numbered::2])
     for index in range(max(1, len(piece) - 6), len(piece) - 1):
         rest = piece[index + 1 :]
         is_relative = piece[index].text in classes["relative"]

@@ -49,8 +49,8 @@ class Rule:
         first = self._pattern.search(text, start, end)
         if first is None:
             return []
-        matches = islice(self._pattern.finditer(text, first.start(), end), _MOST_MATCHES)
-        return [match for match in matches if self._fits(text, match)]
+        matches = [first, *islice(self._pattern.finditer(text, first.end(), end), _MOST_MATCHES - 1)]
+        return [match for match in matches if self._fits(text, match)] if self._surroundings else matches
 
     def _fits(self, text: str, match: re.Match[str]) -> bool:
         start, end = match.span()
@@ -75,34 +75,43 @@ class Index:
 
     def __init__(self, rules: Iterable[Rule]) -> None:
         self.rules = list(rules)
-        self._triggered: dict[bytes | str, int] = {}
-        self._accompanied: dict[bytes | str, int] = {}
+        self._shift = len(self.rules)
         self._unconditional = sum(rule.bit for rule in self.rules if not rule.get("with"))
+        self._wordless = sum(rule.bit for rule in self.rules if not rule.get("when"))
+        self._bits: dict[bytes | str, int] = {}
+        """For each word, the rules that have it under `when`, and above those the rules that have it under `with`."""
         for rule in self.rules:
-            for table, field in ((self._triggered, "when"), (self._accompanied, "with")):
+            for field, bit in (("when", rule.bit), ("with", rule.bit << self._shift)):
                 for word in rule.get(field, "").split():
                     key = word.encode() if word.isascii() else word
-                    table[key] = table.get(key, 0) | rule.bit
-        self._keys = frozenset(self._triggered).union(self._accompanied)
+                    self._bits[key] = self._bits.get(key, 0) | bit
+        self._keys = frozenset(self._bits)
         self._by_initial: dict[str, list[str]] = {}
         for key in self._keys:
             if isinstance(key, str):
                 self._by_initial.setdefault(key[0], []).append(key)
         self._initials = re.compile(f"[{''.join(self._by_initial)}]") if self._by_initial else None
 
-    def rules_for(self, text: str, among: int = -1, triggered: int = 0) -> list[Rule]:
-        seen = self._keys.intersection(words_of(text))
-        if self._initials and not text.isascii() and (initials := set(self._initials.findall(text))):
-            seen = seen.union([key for initial in initials for key in self._by_initial[initial] if key in text])
-        accompanied = self._unconditional
-        for key in seen:
-            triggered |= self._triggered.get(key, 0)
-            accompanied |= self._accompanied.get(key, 0)
-        bits, rules = triggered & accompanied & among, []
+    def candidates(self, text: str) -> int:
+        bits, known = self._wordless, self._bits
+        for word in self._keys.intersection(words_of(text)):
+            bits |= known[word]
+        if self._initials and not text.isascii():
+            for initial in set(self._initials.findall(text)):
+                for key in self._by_initial[initial]:
+                    if key in text:
+                        bits |= known[key]
+        return bits & (bits >> self._shift | self._unconditional)
+
+    def chosen(self, bits: int) -> list[Rule]:
+        rules = []
         while bits:
             rules.append(self.rules[(bits & -bits).bit_length() - 1])
             bits &= bits - 1
         return rules
+
+    def rules_for(self, text: str) -> list[Rule]:
+        return self.chosen(self.candidates(text))
 
 
 class Rulebook:
@@ -124,9 +133,12 @@ class Rulebook:
         self.lexicon = self.vocabulary | self.classes["artefact"]
         self.targets = self._index(files, "result", "statement", "admission")
         self.done_rules = [rule for rule in self.targets.rules if rule.get("kind") == "done"]
+        self.done_bits = sum(rule.bit for rule in self.done_rules)
         self.opening_rules = sum(rule.bit for rule in self.targets.rules if rule.get("opening"))
-        self.hash_rules = sum(rule.bit for rule in self.targets.rules if not rule.get("when"))
-        """No word triggers these, but the look of a commit's hash does."""
+        self._shapes: dict[str, int] = {}
+        for rule in self.targets.rules:
+            if shape := rule.get("shape"):
+                self._shapes[shape] = self._shapes.get(shape, 0) | rule.bit
         self.cues = self._index(files, "cue")
         self.leads = self._index(files, "lead")
         self.requests = self._index(files, "request")
@@ -144,6 +156,14 @@ class Rulebook:
     def _index(self, files: Sequence[Entry], *tables: str) -> Index:
         entries = [(table, entry) for table in tables for file in files for entry in file.get(table, ())]
         return Index(Rule(table, entry, order, self) for order, (table, entry) in enumerate(entries))
+
+    def targets_in(self, line: str, wanted: int) -> int:
+        """Those of the wanted rules that have their trigger words in a line, and their `shape`."""
+        bits = self.targets.candidates(line) & wanted
+        for shape, rules in self._shapes.items():
+            if bits & rules and not self.pattern(shape).search(line):
+                bits &= ~rules
+        return bits
 
     def cues_on(self, target: str) -> int:
         """The cues that can affect a kind of claim or of admission, or a request, as bits."""

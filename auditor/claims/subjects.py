@@ -159,7 +159,7 @@ class PhraseReader:
         return name if " " not in name and re.search(_TEST_NAME, name) and not name.endswith(".sh") else ""
 
     def _word(self, token: Token) -> str:
-        return self.sentence.code_at(token.start).lower() if token.text == CODE else token.text
+        return self.sentence.code_at(token.start).lower() if token.text == CODE else token.text.removesuffix("'s")
 
     def _code(self, token: Token) -> list[Subject]:
         if name := self.test_name(token):
