@@ -71,7 +71,11 @@ class MessageReader:
         self._leads: dict[str, Rule | None] = {"": None}
 
     def read(self, text: str) -> Speech:
+        if self._only_done:
+            self._wanted &= self._book.targets.candidates(self._book.fold(text))
         for line in own_lines(text):
+            if not self._wanted:
+                break
             if line.form != "block":
                 self._read_line(line)
             elif not self._only_done:
@@ -114,7 +118,8 @@ class MessageReader:
             self._claims += self._listed(sentences[0], line)
 
     def _read_sentence(self, sentence: Sentence, rules: list[Rule], line: Line) -> None:
-        targets = [(rule, match) for rule in rules for match in rule.find(sentence.text)]
+        text = sentence.text
+        targets = [(rule, match) for rule in rules for match in rule.find(text)]
         if not (targets or self._phrases):
             return
         role = self._role(line)

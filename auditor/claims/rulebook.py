@@ -130,6 +130,7 @@ class Rulebook:
             *(words for name, words in self.classes.items() if name != "artefact")
         )
         """The words that do not say which check is meant, as "database" does in "the database tests"."""
+        self.subject_endings = {name[index:] for name in self.subjects for index in range(len(name) + 1)}
         self.lexicon = self.vocabulary | self.classes["artefact"]
         self.targets = self._index(files, "result", "statement", "admission")
         self.done_rules = [rule for rule in self.targets.rules if rule.get("kind") == "done"]

@@ -96,6 +96,8 @@ class PhraseReader:
         name = ""
         for index in range(len(piece) - 1, max(0, len(piece) - 3) - 1, -1):
             name = self._word(piece[index]).replace("-", "") + name
+            if name not in self.book.subject_endings:
+                break
             if name in self.book.subjects:
                 found = self.book.subjects[name], index
         return found

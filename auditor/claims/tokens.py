@@ -18,6 +18,8 @@ class Token(NamedTuple):
 
 
 def tokenise(text: str, start: int, end: int, vocabulary: Container[str]) -> list[Token]:
+    if text.isascii():
+        return [_token(match) for match in _TOKEN.finditer(text, start, end)]
     tokens: list[Token] = []
     while match := _TOKEN.search(text, start, end):
         start = match.end()
@@ -27,8 +29,12 @@ def tokenise(text: str, start: int, end: int, vocabulary: Container[str]) -> lis
             start = match.start() + len(run)
             tokens += reversed(list(_segment(run, match.start(), vocabulary)))
         else:
-            tokens.append(Token(BRACKETS if match[1] else match[0].rstrip(".") or ".", *match.span()))
+            tokens.append(_token(match))
     return tokens
+
+
+def _token(match: re.Match[str]) -> Token:
+    return Token(BRACKETS if match[1] else match[0].rstrip(".") or ".", match.start(), match.end())
 
 
 def _segment(run: str, offset: int, vocabulary: Container[str]) -> Iterator[Token]:
