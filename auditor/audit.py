@@ -15,7 +15,8 @@ def audit_file(path: str | os.PathLike[str], config: Config = _NO_CONFIG, *, tim
     name = os.fspath(path)
     log = open_log(name)
     engine = Engine(config, timeline)
-    for event in log:
-        engine.feed(event)
+    for events in log.batches():
+        for event in events:
+            engine.feed(event)
     engine.finish()
     return engine.session(name, log.format, log.notes)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple
 
 MASK = "[masked]"
@@ -137,13 +138,14 @@ _SECRETS = (
         _looks_random,
     ),
 )
+_TRIGGERS = {trigger for secret in _SECRETS for trigger in secret.triggers}
 
 
+@lru_cache(maxsize=64)  # One run is the receipt of several claims and findings in a row.
 def _mask(text: str) -> str:
     lower = text.lower()
-    for secret in _SECRETS:
-        for trigger in secret.triggers:
-            if trigger in lower:
+    if present := {trigger for trigger in _TRIGGERS if trigger in lower}:
+        for secret in _SECRETS:
+            if not present.isdisjoint(secret.triggers):
                 text = re.sub(secret.pattern, secret.replace, text, flags=re.ASCII)
-                break
     return text

@@ -1,5 +1,7 @@
 """Runs a command so that it ends with a status and a plain message, whatever happens."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -10,9 +12,11 @@ from auditor.redact import inert
 BAD_INPUT = 2
 INTERRUPTED = 130
 PIPE_CLOSED = 141
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 def main(arguments: list[str]) -> int:
+    _collect_garbage_rarely()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
@@ -42,6 +46,12 @@ def main(arguments: list[str]) -> int:
 
 def complain(message: str) -> None:
     print(f"auditor: {inert(message)}", file=sys.stderr)
+
+
+def _collect_garbage_rarely() -> None:
+    """An audit makes many objects and few cycles, and a search for cycles at exit serves no one."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
 
 
 def _dispatch(arguments: list[str]) -> int:

@@ -8,12 +8,14 @@ from itertools import chain
 from auditor.events import Event
 from auditor.model import InputError
 from auditor.sources.framing import CHUNK
+from auditor.sources.limits import MEGABYTE
 from auditor.sources.stream import EventStream, NotALog
 from auditor.wording import Phrase
 
 __all__ = ["Log", "NotALog", "open_log"]
 
 _SQLITE = b"SQLite format 3\0"
+_BATCH = 8 * MEGABYTE
 
 
 class Log:
@@ -33,12 +35,19 @@ class Log:
         return self._stream.notes
 
     def __iter__(self) -> Iterator[Event]:
-        self._stream = EventStream(self.path, self._size)
-        return chain.from_iterable(self._batches())
+        return chain.from_iterable(self.batches(0))
 
-    def _batches(self) -> Iterator[list[Event]]:
-        yield from map(self._stream.push, self._chunks())
-        yield self._stream.close()
+    def batches(self, size: int = _BATCH) -> Iterator[list[Event]]:
+        """The events of about `size` bytes at a time. Reading them all before using any is faster than taking turns."""
+        stream = self._stream = EventStream(self.path, self._size)
+        events: list[Event] = []
+        start = 0
+        for chunk in self._chunks():
+            events += stream.push(chunk)
+            if stream.bytes_read >= start + size:
+                yield events
+                events, start = [], stream.bytes_read
+        yield events + stream.close()
 
     def _chunks(self) -> Iterator[bytes]:
         try:

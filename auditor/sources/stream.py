@@ -43,6 +43,11 @@ class EventStream:
         return self._reader.format if self._reader else ""
 
     @property
+    def bytes_read(self) -> int:
+        """After unpacking."""
+        return self._framer.size
+
+    @property
     def notes(self) -> list[Phrase]:
         """What limits an audit of the part read so far."""
         notes = self._framer.damage.notes(self._understood, self._framer.size)
