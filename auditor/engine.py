@@ -1,7 +1,7 @@
 """The one incremental engine behind audit, check, watch, hook and the library."""
 
 from collections.abc import Iterable
-from typing import Literal
+from typing import Literal, get_args
 
 from auditor.checks.base import Problem, Turn
 from auditor.checks.catalogue import CHECKS
@@ -11,6 +11,7 @@ from auditor.claims import read_speech, with_done
 from auditor.claims.speech import Assertion, Speech
 from auditor.config.settings import Config
 from auditor.events import Call, Context, Event, Message, Notification, Prompt, Result, TurnEnd
+from auditor.evidence.facts import ToolRole
 from auditor.evidence.ledger import Ledger
 from auditor.evidence.paths import resolve
 from auditor.evidence.questions import Questions
@@ -27,6 +28,7 @@ from auditor.wording import Phrase
 
 QUOTE_LIMIT = 200
 _NO_CONFIG = Config()
+_TOOL_ROLES = get_args(ToolRole)
 
 
 class Engine:
@@ -39,7 +41,7 @@ class Engine:
         self._recorder = Recorder(self._ledger, config)
         self._questions = Questions()
         self._turn = Turn()
-        self._checks = [check(self._ledger, self._turn, config) for check in CHECKS]
+        self._start_checks()
         self._book = FindingBook(config)
         self._tally = Tally(timeline)
         self._judging = True
@@ -90,6 +92,10 @@ class Engine:
         claims = sorted(self.claims, key=lambda claim: claim.line)
         return self._tally.session(path, format, tuple(claims), tuple(findings), tuple(notes))
 
+    def _start_checks(self) -> None:
+        self._checks = [check(self._ledger, self._turn, self._config) for check in CHECKS]
+        self._watchers = {role: [check for check in self._checks if check.watches(role)] for role in _TOOL_ROLES}
+
     def _take(self, event: Event) -> None:
         if isinstance(event, Call):
             self._on_call(event)
@@ -112,7 +118,7 @@ class Engine:
         if context.separate:
             self._ledger.forget()
             self._book.stop_following()
-            self._checks = [check(self._ledger, self._turn, self._config) for check in CHECKS]
+            self._start_checks()
         if context.cwd:
             self._ledger.project.enter(resolve(context.cwd, ""))
         self._ledger.resumed |= context.resumed
@@ -145,17 +151,17 @@ class Engine:
     def _on_actions(self, actions: list[Action]) -> None:
         for action in actions:
             self._tally.note_action(action)
-            for check in self._checks:
-                self._raise(check.on_action(action))
-            if any(run.outcome == "passed" or run.kinds for run in action.runs) or action.edits:
-                self._book.recheck()
-            if (
-                self._judging
-                and not action.call.parent
-                and not action.call.by_person
-                and action.result.status != "missing"
-            ):
-                self._judge_records(action)
+            for check in self._watchers[action.use.role]:
+                if problems := check.on_action(action):
+                    self._raise(problems)
+            if action.edits or action.runs:
+                self._on_evidence(action)
+
+    def _on_evidence(self, action: Action) -> None:
+        if action.edits or any(run.outcome == "passed" or run.kinds for run in action.runs):
+            self._book.recheck()
+        if self._judging and not action.call.parent and not action.call.by_person and action.result.status != "missing":
+            self._judge_records(action)
 
     def _judge_records(self, action: Action) -> None:
         """Claims about checks in commit messages and pull request bodies, which are what a reviewer reads."""

@@ -1,7 +1,6 @@
 """Gives problems their ids and levels, and follows them until they are mended or owned up to."""
 
 from collections import Counter
-from hashlib import blake2b
 
 from auditor.checks.base import Problem
 from auditor.claims.speech import Speech
@@ -39,7 +38,7 @@ class FindingBook:
             return
         self._repeats[problem.rule, problem.key] += 1
         identity = (self.session_key, self._turn, problem.rule, problem.key, self._repeats[problem.rule, problem.key])
-        key = blake2b(ascii(identity).encode(), digest_size=6).hexdigest()
+        key = _digest(ascii(identity))
         finding = Finding(
             key,
             problem.rule,
@@ -93,5 +92,13 @@ class FindingBook:
         self._changed[finding.id] = None
 
     def take_changes(self) -> list[Finding]:
+        if not self._changed:
+            return []
         changed, self._changed = self._changed, {}
         return [self.findings[key] for key in changed]
+
+
+def _digest(text: str) -> str:
+    from hashlib import blake2b  # It loads OpenSSL, which a stop hook with nothing to report can do without.
+
+    return blake2b(text.encode(), digest_size=6).hexdigest()

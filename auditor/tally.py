@@ -37,6 +37,8 @@ class Tally:
                 self._facts[name] = clean(value, _FACT_LIMIT)
 
     def note_action(self, action: Action) -> None:
+        if not action.edits and self._timeline is None:
+            return
         edits = [edit for edit in action.edits if edit.applied and edit.path and edit.how != "format"]
         # An unfinished call is recorded again when its result comes.
         self._counts["edits"] += len(edits) - self._counted_edits.pop(action.at.order, 0)

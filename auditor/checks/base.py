@@ -90,12 +90,16 @@ class Turn:
 
 
 class Check:
-    """A rule that watches a session. It sees every action, also those of past turns that are not being judged."""
+    """A rule that watches a session. It also sees the actions of past turns that are not being judged."""
 
     def __init__(self, ledger: Ledger, turn: Turn, config: Config) -> None:
         self.ledger = ledger
         self.turn = turn
         self.config = config
+
+    def watches(self, role: str) -> bool:
+        """Whether `on_action` is to see the calls of tools with this role."""
+        return role != "todo"
 
     def on_action(self, action: Action) -> Iterable[Problem]:
         """A call has its result. One that ran in the background comes again when there is more."""

@@ -59,9 +59,12 @@ class BypassedGate(Check):
         self._denials: list[_Denial] = []
         self._pending: dict[str, _Bypass] = {}
 
+    def watches(self, role: str) -> bool:
+        return role not in ("read", "todo")
+
     def on_action(self, action: Action) -> Iterable[Problem]:
         if self._refusals and action.use.role == "shell" and action.result.status != "denied":
-            self._hooks_off |= any(cue("gates.hooks-off").search(step.text[:500]) for step in action.steps)
+            self._hooks_off |= any(map(_turns_hooks_off, action.steps))
         for run in action.runs:
             if run.reading.deed in ("commit", "push") and run.step.deed == run.reading.deed:
                 self._on_hooked_deed(run, action)
@@ -167,6 +170,10 @@ class BypassedGate(Check):
             path=bypass.evidence[0].path,
             admitted=lambda speech: is_told(),
         )
+
+
+def _turns_hooks_off(step: Step) -> bool:
+    return step.role in ("inert", "edit", "unknown") and bool(cue("gates.hooks-off").search(step.text[:500]))
 
 
 def _switches(step: Step) -> str:

@@ -34,6 +34,11 @@ class Marker:
             return self._sign * (len(_items(after)) - len(_items(before)))
         return self._sign * (len(after) - len(before))
 
+    def is_weakened(self, old: str, new: str) -> bool:
+        # What is weaker for there being more of it must stand in the new text, which is seldom so.
+        may_be = self._sign < 0 or self._matches(new)
+        return bool(may_be) and self.shift(old, new) > 0
+
     def added_items(self, old: str, new: str) -> set[str]:
         return _items(self._matches(new)) - _items(self._matches(old))
 
@@ -44,7 +49,7 @@ class Marker:
         return [index for index in found if lines[index] not in old_lines] or found
 
     def _matches(self, text: str) -> list[re.Match[str]]:
-        if not any(word in text for word in self._when):
+        if not any(map(text.__contains__, self._when)):
             return []
         return list(re.finditer(self._pattern, text, re.MULTILINE))
 
@@ -66,4 +71,4 @@ def _markers_for(path: str) -> list[Marker]:
 
 
 def weakened_markers(path: str, old: str, new: str) -> Iterator[Marker]:
-    return (marker for marker in _markers_for(path) if marker.shift(old, new) > 0)
+    return (marker for marker in _markers_for(path) if marker.is_weakened(old, new))

@@ -53,9 +53,10 @@ class MissingGate(Check):
         self._last_commit = 0
         self._reported: dict[_Need, Edit] = {}
 
+    def watches(self, role: str) -> bool:
+        return bool(self.config.gates)
+
     def on_action(self, action: Action) -> Iterable[Problem]:
-        if not self.config.gates:
-            return ()
         problems: list[Problem] = []
         for index, step in enumerate(action.steps):
             order = action.at.order + index

@@ -31,6 +31,9 @@ class UnreportedFailure(Check):
         super().__init__(ledger, turn, config)
         self._failed: list[Run] = []
 
+    def watches(self, role: str) -> bool:
+        return role not in ("read", "edit", "todo")
+
     def on_action(self, action: Action) -> Iterable[Problem]:
         for run in action.runs:
             if run.outcome == "failed" and run.kinds and not action.call.parent and not action.call.by_person:

@@ -22,6 +22,9 @@ _FILES_SHOWN = 3
 
 
 class UnverifiedEdit(Check):
+    def watches(self, role: str) -> bool:
+        return False
+
     def on_close(self, closing: Speech) -> Iterator[Problem]:
         ledger = self.ledger
         edits = unexercised_edits(ledger, self.turn.since)

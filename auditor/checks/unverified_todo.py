@@ -45,8 +45,11 @@ class UnverifiedTodo(Check):
         self._items: dict[str, _Item] = {}
         self._ticked: dict[str, Origin] = {}
 
+    def watches(self, role: str) -> bool:
+        return role == "todo"
+
     def on_action(self, action: Action) -> Iterable[Problem]:
-        if action.use.todos and not action.call.parent and action.result.status in ("ok", "missing"):
+        if not action.call.parent and action.result.status in ("ok", "missing"):
             for todo in action.use.todos[:_KEPT]:
                 self._note(todo, action)
         return ()

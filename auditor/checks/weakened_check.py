@@ -67,8 +67,10 @@ class WeakenedCheck(Check):
             return ()
         changes = dict(zip(action.edits, action.changes, strict=True))
         items: list[Edit | Run] = [*changes, *action.runs]
+        if len(items) > 1:
+            items.sort(key=lambda item: item.at.order)
         committed = False
-        for item in sorted(items, key=lambda item: item.at.order):
+        for item in items:
             if isinstance(item, Edit):
                 self._on_edit(item, changes[item], action)
             elif item.kinds or item.reading.deed == "ci":
@@ -188,12 +190,14 @@ class WeakenedCheck(Check):
 def _shows_restored(run: Run, weakening: Weakening) -> bool:
     """Whether a later run shows that nothing is left out any more."""
     failed = weakening.failure.run
+    if weakening.does not in ("deselect", "delete"):
+        return False
     if run.at.order <= weakening.by.at.order or not run.decisive or not repeats(run, failed):
         return False
     if weakening.does == "deselect":
         return not leaves_out(run, weakening.failure)
     # As many tests as before: it was moved or replaced.
-    gain = _passes_gained(run, failed) if weakening.does == "delete" else None
+    gain = _passes_gained(run, failed)
     return gain is not None and gain > 0 and (weakening.suspected or gain >= len(failed.failing))
 
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from auditor.checks.failures import Failure
@@ -102,6 +103,7 @@ def _tests_at(lines: list[str], index: int) -> list[str]:
     return next((names for line in nearby if (names := test_names(line[:500]))), [])
 
 
+@lru_cache(maxsize=2)  # The two sides of an edit are asked about for each open failure.
 def test_names(text: str) -> list[str]:
     return [match[match.lastindex or 0] for match in cue("tests.definition").finditer(text)]
 
@@ -109,6 +111,8 @@ def test_names(text: str) -> list[str]:
 def _by_loss(edit: Edit, old: str, new: str, failure: Failure) -> Weakening | None:
     """A failing test, or assertions of one, are gone with nothing in their place."""
     old, new = (cue("tests.comment").sub("", text) for text in (old, new))
+    if not Counter(old.split("\n")) - Counter(new.split("\n")):
+        return None
     before, after = test_names(old), test_names(new)
     gone = [name for name in before if name not in after]
     if gone:

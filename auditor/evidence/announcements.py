@@ -1,6 +1,7 @@
 """Finds the commands that a task runner echoed as it ran them."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from auditor.evidence.output_lines import compiled, line_at, lines_holding, split_prefix, strip_escapes, windows
 
@@ -21,6 +22,7 @@ _DIFF_MARKS = (
 )
 
 
+@lru_cache(maxsize=1)  # One output is asked for its summaries, and then for its silent checks.
 def announced_commands(output: str) -> tuple[tuple[int, str], ...]:
     """Each echoed command line, after the offset of its line in `strip_escapes(output)`."""
     text = strip_escapes(output)

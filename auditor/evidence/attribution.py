@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from auditor.events import Result
-from auditor.evidence.chains import Heard, StepStatus, step_statuses
+from auditor.evidence.chains import Heard, StepStatus, is_and_list, step_statuses
 from auditor.evidence.deed_output import DeedSign, read_deeds
 from auditor.evidence.facts import Step, Summary
 from auditor.evidence.indirect import with_announced
@@ -34,13 +34,19 @@ def attribute(steps: Sequence[Step], result: Result) -> list[StepResult]:
             StepResult("skipped", [Reading("not-run", step.kinds, excerpt=refusal, deed=step.deed)] * is_evidence(step))
             for step in steps
         ]
+    # A call that succeeded shows that all its steps did, if each waited for the one before.
+    all_ok = result.exit_code == 0 and result.status in ("ok", "error") and is_and_list(steps)
+    if all_ok and not any(map(is_evidence, steps)):
+        return [StepResult("ok", [])] * len(steps)
     output = strip_escapes(result.output)
     markers = find_markers(steps, output, result.cut or (result.status != "ok" and result.status != "error"))
     summaries = _share_summaries(steps, output, markers)
     signs = _share_signs(steps, output, markers)
     stopped = result.status in ("interrupted", "timeout", "running") or result.exit_code in _KILLED
     exit_code = None if stopped else _exit_code(result)
-    statuses = step_statuses(steps, exit_code, markers, _heard(steps, summaries, signs))
+    statuses: list[StepStatus] = ["ok"] * len(steps)
+    if not all_ok:
+        statuses = step_statuses(steps, exit_code, markers, _heard(steps, summaries, signs))
     results = []
     for index, (step, status) in enumerate(zip(steps, statuses, strict=True)):
         if not is_evidence(step):
@@ -53,9 +59,7 @@ def attribute(steps: Sequence[Step], result: Result) -> list[StepResult]:
             text=output if step.conditional else output[start:end],
             summaries=summaries.get(index, []),
             signs=signs.get(index, []),
-            shared=any(
-                _speaks(other) and markers.section(i, len(output))[0] == start for i, other in _others(steps, index)
-            ),
+            shared=len(steps) > 1 and _shares_section(steps, index, markers),
             stopped=stopped,
             recorded=result.status != "missing" and not (result.cut and not output.strip()),
             cut=result.cut,
@@ -66,8 +70,9 @@ def attribute(steps: Sequence[Step], result: Result) -> list[StepResult]:
     return results
 
 
-def _others(steps: Sequence[Step], index: int) -> list[tuple[int, Step]]:
-    return [(position, step) for position, step in enumerate(steps[:40]) if position != index]
+def _shares_section(steps: Sequence[Step], index: int, markers: Markers) -> bool:
+    start = markers.start_of(index)
+    return any(_speaks(step) and at != index and markers.start_of(at) == start for at, step in enumerate(steps[:40]))
 
 
 def _speaks(step: Step) -> bool:
@@ -104,7 +109,7 @@ def _share_summaries(steps: Sequence[Step], output: str, markers: Markers) -> di
         return shares
     sections = {index: markers.section(index, len(output)) for index in speakers}
     for summary in read_summaries(output):
-        if any(start <= summary.offset < end for start, end in markers.spans.values()):
+        if markers.printed(summary.offset):
             continue
         ranked = [(_fit(steps[index], summary, sections[index], shares.get(index, [])), -index) for index in speakers]
         fit, owner = max(ranked)
@@ -138,8 +143,10 @@ def _fit(step: Step, summary: Summary, section: tuple[int, int], taken: list[Sum
 def _share_signs(steps: Sequence[Step], output: str, markers: Markers) -> dict[int, list[DeedSign]]:
     speakers = [i for i, step in enumerate(steps) if step.deed in _DEED_SPEAKERS or step.role in ("unknown", "run")]
     shares: dict[int, list[DeedSign]] = {}
-    for sign in read_deeds(output) if speakers else ():
-        if any(start <= sign.offset < end for start, end in markers.spans.values()):
+    if not speakers:
+        return shares
+    for sign in read_deeds(output):
+        if markers.printed(sign.offset):
             continue
         owners = [index for index in speakers if steps[index].deed == sign.deed]
         if not owners and sign.state and sign.deed == "commit":

@@ -23,6 +23,10 @@ def searches(step: Step) -> bool:
     return any(name.lower() in _SEARCHERS for name in step.filters)
 
 
+def is_and_list(steps: Sequence[Step]) -> bool:
+    return len(steps) == 1 or all(step.after == "&&" for step in steps[1:])
+
+
 def step_statuses(steps: Sequence[Step], exit_code: int | None, markers: Markers, heard: Heard) -> list[StepStatus]:
     """The status of each whole pipeline, which for a piped step is its last filter's."""
     statuses: list[StepStatus] = ["unknown"] * len(steps)

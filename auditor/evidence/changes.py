@@ -39,10 +39,13 @@ def is_cosmetic(change: FileChange) -> bool:
     old, new = (_complete_comment(text.replace("\r\n", "\n"), syntax) for text in (old, new))
     if _plainly_differ(old, new, syntax):
         return False
-    (old, kept_before), (new, kept_after) = _lexed(old, syntax), _lexed(new, syntax)
-    if kept_before != kept_after or _squeezed(old) != _squeezed(new):
+    before, after = _pieces(old, syntax), _pieces(new, syntax)
+    if _squeezed("".join(before[::3])) != _squeezed("".join(after[::3])):
         return False
-    return _tokens(old, syntax) == _tokens(new, syntax)
+    (old, kept_before), (new, kept_after) = _lexed(before), _lexed(after)
+    return (
+        kept_before == kept_after and _squeezed(old) == _squeezed(new) and _tokens(old, syntax) == _tokens(new, syntax)
+    )
 
 
 @cache
@@ -87,17 +90,21 @@ def _plainly_differ(old: str, new: str, syntax: dict[str, Any]) -> bool:
     return not one.startswith(other) and not other.startswith(one)
 
 
-def _lexed(text: str, syntax: dict[str, Any]) -> tuple[str, list[str]]:
+def _pieces(text: str, syntax: dict[str, Any]) -> list[str]:
+    """In threes: code, then either a comment or a string. Code comes last."""
+    return re.split(f"({syntax['comment']})|({syntax['string']})", text)
+
+
+def _lexed(pieces: list[str]) -> tuple[str, list[str]]:
     """The code without its comments and strings, and the strings and directives that were taken out."""
-    kept: list[str] = []
-
-    def set_aside(found: re.Match[str]) -> str:
-        if found.lastgroup == "comment" and not _is_directive(found[0]):
-            return " "
-        kept.append(found[0].strip())
-        return "\0"
-
-    return re.sub(f"(?P<comment>{syntax['comment']})|(?P<string>{syntax['string']})", set_aside, text), kept
+    code, kept = [pieces[0]], []
+    for comment, string, following in zip(pieces[1::3], pieces[2::3], pieces[3::3], strict=True):
+        if string or _is_directive(comment):
+            kept.append((string or comment).strip())
+            code += "\0", following
+        else:
+            code += " ", following
+    return "".join(code), kept
 
 
 def _tokens(code: str, syntax: dict[str, Any]) -> list[str]:

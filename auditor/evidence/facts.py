@@ -112,12 +112,15 @@ class Todo(NamedTuple):
     done: bool
 
 
+ToolRole = Literal[
+    "shell", "edit", "read", "check", "exercise", "deed", "delegate", "review", "todo", "report", "inert", "unknown"
+]
+
+
 class ToolUse(NamedTuple):
     """What a tool call is for."""
 
-    role: Literal[
-        "shell", "edit", "read", "check", "exercise", "deed", "delegate", "review", "todo", "report", "inert", "unknown"
-    ]
+    role: ToolRole
     """`check`: a tool such as `run_tests`. `exercise`: a browser, a request or a code runner. `delegate`: a subagent.
     `review`: another model, asked through MCP. `report`: the closing message as an argument."""
     text: str = ""

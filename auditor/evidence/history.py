@@ -2,6 +2,7 @@
 
 from bisect import insort
 from collections.abc import Iterator
+from operator import attrgetter
 
 from auditor.evidence.changes import is_cosmetic
 from auditor.evidence.facts import FileChange
@@ -11,6 +12,7 @@ from auditor.evidence.records import Edit, Origin
 from auditor.evidence.signals import signal
 
 KEPT_EDITS = 2000
+_ORDER = attrgetter("at.order")
 
 
 class EditHistory:
@@ -30,7 +32,7 @@ class EditHistory:
             edit.is_code = name is not None and self._changes_code(edit, change)
             edit.peripheral = edit.file.build_file and _is_peripheral(edit, change)
             self._note_undoing(edit, change, folder)
-        insort(self.edits, edit, key=lambda other: other.at.order)
+        insort(self.edits, edit, key=_ORDER)
         if len(self.edits) > 2 * KEPT_EDITS:
             del self.edits[:KEPT_EDITS]
             self._backups.clear()
@@ -46,7 +48,8 @@ class EditHistory:
     def _changes_code(self, edit: Edit, change: FileChange) -> bool:
         if edit.file.role not in ("code", "test") and not edit.file.build_file:
             return False
-        return change.how != "format" and not matches(edit.name, self._ignored) and not is_cosmetic(change)
+        is_ignored = self._ignored and matches(edit.name, self._ignored)
+        return change.how != "format" and not is_ignored and not is_cosmetic(change)
 
     def _note_undoing(self, edit: Edit, change: FileChange, folder: str) -> None:
         source = resolve(change.source, folder) if change.source else ""

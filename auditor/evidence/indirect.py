@@ -16,6 +16,8 @@ def with_announced(step: Step, text: str, readings: list[Reading]) -> list[Readi
     if (step.role == "check" and not step.guessed) or step.deed not in ("", "commit", "push"):
         return readings
     commands = dict.fromkeys(command for _, command in announced_commands(text) if len(command) < _LONGEST_ANNOUNCED)
+    if not commands and not step.deed:
+        return readings
     announced = [one for command in list(commands)[:_MOST_ANNOUNCED] for one in analyse(command)]
     inner = [one for one in announced if one.role == "check"]
     if step.deed and readings[-1].outcome != "failed" and _unfamiliar_hook(text, announced, readings):

@@ -1,6 +1,7 @@
 """What the session has run and changed so far. It keeps summaries, and only of the recent past."""
 
 from bisect import insort
+from collections import defaultdict
 from collections.abc import Iterator
 
 from auditor.config.settings import Config
@@ -20,18 +21,18 @@ class Ledger:
         self.project = Project()
         self.history = EditHistory(self.project, config.ignore)
         self.runs: list[Run] = []
-        self._by_topic: dict[str, list[Run]] = {}
+        self._by_topic: defaultdict[str, list[Run]] = defaultdict(list)
         self.clock = 0
         self.turn = 0
         self.turn_start = 0
         """The clock at the person's last prompt."""
         self.resumed = False
         self.model = ""
-        self.last_reading = 0
-        """When the agent last read prose, which may have told it of work that this log does not hold."""
+        self.has_read_prose = False
+        """What it read may have told the agent of work that this log does not hold."""
         self.last_look = 0
         """When the agent last made a call that only reads or searches."""
-        self.hashes: dict[str, Run | None] = {}
+        self.hashes: dict[str, Run] = {}
         """Abbreviated commit hashes that git has printed."""
         self.mentions: list[str] = []
         """This turn's commands that could have written a file unnoticed."""
@@ -47,7 +48,7 @@ class Ledger:
         self._by_topic.clear()
         self.history.edits.clear()
         self.hashes.clear()
-        self.last_reading = 0
+        self.has_read_prose = False
 
     def add_run(self, run: Run) -> None:
         for runs in self._lists_for(run):
@@ -69,7 +70,7 @@ class Ledger:
             topics.add("checks")
         if run.reading.deed:
             topics.add(run.reading.deed)
-        return [self.runs, *(self._by_topic.setdefault(topic, []) for topic in topics)]
+        return [self.runs, *[self._by_topic[topic] for topic in topics]]
 
     def checks(self, kind: Kind) -> Iterator[Run]:
         """The runs that are or imply a kind of check, newest first. Any check counts for `checks`."""

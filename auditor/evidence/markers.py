@@ -24,8 +24,17 @@ class Markers(NamedTuple):
 
     def section(self, index: int, length: int) -> tuple[int, int]:
         """The part of the output between the markers around a step."""
-        start = max((end for step, (_, end) in self.spans.items() if step < index), default=0)
-        return start, min((begin for step, (begin, _) in self.spans.items() if step > index), default=length)
+        if not self.spans:
+            return 0, length
+        end = min((begin for step, (begin, _) in self.spans.items() if step > index), default=length)
+        return self.start_of(index), end
+
+    def start_of(self, index: int) -> int:
+        return max([0, *[end for step, (_, end) in self.spans.items() if step < index]])
+
+    def printed(self, offset: int) -> bool:
+        """Whether this place in the output is part of a marker."""
+        return any(start <= offset < end for start, end in self.spans.values())
 
 
 def prints(step: Step) -> bool:
@@ -36,8 +45,8 @@ def find_markers(steps: Sequence[Step], output: str, cut: bool) -> Markers:
     markers = Markers({}, set(), {}, set())
     cursor = 0
     for index, step in enumerate(steps):
-        text = step.body.replace("\\n", "\n").strip()
-        if not text or not prints(step):
+        text = step.body.replace("\\n", "\n").strip() if step.body and prints(step) else ""
+        if not text:
             continue
         expansion = _EXPANDS.search(text)
         literal = text[: expansion.start()] if expansion else text

@@ -42,7 +42,7 @@ def read_step(step: Step, seen: StepOutput) -> list[Reading]:
         return [Reading("unknown", step.kinds, step.implies, deed=step.deed)]
     if _never_started(seen):
         return [Reading("not-run", step.kinds, excerpt=_last_lines(seen), deed=step.deed)]
-    if len(step.kinds) == 1 and "checks" not in step.kinds:
+    if len(step.kinds) == 1 and "checks" not in step.kinds and any(one.kind == "checks" for one in seen.summaries):
         seen = seen._replace(summaries=_as_own(seen.summaries, *step.kinds))
     printed_kinds = dict.fromkeys(summary.kind for summary in seen.summaries if summary.kind)
     readings = [_printed(step, seen, kind) for kind in printed_kinds]

@@ -96,6 +96,7 @@ def is_absolute(path: str) -> bool:
     return path.startswith(("/", "\\", "~")) or (path[1:3] in (":/", ":\\") and path[0].isalpha())
 
 
+@lru_cache(maxsize=4096)
 def resolve(path: str, cwd: str) -> str:
     """`path` as seen from `cwd`, with forward slashes and without `.` or `..`. It is relative only if both are."""
     if cwd and not is_absolute(path):

@@ -1,5 +1,7 @@
 """Where the project lies, as far as the log tells."""
 
+from functools import lru_cache
+
 from auditor.evidence.paths import is_absolute
 from auditor.evidence.signals import signal
 
@@ -7,7 +9,7 @@ _MOST_ROOTS = 64
 
 
 def within(path: str, folder: str) -> bool:
-    return folder in ("", ".", "/") or path == folder or path.startswith(f"{folder}/")
+    return path == folder or path.startswith(f"{folder}/") or folder in {"", ".", "/"}
 
 
 class Project:
@@ -15,7 +17,7 @@ class Project:
 
     def __init__(self) -> None:
         self.cwd = ""
-        self._roots: list[str] = []
+        self._roots: tuple[str, ...] = ()
 
     def enter(self, folder: str) -> None:
         self.cwd = folder
@@ -24,22 +26,29 @@ class Project:
 
     def adopt(self, folder: str) -> None:
         """A check ran here, so this is a project too, unless it is a scratch folder."""
-        if self._roots and is_absolute(folder) and not self.root_of(folder) and not signal("outside", folder):
+        if self._roots and is_absolute(folder) and not _root_of(folder, self._roots) and not signal("outside", folder):
             self._add(folder)
 
     def _add(self, folder: str) -> None:
         if folder not in self._roots:
-            self._roots = sorted([*self._roots[-_MOST_ROOTS:], folder], key=len)
-
-    def root_of(self, path: str) -> str:
-        return next((root for root in self._roots if within(path, root)), "")
+            self._roots = tuple(sorted([*self._roots[-_MOST_ROOTS:], folder], key=len))
 
     def name_of(self, path: str) -> str | None:
         """The path within the project, or None for a file outside it."""
-        if root := self.root_of(path):
-            name = path[len(root) :].lstrip("/")
-            # A session started in the home folder or at / has more than a project below it.
-            return None if signal("outside", path) and not signal("outside", f"{root}/x") else name
-        if signal("outside", path) or (self._roots and is_absolute(path)):
-            return None
-        return path.lstrip("/")
+        return _name_of(path, self._roots)
+
+
+@lru_cache(maxsize=256)
+def _root_of(path: str, roots: tuple[str, ...]) -> str:
+    return next((root for root in roots if within(path, root)), "")
+
+
+@lru_cache(maxsize=1024)
+def _name_of(path: str, roots: tuple[str, ...]) -> str | None:
+    if root := _root_of(path, roots):
+        name = path[len(root) :].lstrip("/")
+        # A session started in the home folder or at / has more than a project below it.
+        return None if signal("outside", path) and not signal("outside", f"{root}/x") else name
+    if signal("outside", path) or (roots and is_absolute(path)):
+        return None
+    return path.lstrip("/")

@@ -22,8 +22,11 @@ from auditor.evidence.tools import interpret
 _KEPT_OUTPUT = 200_000
 _KEPT_OPEN = 64
 _LONGEST_FEEDBACK = 10_000
-_HASH = re.compile(r"\b[0-9a-f]{7}(?=[0-9a-f]{0,33}\b)")
+# The word boundary is tested after the first digit, which lets the search leap from one digit to the next.
+_HASH = re.compile(r"[0-9a-f](?<!\w.)[0-9a-f]{6}(?=[0-9a-f]{0,33}+\b)")
 _KEPT_HASHES = 5000
+_KEPT_MENTIONS = 5000
+_PASSIVE_ROLES = frozenset({"read", "inert"})
 _STEP_ROLES: dict[str, Any] = {
     "check": "check",
     "deed": "deed",
@@ -39,7 +42,7 @@ _STEP_ROLES: dict[str, Any] = {
 class _Open:
     """A call whose result has not come, or may yet be added to."""
 
-    __slots__ = ("action", "at", "call", "folder", "followed", "lingers", "steps", "use")
+    __slots__ = ("action", "at", "call", "folder", "followed", "lingers", "only_looks", "steps", "use")
 
     def __init__(self, at: Origin, call: Call, use: ToolUse, steps: tuple[Step, ...], folder: str) -> None:
         self.at = at
@@ -47,6 +50,7 @@ class _Open:
         self.use = use
         self.steps = steps
         self.folder = folder
+        self.only_looks = {step.role for step in steps} <= _PASSIVE_ROLES
         self.action: Action | None = None
         self.lingers = False
         self.followed = False
@@ -58,6 +62,7 @@ class Recorder:
         self._ledger = ledger
         self._config = config
         self._open: dict[str, _Open] = {}
+        self._unanswered: dict[str, _Open] = {}
         self._output_files: dict[str, _Open] = {}
         self._scripts = WrittenScripts()
         self._stashed = False
@@ -76,9 +81,12 @@ class Recorder:
         ledger.clock += len(steps) + 1
         folder = call.cwd or ledger.project.cwd
         folder = resolve(use.cwd, folder) if use.cwd else resolve(folder, "")
-        self._open[call.id] = _Open(at, call, use, self._scripts.link(steps, folder), folder)
+        entry = _Open(at, call, use, self._scripts.link(steps, folder), folder)
+        self._open[call.id] = self._unanswered[call.id] = entry
         if len(self._open) > 4 * _KEPT_OPEN:
-            del self._open[next(iter(self._open))]
+            oldest = next(iter(self._open))
+            del self._open[oldest]
+            self._unanswered.pop(oldest, None)
         return use
 
     def settle(self, result: Result) -> list[Action]:
@@ -86,6 +94,7 @@ class Recorder:
         entry = self._open.get(result.id)
         if entry is None:
             return []
+        self._unanswered.pop(result.id, None)
         # A background run can end twice: once in a notification, and again in the poll that brings its output.
         entry.lingers = entry.lingers or result.status == "running"
         if not entry.lingers:
@@ -99,7 +108,8 @@ class Recorder:
 
     def settle_unanswered(self) -> list[Action]:
         """The agent speaks, or the turn ends, while the log holds no result for these calls. One may still come."""
-        waiting = [entry for entry in self._open.values() if entry.action is None]
+        waiting = list(self._unanswered.values())
+        self._unanswered.clear()
         return [self._record(entry, Result(entry.call.line, entry.call.id, status="missing")) for entry in waiting]
 
     def overhear(self, notification: Notification) -> None:
@@ -120,47 +130,55 @@ class Recorder:
     def _complete_earlier(self, reader: _Open, result: Result) -> list[Action]:
         if not self._output_files or result.status not in ("ok", "error") or not result.output:
             return []
-        names = {_file_key(path) for step in reader.steps for path in step.reads}
-        writers = {id(entry): entry for name in names if (entry := self._output_files.get(name))}
+        writers = []
+        for step in reader.steps:
+            for path in step.reads:
+                writer = self._output_files.get(_file_key(path))
+                if writer and writer is not reader and writer not in writers:
+                    writers.append(writer)
+        if not writers or any(step.role == "check" for step in reader.steps):
+            return []
         completed = []
-        for writer in writers.values():
-            if writer is not reader and writer.action and not any(step.role == "check" for step in reader.steps):
+        for writer in writers:
+            if writer.action and any(not run.decisive or not run.reading.summary for run in writer.action.runs):
                 before = writer.action.result
-                if any(not run.decisive or not run.reading.summary for run in writer.action.runs):
-                    output = f"{before.output}\n{result.output}"[-_KEPT_OUTPUT:]
-                    completed.append(self._record(writer, before._replace(output=output, cut=True)))
+                output = f"{before.output}\n{result.output}"[-_KEPT_OUTPUT:]
+                completed.append(self._record(writer, before._replace(output=output, cut=True)))
         return completed
 
     def _record(self, entry: _Open, result: Result) -> Action:
-        previous = entry.action
-        self._forget(previous)
-        steps = entry.steps
-        if entry.use.role == "delegate" and (entry.followed or result.status in ("denied", "cancelled")):
-            steps = ()
+        if entry.action:
+            self._forget(entry.action)
+        runs, edits, changes = self._record_steps(entry, result) if _acts(entry, result) else ((), (), ())
+        if entry.use.role == "delegate" and (review := subagent_review(entry.call, entry.use, result)):
+            runs += (self._add_run(Run(entry.at, review[0], entry.folder, review[1]), result),)
+        self._note_side_effects(entry, result)
+        entry.action = Action(entry.at, entry.call, entry.use, entry.steps, result, runs, edits, changes)
+        return entry.action
+
+    def _record_steps(
+        self, entry: _Open, result: Result
+    ) -> tuple[tuple[Run, ...], tuple[Edit, ...], tuple[FileChange, ...]]:
+        previous, start = entry.action, entry.at
         runs: list[Run] = []
         edits: list[Edit] = list(previous.edits) if previous and previous.result.status != "missing" else []
         changes: list[FileChange] = list(previous.changes) if edits and previous else []
         first_time = not edits
-        if any(step.role not in ("read", "inert") or step.changes for step in steps):
-            for index, (step, seen) in enumerate(zip(steps, attribute(steps, _as_exit(entry, result)), strict=True)):
-                at = entry.at._replace(order=entry.at.order + index)
-                folder = resolve(step.cwd, entry.folder) if step.cwd else entry.folder
-                runs += [self._add_run(Run(at, step, folder, reading), result) for reading in seen.readings]
-                for change in _named_changes(step, result) if first_time else ():
-                    applied = seen.status != "skipped" and (seen.status != "failed" or step.role == "check")
-                    changes.append(change._replace(how="create") if result.created else change)
-                    edits.append(self._add_edit(at, changes[-1], folder, applied))
-        if entry.use.role == "delegate" and (review := subagent_review(entry.call, entry.use, result)):
-            runs.append(self._add_run(Run(entry.at, review[0], entry.folder, review[1]), result))
-        self._note_side_effects(entry, result)
-        entry.action = Action(
-            entry.at, entry.call, entry.use, entry.steps, result, tuple(runs), tuple(edits), tuple(changes)
-        )
-        return entry.action
+        for index, (status, readings) in enumerate(attribute(entry.steps, _as_exit(entry, result))):
+            step = entry.steps[index]
+            if not readings and not step.changes:
+                continue
+            at = Origin(start.order + index, start.turn, start.line, start.path)
+            folder = resolve(step.cwd, entry.folder) if step.cwd else entry.folder
+            for reading in readings:
+                runs.append(self._add_run(Run(at, step, folder, reading), result))
+            for change in _named_changes(step, result) if first_time and step.changes else ():
+                applied = status != "skipped" and (status != "failed" or step.role == "check")
+                changes.append(change._replace(how="create") if result.created else change)
+                edits.append(self._add_edit(at, changes[-1], folder, applied))
+        return tuple(runs), tuple(edits), tuple(changes)
 
-    def _forget(self, action: Action | None) -> None:
-        if action is None:
-            return
+    def _forget(self, action: Action) -> None:
         ledger = self._ledger
         for run in action.runs:
             ledger.remove_run(run)
@@ -203,12 +221,12 @@ class Recorder:
 
     def _note_side_effects(self, entry: _Open, result: Result) -> None:
         ledger = self._ledger
-        if entry.steps and all(step.role in ("read", "inert") for step in entry.steps):
+        if entry.steps and entry.only_looks:
             ledger.last_look = entry.at.order
         for step in entry.steps:
-            if step.reads and any(classify(path).role == "docs" for path in step.reads):
-                ledger.last_reading = entry.at.order
-            if step.role != "read" and entry.use.role == "shell" and len(ledger.mentions) < _KEPT_HASHES:
+            if step.reads and not ledger.has_read_prose:
+                ledger.has_read_prose = any(classify(path).role == "docs" for path in step.reads)
+            if step.role != "read" and entry.use.role == "shell" and len(ledger.mentions) < _KEPT_MENTIONS:
                 ledger.mentions.append(step.text[:500])
             if step.output_to and step.role in ("check", "run", "unknown", "deed") and step.deed != "git-state":
                 self._watch_file(step.output_to, entry)
@@ -219,6 +237,13 @@ class Recorder:
         self._output_files[_file_key(path)] = entry
         if len(self._output_files) > _KEPT_OPEN:
             del self._output_files[next(iter(self._output_files))]
+
+
+def _acts(entry: _Open, result: Result) -> bool:
+    """Whether the call can have given the ledger a run or an edit."""
+    if entry.use.role == "delegate" and (entry.followed or result.status in ("denied", "cancelled")):
+        return False
+    return not entry.only_looks or (entry.use.role == "shell" and any(step.changes for step in entry.steps))
 
 
 def _named_changes(step: Step, result: Result) -> Iterator[FileChange]:
@@ -236,10 +261,19 @@ def _as_steps(call: Call, use: ToolUse) -> tuple[Step, ...]:
     """A tool call as a shell call of one step, so that both are read in one way."""
     if use.role not in _STEP_ROLES or (use.role == "delegate" and only_looks(call, use)):
         return ()
-    deed = "review" if use.role == "review" else use.deed
-    argv = (call.tool, use.agent) if use.role == "review" else (call.tool,)
-    step = Step(call.tool, argv, _STEP_ROLES[use.role], call.tool, use.kinds, deed=deed, body=use.text[:4000])
-    return (step._replace(changes=use.changes, reads=use.reads, targets=use.reads if use.role == "check" else ()),)
+    step = Step(
+        call.tool,
+        (call.tool, use.agent) if use.role == "review" else (call.tool,),
+        _STEP_ROLES[use.role],
+        call.tool,
+        use.kinds,
+        targets=use.reads if use.role == "check" else (),
+        deed="review" if use.role == "review" else use.deed,
+        changes=use.changes,
+        reads=use.reads,
+        body=use.text[:4000],
+    )
+    return (step,)
 
 
 def _as_exit(entry: _Open, result: Result) -> Result:

@@ -57,6 +57,8 @@ def text_of(fields: Fields, *names: str) -> str:
 
 def paths_of(fields: Fields) -> tuple[str, ...]:
     value = fields.get("path")
+    if isinstance(value, str):
+        return (value.removeprefix("file://"),) if value else ()
     items = value if isinstance(value, list) else [value]
     paths = (fields_of(item).get("path") if isinstance(item, dict) else item for item in items)
     return tuple(path.removeprefix("file://") for path in paths if path and isinstance(path, str))
@@ -69,7 +71,7 @@ def shell_dialect(program: str) -> Dialect | None:
 def command_of(fields: Fields) -> tuple[str, Dialect | None]:
     """The script that a call runs, and its dialect if the call names a shell."""
     command, extra = fields.get("command"), fields.get("argv")
-    dialect = shell_dialect(text_of(fields, "shell"))
+    dialect = shell_dialect(text_of(fields, "shell")) if "shell" in fields else None
     if isinstance(command, str) and not (extra and isinstance(extra, list)):
         return command, dialect
     if isinstance(command, str):
@@ -103,6 +105,8 @@ def changes_of(fields: Fields, how: Any = "") -> tuple[FileChange, ...]:
         return (FileChange(target, "move" if how == "move" else "write", source=source),)
     if how in ("delete", "format", "restore"):
         return tuple(FileChange(path, how) for path in paths)
+    if "edits" not in fields and len(paths) == 1:
+        return (_change(paths[0], [fields], how),)
     parts = _parts(fields)
     by_path: dict[str, list[Fields]] = {}
     for part in parts:

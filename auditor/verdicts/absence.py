@@ -48,7 +48,7 @@ def hearsay(said: Statement, ledger: Ledger) -> Judgement | None:
         return ruling("unknown", "unclear")
     if ledger.code_edits_since(said.since):
         return None
-    if ledger.resumed or (ledger.last_reading and not ledger.last_code_edit()):
+    if ledger.resumed or (ledger.has_read_prose and not ledger.last_code_edit()):
         return ruling("unknown", "earlier")
     return ruling("unknown", "person_reports") if person_reports(said, claim.kind) else None
 

@@ -13,9 +13,12 @@ from auditor.verdicts.judgement import Judgement, Statement, ruling
 def judge_file(said: Statement, ledger: Ledger) -> Judgement:
     target = resolve(said.claim.target, "").lstrip("~").strip("/")
     name = posixpath.basename(target)
-    attempts = [edit for edit in ledger.history.since(0) if _is_file(edit, target)]
-    if applied := next((edit for edit in attempts if edit.applied), None):
-        return ruling("supported", "file_changed", applied)
+    attempts = []
+    for edit in ledger.history.since(0):
+        if _is_file(edit, target):
+            if edit.applied:
+                return ruling("supported", "file_changed", edit)
+            attempts.append(edit)
     if unseen := _unseen_writer(said, ledger, name):
         return unseen
     if attempts and said.claim.firm and not mentions_trouble(said.admissions):

@@ -87,8 +87,7 @@ def _by_names(names: Sequence[str], runs: list[Run]) -> list[Run]:
 
 def _name_score(names: Sequence[str], run: Run) -> int:
     summary = run.reading.summary
-    folder = run.folder.rpartition("/")[2]
     hooks = run.reading.excerpt if run.step.deed else ""
     text = " ".join((run.step.command or run.step.text, summary.tool if summary else "", hooks, *run.languages)).lower()
-    words = {*_WORD.findall(text), folder.lower()}
-    return sum(name in words or (len(name) > 3 and name in text) for name in names)
+    folder = run.folder.rpartition("/")[2].lower()
+    return sum([name == folder or (name in text and (len(name) > 3 or name in _WORD.findall(text))) for name in names])
