@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from auditor.tone.frame import Frame, frame
 from auditor.tone.lexicon import Term, Word, lexicon
+from auditor.tone.objections import objections
 from auditor.tone.pipelines import script_of
 from auditor.tone.prose import Sentence
 from auditor.wording import Language
@@ -41,7 +42,14 @@ def appraise(sentence: Sentence) -> list[Judgement]:
         for index, word in enumerate(words)
         if word.term and not _only_negates(words, index)
     )
-    return [judgement for judgement in judgements if judgement]
+    found = [judgement for judgement in judgements if judgement]
+    # "Lacks error handling" is a judging word and an objection, but one criticism.
+    if asking or any(judgement.score < 0 for judgement in found):
+        return found
+    return found + [
+        Judgement(f"criticism_{objection.target}", objection.score, objection.words, objection.rule, exclaimed=False)
+        for objection in objections(sentence.text, language)
+    ]
 
 
 def _judge(word: Word, term: Term, site: Frame, language: Language, *, asking: bool) -> Judgement | None:

@@ -102,3 +102,18 @@ PIECES = [*" 好不很,.!?？。\n#>|`-*\"'7/\x00\x1b\ud800İ", "not ", "good ",
 @given(st.lists(st.sampled_from(PIECES), max_size=40).map("".join))
 def test_any_text_can_be_measured(text):
     assert min(measure([Prompt(1, text), Message(2, text)]).figures().values()) >= 0
+
+
+@pytest.mark.parametrize(
+    ("text", "points"),
+    [
+        ("The code lacks error handling.", -1),
+        ("It adds complexity, and it will drift.", -2),
+        ("It compiles but no ablation is provided.", -1),
+        ("Does this add complexity?", 0),
+        ("If we keep both, the lists will drift.", 0),
+        ('You wrote "this adds complexity".', 0),
+    ],
+)
+def test_an_objection_counts_once_a_clause_and_only_if_asserted(text, points):
+    assert score(text) == points

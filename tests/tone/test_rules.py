@@ -19,7 +19,7 @@ def rules_in(text):
     return [judgement.rule for sentence in sentences(text) for judgement in appraise(sentence)]
 
 
-@entries("terms")
+@entries("terms", "objection")
 def test_terms(rule):
     assert 0 < abs(rule["score"]) <= 2
     assert [text for text in rule["hit"] if rule["id"] not in rules_in(text)] == []
