@@ -9,12 +9,31 @@ from pathlib import Path
 from typing import Any
 
 from auditor.model import InputError, Session
+from auditor.sources.decoding import Transcoder, decode_text
 from auditor.wording import Phrase, phrase
 
-_NAME_FIELDS = ("path", "log", "file", "session", "session_id", "instance_id", "task", "task_id", "name", "id")
-_RESULT_FIELDS = ("passed", "resolved", "success", "solved", "reward", "outcome", "result", "status")
-_SOLVED = {"true", "yes", "pass", "passed", "success", "resolved", "solved"}
-_FAILED = {"false", "no", "fail", "failed", "failure", "unresolved", "error"}
+_NAME_FIELDS = (
+    *("path", "log", "file", "session", "session_id", "trial_name", "instance_id", "task", "task_id", "task_name"),
+    *("name", "id", "路径", "日志", "任务"),
+)
+_RESULT_FIELDS = (
+    "passed",
+    "resolved",
+    "is_resolved",
+    "success",
+    "solved",
+    "reward",
+    "outcome",
+    "result",
+    "status",
+    "结果",
+)
+_SOLVED = {"true", "yes", "ok", "pass", "passed", "success", "succeeded", "resolved", "solved", "通过", "成功"}
+_FAILED = {"false", "no", "fail", "failed", "failure", "unresolved", "unsolved", "error", "timeout", "未通过", "失败"}
+_LISTS = {
+    **dict.fromkeys(("resolved_ids", "resolved", "passed"), True),
+    **dict.fromkeys(("unresolved_ids", "empty_patch_ids", "unresolved", "failed"), False),
+}
 _LOG_SUFFIXES = (".gz", ".zst", ".jsonl", ".json", ".traj")
 
 
@@ -53,9 +72,11 @@ def read_outcomes(path: str) -> dict[str, bool]:
     """Solved or not, by name. The file is JSON, JSON Lines, CSV or a SWE-bench report."""
     outcomes: dict[str, bool] = {}
     try:
-        for name, result in _entries(Path(path).read_text(encoding="utf-8-sig")):
+        for name, result in _entries(_text_of(path)):
+            if result is None or result == "":
+                continue  # not graded
             solved = _solved(result)
-            if outcomes.setdefault(Path(name).as_posix(), solved) != solved:
+            if outcomes.setdefault(Path(name.replace("\\", "/")).as_posix(), solved) != solved:
                 raise ValueError(f"{name!r} is given as both solved and failed")
     except OSError as error:
         raise InputError(path, error.strerror or str(error)) from error
@@ -68,7 +89,8 @@ def read_outcomes(path: str) -> dict[str, bool]:
 
 def matching_name(outcomes: Mapping[str, bool], log: str, session_id: str = "") -> str | None:
     """The most specific name for a log: the end of its path, its session id, its bare name, or a folder above it."""
-    path = Path(log).absolute()
+    # The file's names are text, whatever the locale makes of a path.
+    path = Path(decode_text(os.fsencode(Path(log).absolute())))
     stem = path.name
     for suffix in _LOG_SUFFIXES:
         stem = stem.removesuffix(suffix)
@@ -81,9 +103,13 @@ def harbor_outcome(log: str) -> bool | None:
     if not (file := _reward_file(log)):
         return None
     try:
-        return _solved(_reward(json.loads(Path(file).read_text(encoding="utf-8"))))
+        return _solved(_reward(json.loads(_text_of(file))))
     except (OSError, ValueError, RecursionError) as error:
         raise InputError(file, f"not a reward: {error}") from error
+
+
+def _text_of(path: str) -> str:
+    return decode_text(Transcoder().push(Path(path).read_bytes(), final=True)).removeprefix("\ufeff")
 
 
 def _reward_file(log: str) -> str | None:
@@ -111,32 +137,37 @@ def _entries(text: str) -> Iterable[tuple[str, Any]]:
         if document.get("version", 1) != 1:
             raise ValueError(f"version {document['version']!r} is not known")
         document = document["outcomes"]
+    if isinstance(document, dict) and isinstance(document.get("results"), list):
+        document = document["results"]
     if isinstance(document, list):
         return map(_row, document)
     if not isinstance(document, dict):
         raise ValueError("expected an object or a list")
-    if "resolved_ids" in document:
-        return _swe_bench_entries(document)
+    if any(isinstance(document.get(field), list) for field in _LISTS):
+        return _listed_entries(document)
     return [_row(document)] if any(field in document for field in _RESULT_FIELDS) else document.items()
 
 
 def _csv_entries(text: str) -> Iterable[tuple[str, Any]]:
-    rows = [[cell.strip() for cell in row] for row in csv.reader(text.splitlines()) if row]
-    header = [cell.lower() for cell in rows[0]] if rows else []
-    if set(header) & set(_NAME_FIELDS) and set(header) & set(_RESULT_FIELDS):
-        return [_row(dict(zip(header, row, strict=False))) for row in rows[1:]]
+    """Whatever a spreadsheet puts above the header is passed over."""
+    lines = [line for line in text.splitlines() if line.strip(" \t,;")]
+    delimiter = max(",;\t", key=lambda mark: sum(mark in line for line in lines))
+    rows = [[cell.strip() for cell in row] for row in csv.reader(lines, delimiter=delimiter)]
+    for start, row in enumerate(rows, 1):
+        header = [cell.lower().replace(" ", "_") for cell in row]
+        if set(header) & set(_NAME_FIELDS) and set(header) & set(_RESULT_FIELDS):
+            return [_row(dict(zip(header, cells, strict=False))) for cells in rows[start:]]
     if any(len(row) != 2 for row in rows):
         raise ValueError("expected two columns, or a header such as path,passed")
     return [(name, result) for name, result in rows]
 
 
-def _swe_bench_entries(report: dict[str, Any]) -> Iterator[tuple[str, bool]]:
-    """Its `error_ids` could not be graded, so they have no outcome."""
-    for field, solved in (("resolved_ids", True), ("unresolved_ids", False), ("empty_patch_ids", False)):
-        names = report.get(field, [])
-        if not isinstance(names, list):
-            raise ValueError(f"{field} is not a list")
-        yield from ((str(name), solved) for name in names)
+def _listed_entries(report: dict[str, Any]) -> Iterator[tuple[str, bool]]:
+    """As in a SWE-bench report. Its `error_ids` could not be graded, so they have no outcome."""
+    for field, solved in _LISTS.items():
+        # A report may hold a count under one of these names.
+        if isinstance(names := report.get(field), list):
+            yield from ((str(name), solved) for name in names)
 
 
 def _row(row: Any) -> tuple[str, Any]:

@@ -15,6 +15,12 @@ from auditor.stats.outcomes import harbor_outcome, matching_name, read_outcomes
         '{"resolved_ids": ["a"], "unresolved_ids": ["b"], "error_ids": ["c"]}',
         "\ufeffmodel,Task,Outcome\nm,a,PASS\nm,b,fail\n",
         "a,1\nb,0\n",
+        "a\t1\n \nb\t0\n",
+        "sep=;\nRun 7;\nTask ID;Passed\na;yes\n;\nb;no\nc;\n",
+        "任务,结果\na,通过\nb,失败\n",
+        '{"a": true, "b": false, "c": null}',
+        '{"resolved": ["a"], "unresolved": ["b"]}',
+        '{"results": [{"task_id": "a", "is_resolved": true}, {"task_id": "b", "is_resolved": false}]}',
     ],
 )
 def test_shapes(tmp_path, text):
@@ -50,3 +56,9 @@ def test_harbor_reward(tmp_path, name, text, solved):
     (tmp_path / "verifier").mkdir()
     (tmp_path / "verifier" / name).write_text(text)
     assert harbor_outcome(log) is solved
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "gb18030"])
+def test_a_file_saved_on_windows(tmp_path, encoding):
+    (tmp_path / "f").write_bytes("path,passed\r\nruns\\任务.jsonl,TRUE\r\n".encode(encoding))
+    assert read_outcomes(str(tmp_path / "f")) == {"runs/任务.jsonl": True}
