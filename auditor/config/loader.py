@@ -83,6 +83,11 @@ def tool_roles() -> list[str]:
     return sorted(OVERRIDE_ROLES)
 
 
+def verify_entry(written: Any) -> Any:
+    """A bare command is short for a table that holds only `command`."""
+    return {"command": written} if isinstance(written, str) else written
+
+
 def _our_table(document: dict[str, Any]) -> Any:
     tools = document.get("tool")
     return tools.get("auditor") if isinstance(tools, dict) else None
@@ -102,6 +107,8 @@ def _build(table: Any) -> Config:
     version, waivers = values.pop("version", VERSION), values.pop("waivers", {})
     _require(type(version) is int and version == VERSION and isinstance(waivers, dict))
     values["waivers"] = [{"id": id_, "reason": reason} for id_, reason in waivers.items()]
+    if isinstance(values.get("verify"), list):
+        values["verify"] = list(map(verify_entry, values["verify"]))
     config: Config = _convert(values, Config)
     _require(all(rule in rule_ids() for rule in config.levels))
     _require(all(role in tool_roles() for role in config.tools.values()))

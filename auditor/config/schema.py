@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
-from auditor.config.loader import VERSION, rule_ids, tool_roles
+from auditor.config.loader import VERSION, rule_ids, tool_roles, verify_entry
 from auditor.config.settings import Moment, Requirement, Reviewer
 from auditor.model import Kind
 
@@ -59,7 +59,7 @@ class ConfigFile(_Table):
 
     version: int = Field(VERSION, ge=VERSION, le=VERSION, description="The version of this format.")
     ignore: list[Text] = Field([], description="Globs of files whose edits need no check.")
-    verify: list[VerifyEntry] = []
+    verify: list[Annotated[VerifyEntry, BeforeValidator(verify_entry, json_schema_input_type=VerifyEntry | Text)]] = []
     claims: list[ClaimEntry] = []
     levels: dict[RuleId, Literal["error", "warning", "note", "off"]] = Field({}, description="Level by rule id.")
     tools: dict[str, ToolRole] = Field({}, description="Role by the name of an agent's tool.")
@@ -91,7 +91,7 @@ def explain(table: Any, prefix: str = "") -> str:
 def did_you_mean(word: str, known: Iterable[str]) -> str:
     """The end of a message about an unknown word: the nearest known one, or else all of them."""
     choices = list(known)
-    nearest = get_close_matches(word, choices, n=1)
+    nearest = get_close_matches(word, choices, n=1) or get_close_matches(word.lower(), choices, n=1)
     return f"did you mean `{nearest[0]}`?" if nearest else f"choose from {', '.join(choices)}"
 
 
@@ -111,8 +111,10 @@ def _problem(error: ErrorDetails) -> str:
         return f"{what}; {did_you_mean(str(error['input']), allowed)}"
     if location == ("version",):
         return f"this auditor reads version {VERSION}, not {error['input']!r}"
-    if len(location) == 1 and location[0] in _ENTRIES:
-        return f"must be a list of tables, each headed [[{location[0]}]]"
-    if len(location) == 2 and location[0] == "waivers":
+    section = location[0] if location else ""
+    if section in _ENTRIES and (len(location) == 1 or kind == "model_type"):
+        keys = ", ".join(_ENTRIES[section].model_fields)
+        return f"must be a list of tables, each headed [[{section}]], with the keys {keys}"
+    if section == "waivers":
         return 'a waiver needs a reason, as in "ID" = "why this is acceptable"'
     return _PLAIN_WORDS.get(kind) or error["msg"].removeprefix("Value error, ")

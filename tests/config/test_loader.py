@@ -73,6 +73,10 @@ def test_every_key():
         ('[waivers]\n0a1b = ""', "waivers.0a1b: a waiver needs a reason"),
         ('[[gates]]\npaths = ["a"]', "gates[1]: a gate needs `require` or `commands`"),
         ("[tool.auditor]\nlevel = 1", "tool.auditor.level: unknown key; did you mean `levels`?"),
+        ('claims = ["ship it"]', "claims[1]: must be a list of tables, each headed [[claims]], with the keys phrase"),
+        ('[[waivers]]\nid = "0a1b"', 'waivers: a waiver needs a reason, as in "ID" ='),
+        ('[levels]\nstale-claim = "ERROR"', "did you mean `error`?"),
+        ("[tool]\nauditor = 1", "tool.auditor: must be a table"),
         ("ignore = [", "not valid TOML"),
     ],
 )
@@ -135,3 +139,8 @@ def test_a_missing_config_is_an_error_only_if_it_was_named(tmp_path):
     assert load_config(None, str(tmp_path)) == Config()
     with pytest.raises(InputError, match="cannot read the config"):
         load_config(str(tmp_path / "none.toml"), ".")
+
+
+def test_a_bare_verify_command_backs_tests():
+    config = parse_config('verify = ["./ci.sh", {command = "./style.sh", kinds = ["lint"]}]', "auditor.toml")
+    assert config.verify == (VerifyCommand("./ci.sh", ("tests",)), VerifyCommand("./style.sh", ("lint",)))
