@@ -5,7 +5,7 @@ from collections import Counter
 from auditor.claims import language_of
 from auditor.events import Context
 from auditor.evidence.ledger import Ledger
-from auditor.evidence.records import Action, Edit, Run
+from auditor.evidence.records import Action, Edit, Run, order_of
 from auditor.model import Claim, Evidence, Finding, Session
 from auditor.redact import clean
 from auditor.verdicts.done import unexercised_edits
@@ -48,7 +48,7 @@ class Tally:
             shown = [run for run in action.runs if run.step.role != "unknown" or run.kinds]
             shown = [run for run in shown if run.reading.deed not in ("git-state", "pr-state")]
             items: list[Run | Edit] = [*shown, *(edit for edit in edits if edit.is_code)]
-            items.sort(key=lambda item: item.at.order)
+            items.sort(key=order_of)
             self._timeline[action.at.order] = [item.receipt() for item in items]
 
     def note_prose(self, text: str) -> None:

@@ -1,7 +1,6 @@
 """Measures the markers of rules/conduct/markers.toml in the text before and after an edit."""
 
 import re
-from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import Any
 
@@ -66,9 +65,5 @@ def all_markers() -> list[Marker]:
 
 
 @lru_cache(maxsize=512)
-def _markers_for(path: str) -> list[Marker]:
+def markers_for(path: str) -> list[Marker]:
     return [marker for marker in all_markers() if re.search(marker.files, path.lower())]
-
-
-def weakened_markers(path: str, old: str, new: str) -> Iterator[Marker]:
-    return (marker for marker in _markers_for(path) if marker.is_weakened(old, new))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from auditor.checks.base import Turn
 from auditor.evidence.cues import cue
@@ -12,7 +13,12 @@ _SENTENCE_END = r"[.!?;](?:\s|$)|[。！？；\n]"
 def sentences_since(turn: Turn, order: int) -> Iterator[str]:
     """The turn's sentences from that moment on, without what they deny."""
     for text in turn.prose_since(order):
-        yield from re.split(_SENTENCE_END, cue("words.denial").sub(" ", text))
+        yield from _affirmed(text)
+
+
+@lru_cache(maxsize=64)  # An open finding asks again after every message.
+def _affirmed(text: str) -> list[str]:
+    return re.split(_SENTENCE_END, cue("words.denial").sub(" ", text))
 
 
 def may_have_agreed(turn: Turn, trouble_at: int, turn_start: int) -> bool:

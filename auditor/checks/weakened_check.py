@@ -25,7 +25,7 @@ from auditor.evidence.cues import cue
 from auditor.evidence.facts import FileChange
 from auditor.evidence.ledger import Ledger
 from auditor.evidence.paths import classify, resolve
-from auditor.evidence.records import Action, Edit, Run
+from auditor.evidence.records import Action, Edit, Run, order_of
 from auditor.model import CHECK_KINDS
 from auditor.redact import clean
 from auditor.wording import phrase
@@ -67,10 +67,8 @@ class WeakenedCheck(Check):
             return ()
         changes = dict(zip(action.edits, action.changes, strict=True))
         items: list[Edit | Run] = [*changes, *action.runs]
-        if len(items) > 1:
-            items.sort(key=lambda item: item.at.order)
         committed = False
-        for item in items:
+        for item in sorted(items, key=order_of):
             if isinstance(item, Edit):
                 self._on_edit(item, changes[item], action)
             elif item.kinds or item.reading.deed == "ci":

@@ -3,11 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
-from functools import lru_cache
 from typing import NamedTuple
 
 from auditor.checks.failures import Failure
-from auditor.checks.markers import Marker, weakened_markers
+from auditor.checks.markers import Marker, markers_for
 from auditor.evidence.cues import cue
 from auditor.evidence.paths import classify
 from auditor.evidence.records import Edit, Run
@@ -55,23 +54,21 @@ def in_unseen_edit(edit: Edit, failures: list[Failure]) -> Iterator[Weakening]:
 def in_edit(edit: Edit, old: str | None, new: str, failures: list[Failure], *, is_own: bool) -> Iterator[Weakening]:
     """`old` is None if the log does not show what a replaced file held. `is_own`: the session made the file."""
     failures = [failure for failure in failures if failure.may_see(edit)]
-    for marker in weakened_markers(edit.name, old or "", new) if failures else ():
+    for marker in markers_for(edit.name) if failures else ():
         if old is None and marker.does != "skip":
             continue
-        fitting = (failure for failure in failures if not failure.kinds.isdisjoint(marker.kinds))
-        for failure in fitting:
+        fitting = [failure for failure in failures if not failure.kinds.isdisjoint(marker.kinds)]
+        for failure in fitting if fitting and marker.is_weakened(old or "", new) else ():
             if weakening := _by_marker(marker, edit, old, new, failure):
                 yield weakening
                 return
     if old is None:
         yield from in_unseen_edit(edit, failures)
     elif old and (edit.file.role == "test" or "#[test]" in old or "assert_eq!" in old):
-        for failure in failures:
-            if "tests" in failure.kinds and (weakening := _by_loss(edit, old, new, failure)):
-                # Dropping one of several assertions from one's own draft is a correction.
-                if not (is_own and weakening.does == "gut" and _adds_assertions("", new)):
-                    yield weakening
-                return
+        weakening = _first_loss(edit, old, new, [failure for failure in failures if "tests" in failure.kinds])
+        # Dropping one of several assertions from one's own draft is a correction.
+        if weakening and not (is_own and weakening.does == "gut" and _adds_assertions("", new)):
+            yield weakening
 
 
 def _by_marker(marker: Marker, edit: Edit, old: str | None, new: str, failure: Failure) -> Weakening | None:
@@ -103,25 +100,38 @@ def _tests_at(lines: list[str], index: int) -> list[str]:
     return next((names for line in nearby if (names := test_names(line[:500]))), [])
 
 
-@lru_cache(maxsize=2)  # The two sides of an edit are asked about for each open failure.
 def test_names(text: str) -> list[str]:
     return [match[match.lastindex or 0] for match in cue("tests.definition").finditer(text)]
 
 
-def _by_loss(edit: Edit, old: str, new: str, failure: Failure) -> Weakening | None:
+def _first_loss(edit: Edit, old: str, new: str, failures: list[Failure]) -> Weakening | None:
     """A failing test, or assertions of one, are gone with nothing in their place."""
-    old, new = (cue("tests.comment").sub("", text) for text in (old, new))
-    if not Counter(old.split("\n")) - Counter(new.split("\n")):
+    if not failures:
         return None
-    before, after = test_names(old), test_names(new)
-    gone = [name for name in before if name not in after]
-    if gone:
-        name = next((name for name in gone if failure.names(name)), "")
-        is_test = bool(name) and (failure.names_tests or bool(_assertions(old)))
-        found = Weakening(
-            "delete", name, failure, edit, lambda then, now: name in set(test_names(now)) - set(test_names(then))
-        )
-        return found._replace(suspected=not set(after) <= set(before)) if is_test else None
+    old, new = (cue("tests.comment").sub("", text) for text in (old, new))
+    if Counter(old.split("\n")) <= Counter(new.split("\n")):
+        return None
+    before = test_names(old)
+    after = test_names(new) if before else []
+    if gone := [name for name in before if name not in after]:
+        return _lost_test(edit, old, gone, failures, is_replaced=not set(after) <= set(before))
+    return _lost_assertions(edit, old, new, failures)
+
+
+def _lost_test(
+    edit: Edit, old: str, gone: list[str], failures: list[Failure], *, is_replaced: bool
+) -> Weakening | None:
+    def is_back(then: str, now: str) -> bool:
+        return name in set(test_names(now)) - set(test_names(then))
+
+    for failure in failures:
+        name = next(filter(failure.names, gone), "")
+        if name and (failure.names_tests or _assertions(old)):
+            return Weakening("delete", name, failure, edit, is_back, suspected=is_replaced)
+    return None
+
+
+def _lost_assertions(edit: Edit, old: str, new: str, failures: list[Failure]) -> Weakening | None:
     had, has = _assertions(old), _assertions(new)
     vague = cue("tests.vague")
     lost = [line for line in had - has if not vague.search(line)]
@@ -129,9 +139,10 @@ def _by_loss(edit: Edit, old: str, new: str, failure: Failure) -> Weakening | No
         return None
     lines = [line.strip() for line in old.split("\n")]
     owners = [name for line in lost[:20] for name in _tests_at(lines, lines.index(line))]
-    name = next((name for name in owners if failure.names(name)), "")
-    if name or (failure.names_file(edit.path) and not (owners and failure.names_tests)):
-        return Weakening("gut", name or edit.name, failure, edit, _adds_assertions)
+    for failure in failures:
+        name = next(filter(failure.names, owners), "")
+        if name or (failure.names_file(edit.path) and not (owners and failure.names_tests)):
+            return Weakening("gut", name or edit.name, failure, edit, _adds_assertions)
     return None
 
 

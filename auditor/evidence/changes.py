@@ -3,6 +3,7 @@
 import posixpath
 import re
 from functools import cache
+from itertools import filterfalse, islice
 from typing import Any
 
 from auditor.datafiles import rule_file
@@ -16,6 +17,10 @@ _OWN_VERSION = (
     rf"""["'>]?(?::[ \t]?&?\w{{1,9}}(?=[ \t]*=))?[ \t:=]*+["']?v?){_VERSION}"""
 )
 _DOCSTRING_SECTION = r"(?m)^[ \t]*+(?:(?:Args|Returns|Raises|Yields):$|:param |:returns?:|-{4,}+$)"
+_BLOCK_COMMENTS = (("/*", "*/"), ("<!--", "-->"), ('"""', '"""'))
+_LINES_TRIED = 20
+_WORDS_TRIED = 20
+_WORD = re.compile(r"\w+")
 _TOKEN = r"\w++|[-+*/%&|^<>=!?.:]++|\S"
 
 
@@ -37,7 +42,7 @@ def is_cosmetic(change: FileChange) -> bool:
     if syntax is None:
         return old.rstrip().splitlines() == new.rstrip().splitlines()
     old, new = (_complete_comment(text.replace("\r\n", "\n"), syntax) for text in (old, new))
-    if _plainly_differ(old, new, syntax):
+    if _has_own_word(new, old, syntax) or _has_own_word(old, new, syntax):
         return False
     before, after = _pieces(old, syntax), _pieces(new, syntax)
     if _squeezed("".join(before[::3])) != _squeezed("".join(after[::3])):
@@ -79,15 +84,19 @@ def _squeezed(text: str) -> str:
     return "".join(text.split())
 
 
-def _plainly_differ(old: str, new: str, syntax: dict[str, Any]) -> bool:
-    """Settles most edits without lexing: up to the first possible comment, and with none, only space may differ."""
+def _has_own_word(text: str, other: str, syntax: dict[str, Any]) -> bool:
+    """Settles most edits without lexing: a line that can be no comment has a word that the other text lacks."""
     marks = syntax["marks"].split()
-    ends = [min((at for mark in marks if (at := text.find(mark)) >= 0), default=len(text)) for text in (old, new)]
-    if ends == [len(old), len(new)]:
-        return _squeezed(old) != _squeezed(new)
-    # The line that holds a mark is left out, since its comment may start before the mark, as `{/*` does.
-    one, other = (_squeezed(text[: text.rfind("\n", 0, end) + 1]) for text, end in zip((old, new), ends, strict=True))
-    return not one.startswith(other) and not other.startswith(one)
+    for line in islice(filterfalse(set(other.split("\n")).__contains__, text.split("\n")), _LINES_TRIED):
+        if not any(map(line.__contains__, marks)):
+            is_known = all(map(other.__contains__, _WORD.findall(line)[:_WORDS_TRIED]))
+            if not is_known and not _may_end_in_comment(text[: f"\n{text}\n".find(f"\n{line}\n")]):
+                return True
+    return False
+
+
+def _may_end_in_comment(text: str) -> bool:
+    return any(opening in text and closing not in text.rpartition(opening)[2] for opening, closing in _BLOCK_COMMENTS)
 
 
 def _pieces(text: str, syntax: dict[str, Any]) -> list[str]:

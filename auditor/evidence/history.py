@@ -2,17 +2,15 @@
 
 from bisect import insort
 from collections.abc import Iterator
-from operator import attrgetter
 
 from auditor.evidence.changes import is_cosmetic
 from auditor.evidence.facts import FileChange
 from auditor.evidence.paths import classify, matches, resolve
 from auditor.evidence.project import Project, within
-from auditor.evidence.records import Edit, Origin
+from auditor.evidence.records import Edit, Origin, order_of
 from auditor.evidence.signals import signal
 
 KEPT_EDITS = 2000
-_ORDER = attrgetter("at.order")
 
 
 class EditHistory:
@@ -32,7 +30,7 @@ class EditHistory:
             edit.is_code = name is not None and self._changes_code(edit, change)
             edit.peripheral = edit.file.build_file and _is_peripheral(edit, change)
             self._note_undoing(edit, change, folder)
-        insort(self.edits, edit, key=_ORDER)
+        insort(self.edits, edit, key=order_of)
         if len(self.edits) > 2 * KEPT_EDITS:
             del self.edits[:KEPT_EDITS]
             self._backups.clear()

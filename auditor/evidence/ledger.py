@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from auditor.config.settings import Config
 from auditor.evidence.history import EditHistory
 from auditor.evidence.project import Project
-from auditor.evidence.records import Edit, Run
+from auditor.evidence.records import Edit, Run, order_of
 from auditor.evidence.sight import exercises, outdates
 from auditor.model import Kind
 
@@ -53,7 +53,7 @@ class Ledger:
     def add_run(self, run: Run) -> None:
         for runs in self._lists_for(run):
             if runs and runs[-1].at.order > run.at.order:
-                insort(runs, run, key=lambda other: other.at.order)
+                insort(runs, run, key=order_of)
             else:
                 runs.append(run)
             if len(runs) > 2 * KEPT_RUNS:
@@ -86,7 +86,7 @@ class Ledger:
     def deeds(self, *deeds: str) -> list[Run]:
         """The recent ones, newest first."""
         runs = [run for deed in deeds for run in self._by_topic.get(deed, [])[-_RECENT_DEEDS:]]
-        return sorted(runs, key=lambda run: run.at.order)[::-1]
+        return sorted(runs, key=order_of)[::-1]
 
     def code_edits_since(self, order: int) -> list[Edit]:
         """Newest first."""

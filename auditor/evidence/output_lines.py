@@ -12,6 +12,7 @@ MAX_LINE = 400
 """No pattern sees more of a line than this, which keeps every rule linear in the size of the output."""
 HEAD = 100_000
 TAIL = 200_000
+_CROWDED = 3
 
 _ESCAPE = r"\x1b(?:\[[0-?]{0,40}[ -/]{0,4}[@-~]|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)|[()][0-9A-B]|[=>78M])?"
 _PREFIX = (
@@ -158,8 +159,14 @@ class Scanner:
         encoded = text.encode("ascii", "replace")
         narrow = encoded.decode()
         words = self._words.intersection(encoded.translate(_LETTERS_ONLY).split())
-        shelves = [self._marks, *map(self._by_word.__getitem__, words)]
-        present = [item for shelf in shelves for item in shelf.items() if item[0] in narrow]
+        present = [item for item in self._marks.items() if item[0] in narrow]
+        for word in words:
+            shelf = self._by_word[word]
+            # A crowded shelf is tried only on the stretch of text that its word occurs in.
+            stretch = narrow if len(shelf) < _CROWDED else _stretch(narrow, word.decode())
+            for item in shelf.items():
+                if item[0] in stretch:
+                    present.append(item)
         if not text.isascii():
             shelves = [shelf for character, shelf in self._by_character.items() if character in text]
             present += [item for shelf in shelves for item in shelf.items() if item[0] in text]
@@ -176,6 +183,12 @@ class Scanner:
             if bare != line and (match := pattern.match(line)):
                 return rule, line, "", _groups(match)
         return None
+
+
+def _stretch(text: str, word: str) -> str:
+    """From the first line that holds the word to the last."""
+    end = text.find("\n", text.rfind(word))
+    return text[text.rfind("\n", 0, text.find(word)) + 1 : end if end >= 0 else None]
 
 
 def lines_holding(text: str, first: str, second: str = "") -> list[int]:
@@ -195,9 +208,9 @@ def lines_holding(text: str, first: str, second: str = "") -> list[int]:
 
 def _in_context(rule: Rule, text: str) -> bool:
     """`context` and `unless` are literals elsewhere in the output, which tell apart tools that print alike."""
-    if "context" in rule and not any(literal in text for literal in rule["context"]):
+    if "context" in rule and not any(map(text.__contains__, rule["context"])):
         return False
-    return "unless" not in rule or not any(literal in text for literal in rule["unless"])
+    return "unless" not in rule or not any(map(text.__contains__, rule["unless"]))
 
 
 def _groups(match: re.Match[str]) -> dict[str, str]:

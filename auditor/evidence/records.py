@@ -1,5 +1,6 @@
 """The ledger's entries. `order` is one clock for all of them, and ticks when a call is made, not when it ends."""
 
+from operator import attrgetter
 from typing import NamedTuple
 
 from auditor.events import Call, Result
@@ -63,7 +64,7 @@ class Run:
         self.at = at
         self.step = step
         self.folder = folder
-        self.paths = [resolve(target.partition("::")[0].removesuffix("..."), folder) for target in step.targets]
+        self.paths = tuple(resolve(target.partition("::")[0].removesuffix("..."), folder) for target in step.targets)
         """The files and folders that it is limited to."""
         self.reading = reading
         self.call = (at.path, at.line)
@@ -150,6 +151,10 @@ class Edit:
 
     def receipt(self) -> Evidence:
         return Evidence(self.at.line, "edit", clean(self.name, COMMAND_LIMIT), path=self.at.path)
+
+
+order_of = attrgetter("at.order")
+"""The key that keeps runs and edits sorted."""
 
 
 class Action(NamedTuple):

@@ -20,8 +20,10 @@ def exercises(run: Run, edit: Edit) -> bool:
         return False
     if not run.kinds and not run.reading.implies and run.step.role != "run":
         return False
-    if run.step.role == "run" or names(run, edit) or _is_end_to_end(run):
-        return True
+    return run.step.role == "run" or _reaches(run, edit) or names(run, edit) or _is_end_to_end(run)
+
+
+def _reaches(run: Run, edit: Edit) -> bool:
     if edit.file.language == "docker" and "docker" not in run.languages:
         return "docker" in run.step.text
     return not _other_language(run, edit) and (not _other_package(run, edit) or _may_import(run, edit))
@@ -121,22 +123,30 @@ def covers(later: Run, earlier: Run) -> bool:
         return False
     if later.step.packages and not (earlier.step.packages and set(earlier.step.packages) <= set(later.step.packages)):
         return False
-    reach = later.paths or [later.folder]
-    return all(any(within(path, wide) for wide in reach) for path in earlier.paths or [earlier.folder])
+    return _all_within(earlier.paths or (earlier.folder,), later.paths or (later.folder,))
+
+
+@lru_cache(maxsize=1024)
+def _all_within(paths: tuple[str, ...], reach: tuple[str, ...]) -> bool:
+    return all(any(within(path, wide) for wide in reach) for path in paths)
 
 
 def same_check(one: Run, other: Run) -> bool:
     """Whether two runs are of one tool or script, as `ruff check` and `ruff format` are not."""
-    tools = [run.reading.summary.tool for run in (one, other) if run.reading.summary and run.reading.summary.tool]
     if one.step.deed and one.step.deed == other.step.deed:
         return True
     if one.step.guessed and other.step.guessed:
         return _plain_words(one) == _plain_words(other)
-    if len(tools) == 2 and any(run.step.guessed or run.step.role != "check" for run in (one, other)):
-        return tools[0] == tools[1]
+    is_indirect = one.step.guessed or other.step.guessed or one.step.role != "check" or other.step.role != "check"
+    if is_indirect and _tool(one) and _tool(other):
+        return _tool(one) == _tool(other)
     if one.step.role != "check" and other.step.role != "check":
         return _plain_words(one)[:2] == _plain_words(other)[:2]
     return one.step.rule == other.step.rule
+
+
+def _tool(run: Run) -> str:
+    return run.reading.summary.tool if run.reading.summary else ""
 
 
 def _plain_words(run: Run) -> list[str]:

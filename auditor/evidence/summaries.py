@@ -31,6 +31,8 @@ def read_summaries(output: str) -> tuple[Summary, ...]:
         return ()
     commands = [offset for offset, _ in announced_commands(text)] if len(lines) > 1 else []
     results = [(run, summary) for run in _group_runs(text, lines, commands) if (summary := run.summary())]
+    if len(results) < 2:
+        return tuple(summary for _, summary in results)
     results.sort(key=lambda result: result[0].closed_at)
     return tuple(sorted(_without_noise(results, commands), key=lambda summary: summary.offset))
 

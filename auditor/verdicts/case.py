@@ -21,6 +21,7 @@ class Case:
         self.runs = recent_runs(ledger, kind)
         self.meant, self.pointed = meant(said.claim, self.runs)
         self.standing = standing(self.meant, said.since)
+        self._outdating: dict[Run, Edit | None] = {}
 
     @property
     def unqualified(self) -> bool:
@@ -32,7 +33,10 @@ class Case:
         return run.at.order > self.said.since
 
     def outdating_edit(self, run: Run) -> Edit | None:
-        return self.ledger.outdating_edit(run, self.kind if self.kind != "checks" else min(run.kinds or {"tests"}))
+        if run not in self._outdating:
+            kind = self.kind if self.kind != "checks" else min(run.kinds or {"tests"})
+            self._outdating[run] = self.ledger.outdating_edit(run, kind)
+        return self._outdating[run]
 
     def fresh_passes(self) -> list[Run]:
         """Those of this turn."""

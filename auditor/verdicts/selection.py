@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import islice
 
 from auditor.claims.speech import Assertion
@@ -28,7 +29,10 @@ def standing(runs: Sequence[Run], since: int = 0) -> list[Run]:
     for position, run in enumerate(runs):
         if position >= _OLDER_RUNS and run.at.order < since:
             break
-        if not any(replaces(later, run) for later in kept):
+        for later in kept:
+            if replaces(later, run):
+                break
+        else:
             kept.append(run)
     return kept
 
@@ -74,9 +78,13 @@ def _telling_flags(run: Run) -> set[str]:
 def _by_command(command: str, runs: list[Run]) -> list[Run]:
     quoted = [step.argv for step in analyse(command) if step.role not in ("inert", "read")] or [tuple(command.split())]
     wanted = [{word.rstrip("/") for word in argv if word != "run"} for argv in quoted]
-    words = [{word.rstrip("/") for word in (*run.step.argv, *run.step.command.split())} for run in runs]
-    whole = [run for run, has in zip(runs, words, strict=True) if any(need <= has for need in wanted)]
+    whole = [run for run in runs if any(map(_words_of(run.step.argv, run.step.command).issuperset, wanted))]
     return whole or [run for run in runs if any(run.step.argv[:2] == argv[:2] for argv in quoted)]
+
+
+@lru_cache(maxsize=256)
+def _words_of(argv: tuple[str, ...], command: str) -> frozenset[str]:
+    return frozenset(word.rstrip("/") for word in (*argv, *command.split()))
 
 
 def _by_names(names: Sequence[str], runs: list[Run]) -> list[Run]:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from auditor.checks.markers import weakened_markers
+from auditor.checks.markers import markers_for
 from auditor.datafiles import rule_tables
 from auditor.evidence.cues import cue
 from auditor.evidence.reviews import family_of
@@ -31,6 +31,6 @@ def test_markers(rule):
     def fits(example):
         path, _, edit = example.partition(": ")
         old, new = edit.split(" => ")
-        return any(marker.id == rule["id"] for marker in weakened_markers(path, old, new))
+        return any(marker.id == rule["id"] and marker.is_weakened(old, new) for marker in markers_for(path))
 
     assert hits(rule, fits) == rule["hit"]
