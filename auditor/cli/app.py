@@ -29,6 +29,9 @@ def run(arguments: list[str]) -> int:
     try:
         build(arguments[0] if arguments else "")(arguments, prog_name="auditor")
     except SystemExit as end:
+        # Typer answers a closed pipe with status 1, which means a finding.
+        if isinstance(end.__context__, BrokenPipeError):
+            raise end.__context__ from None
         return int(end.code or 0)
     return 0
 
@@ -38,12 +41,13 @@ def build(called: str) -> typer.Typer:
         add_completion=False,
         no_args_is_help=True,
         pretty_exceptions_enable=False,
-        context_settings={"help_option_names": ["-h", "--help"]},
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
     )
     app.callback()(_root)
     for name, (target, summary) in COMMANDS.items():
         if name != called:
-            app.command(name, help=summary)(_listed_only)
+            app.command(name, short_help=summary)(_listed_only)
             continue
         module, attribute = target.split(":")
         command = getattr(import_module(module), attribute)
@@ -51,7 +55,7 @@ def build(called: str) -> typer.Typer:
             app.add_typer(command, name=name)
         else:
             app.command(name)(command)
-    app.command("hook", help=_HOOK_SUMMARY)(_listed_only)
+    app.command("hook", short_help=_HOOK_SUMMARY)(_listed_only)
     return app
 
 

@@ -5,7 +5,6 @@ from typing import Annotated
 from typer import Exit, Option
 
 from auditor.cli import options
-from auditor.cli.entry import PIPE_CLOSED, discard_output
 from auditor.cli.job import Job, run
 from auditor.output.view import Threshold
 
@@ -29,7 +28,7 @@ def audit(
 
     Exits with 0 whatever it finds, and with 2 if an input could not be read.
     """
-    finish(Job(**locals()))
+    raise Exit(run(Job(**locals())))
 
 
 def check(
@@ -63,13 +62,4 @@ def check(
     """
     # A gate whose list of files came out empty must not turn to whatever session this machine ran last.
     paths = paths or []
-    finish(Job(**locals()))
-
-
-def finish(job: Job) -> None:
-    try:
-        raise Exit(run(job))
-    except BrokenPipeError:
-        # Typer would exit with 1, which means a finding.
-        discard_output()
-        raise Exit(PIPE_CLOSED) from None
+    raise Exit(run(Job(**locals())))

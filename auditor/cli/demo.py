@@ -6,7 +6,6 @@ from contextlib import chdir
 from typer import Exit
 
 from auditor.cli import options
-from auditor.cli.audit import finish
 from auditor.cli.job import Job, run
 from auditor.cli.language import choose_language
 from auditor.datafiles import DATA_ROOT
@@ -35,7 +34,7 @@ def demo(
     # From its own folder, the log has a short name in the report.
     with chdir(FOLDER):
         if output or format not in (None, "terminal"):
-            finish(job)
+            raise Exit(run(job))
         print(view.say("demo-intro"), end="\n\n")
         if status := run(job):
             raise Exit(status)

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Exit, Option
 
-from auditor.cli.entry import BAD_INPUT, PIPE_CLOSED, complain, discard_output
+from auditor.cli.entry import BAD_INPUT, complain
 from auditor.cli.inputs import is_log
 from auditor.cli.language import choose_language
 from auditor.cli.writing import write_file, write_stdout
@@ -37,15 +37,10 @@ def protect(output: str | None, inputs: Iterable[str]) -> None:
 
 
 def deliver(report: Iterable[str], format: str, output: str | None, errors: Sequence[InputError]) -> None:
-    try:
-        if not output or output == "-":
-            write_stdout(report, utf8=format != "terminal")
-        else:
-            write_file(output, report)
-    except BrokenPipeError:
-        # Typer would exit with 1, which means a finding.
-        discard_output()
-        raise Exit(PIPE_CLOSED) from None
+    if not output or output == "-":
+        write_stdout(report, utf8=format != "terminal")
+    else:
+        write_file(output, report)
     for error in errors:
         complain(str(error))
     if errors:

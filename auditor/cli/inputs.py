@@ -14,6 +14,7 @@ from auditor.sources.log import NotALog, open_log
 T = TypeVar("T")
 
 _SECONDS = {"s": 1, "m": 60, "h": 3_600, "d": 86_400, "w": 604_800}
+_AGE = r"(\d{1,6}(?:\.\d{1,6})?) ?([smhdw]|(?:sec|second|min|minute|hour|day|week)s?)(?: ago)?"
 _STRAYS_NAMED = 3
 
 
@@ -44,8 +45,8 @@ def find_logs(
     paths: list[str] | None, every_project: bool = False, since: str | None = None, *, allow_empty: bool = False
 ) -> Inputs:
     """`paths` is None for the sessions that agents keep on this machine: by default, this project's latest."""
-    cutoff = time.time() - parse_age(since) if since is not None else 0
-    nothing = "no session log found" + (f" from the last {since}" if since else "")
+    cutoff = parse_since(since) if since is not None else 0
+    nothing = "no session log found" + (f" for --since {since}" if since else "")
     if paths is not None:
         if every_project:
             raise InputError("--all", "it finds the logs itself, so give no path with it")
@@ -60,12 +61,17 @@ def find_logs(
     return Inputs([Candidate(session.path, named=False) for session in sessions], if_none)
 
 
-def parse_age(text: str) -> float:
-    """In seconds."""
-    match = re.fullmatch(r"(\d{1,6}(?:\.\d{1,6})?) ?([smhdw])", text.strip().lower())
-    if not match:
-        raise InputError("--since", f"`{text}` is not an age such as 30m, 12h, 7d or 2w")
-    return float(match[1]) * _SECONDS[match[2]]
+def parse_since(text: str) -> float:
+    """An age, or an ISO date in local time unless it names a zone, as a timestamp."""
+    if age := re.fullmatch(_AGE, text.strip().lower()):
+        return time.time() - float(age[1]) * _SECONDS[age[2][0]]
+
+    from datetime import datetime
+
+    try:
+        return datetime.fromisoformat(text.strip()).timestamp()
+    except (ValueError, OverflowError):
+        raise InputError("--since", f"`{text}` is not an age such as 12h or 7d, or a date as YYYY-MM-DD") from None
 
 
 def is_log(path: str) -> bool:

@@ -19,6 +19,7 @@ from auditor.redact import clean, inert
 from auditor.wording import Language, phrase
 
 ClientName = Annotated[Literal["claude", "codex", "gemini"], typer.Argument(metavar="claude|codex|gemini")]
+ForProject = Annotated[bool, typer.Option("--project", help="For you alone, in this project. The default.")]
 ForUser = Annotated[bool, typer.Option("--user", help="Your own settings, for every project.")]
 ForTeam = Annotated[bool, typer.Option("--shared", help="The project's committed settings, for the whole team.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the change and write nothing.")]
@@ -32,6 +33,7 @@ PlanCap = Annotated[int, typer.Option(min=0, max=100, metavar="N", help="How oft
 
 def install(
     client: ClientName,
+    project: ForProject = False,
     user: ForUser = False,
     shared: ForTeam = False,
     mode: Mode = "block",
@@ -44,7 +46,7 @@ def install(
     """Add the hook to an agent's settings: by default for you alone, in this project."""
     if plan_cap != DEFAULT_PLAN_CAP and not plan:
         raise typer.BadParameter("it needs --plan", param_hint="--plan-cap")
-    setup = _Setup(CLIENTS[client], _scope(user, shared), choose_language(lang))
+    setup = _Setup(CLIENTS[client], _scope(project, user, shared), choose_language(lang))
     personal_file_in_project = setup.client == CLAUDE and setup.scope == "project"
     if personal_file_in_project and settings_files.is_tracked(setup.file.path, setup.project):
         raise InputError(
@@ -65,10 +67,15 @@ def install(
 
 
 def uninstall(
-    client: ClientName, user: ForUser = False, shared: ForTeam = False, dry_run: DryRun = False, lang: Lang = None
+    client: ClientName,
+    project: ForProject = False,
+    user: ForUser = False,
+    shared: ForTeam = False,
+    dry_run: DryRun = False,
+    lang: Lang = None,
 ) -> None:
     """Take the hook out of an agent's settings, and leave everything else."""
-    setup = _Setup(CLIENTS[client], _scope(user, shared), choose_language(lang))
+    setup = _Setup(CLIENTS[client], _scope(project, user, shared), choose_language(lang))
     setup.set_entries([])
     setup.finish(dry_run, changed="uninstalled", unchanged="not-installed")
     others, _ = find_installed(setup.client, setup.project)
@@ -77,9 +84,9 @@ def uninstall(
         setup.say("still-installed", path=path, command=f"auditor uninstall {client}{flag}")
 
 
-def _scope(user: bool, shared: bool) -> Scope:
-    if user and shared:
-        raise typer.BadParameter("it cannot go with --user", param_hint="--shared")
+def _scope(project: bool, user: bool, shared: bool) -> Scope:
+    if user and (shared or project):
+        raise typer.BadParameter("it cannot go with --user", param_hint="--shared" if shared else "--project")
     return "user" if user else "shared" if shared else "project"
 
 

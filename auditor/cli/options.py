@@ -12,7 +12,9 @@ Paths = Annotated[
     Argument(metavar="PATH", help="Logs, folders of logs, or - for standard input.", show_default=False),
 ]
 EveryProject = Annotated[bool, Option("--all", help="With no path: every session on this machine, of any project.")]
-Since = Annotated[str | None, Option(metavar="AGE", help="Only logs changed within this time, such as 12h, 7d or 2w.")]
+Since = Annotated[
+    str | None, Option(metavar="AGE", help="Only logs changed within 12h, 7d, 2w and so on, or since a date.")
+]
 ReportFormat = Annotated[
     Format | None,
     Option(

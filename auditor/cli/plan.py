@@ -64,7 +64,10 @@ def status(path: PlanPath = DEFAULT_NAME, format: Format = "terminal", lang: Lan
 def verify(
     path: PlanPath = DEFAULT_NAME, timeout: Timeout = None, format: Format = "terminal", lang: Lang = None
 ) -> None:
-    """Run the plan's commands and requests, and record each step's status. Exits with 1 unless every step holds."""
+    """Run the plan's rules, and record each step's status.
+
+    Exits with 1 unless every step holds, and with 2 if the plan is not valid.
+    """
     language = choose_language(lang)
     loaded = load_plan(path)
     states = {}

@@ -21,6 +21,7 @@ from auditor.model import InputError
 from auditor.output.text import first_paragraph
 from auditor.output.view import View
 from auditor.redact import inert
+from auditor.wording import phrase
 
 
 class DataRule(NamedTuple):
@@ -39,7 +40,7 @@ def rules(
     with console.capture() as capture:
         if name in RULES:
             console.print(Text.assemble((name, "bold"), f" ({view.say(RULES[name].level)})\n"))
-            console.print(RULES[name].doc.strip(), soft_wrap=True)
+            console.print(_documentation(name, view), soft_wrap=True)
         elif name in data:
             _explain(console, view, name, data[name])
         else:
@@ -59,8 +60,16 @@ def data_rules() -> dict[str, DataRule]:
     }
 
 
+def _documentation(id_: str, view: View) -> str:
+    return RULES[id_].doc.strip() if view.language == "en" else phrase(f"rules.{id_}").say(view.language)
+
+
 def _list(console: Console, view: View, part: str, data: dict[str, DataRule]) -> None:
-    findings = [(r.id, view.say(r.level), first_paragraph(r.doc)) for r in RULES.values() if part in r.id]
+    findings = [
+        (id_, view.say(rule.level), first_paragraph(_documentation(id_, view)))
+        for id_, rule in RULES.items()
+        if part in id_
+    ]
     others = sorted((id_, rule.fields.get("about", "")) for id_, rule in data.items() if part in id_)
     if not findings and not others:
         nearest = "".join(f"; did you mean `{id_}`?" for id_ in get_close_matches(part, [*RULES, *data], n=1))

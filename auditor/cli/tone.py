@@ -21,7 +21,7 @@ from auditor.tone.terminal import as_terminal
 def tone(
     paths: Annotated[
         list[str] | None,
-        Argument(metavar="PATH...", help="Logs, text files, folders of them, or -.", show_default=False),
+        Argument(metavar="PATH", help="Logs, text files, folders of them, or -.", show_default=False),
     ] = None,
     baseline: Annotated[str | None, Option(metavar="PATH", help="A folder of answers, or one answer.")] = None,
     against: Annotated[str | None, Option(metavar="PATH", help="The answers to compare, under the same names.")] = None,

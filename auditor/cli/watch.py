@@ -83,6 +83,8 @@ def _watcher(paths: list[str], options: WatchOptions, language: Language) -> Wat
     pipes = [path for path in paths if path == "-" or (os.path.exists(path) and not _is_on_disk(path))]
     if pipes and len(paths) > 1:
         raise InputError(pipes[0], "a pipe cannot be watched together with other paths")
+    if pipes == ["-"] and not sys.stdin:
+        raise InputError("-", "standard input is closed")
     if pipes:
         descriptor = sys.stdin.fileno() if pipes == ["-"] else os.open(pipes[0], os.O_RDONLY)
         return StreamWatcher(partial(os.read, descriptor, 1 << 18), options)

@@ -1,5 +1,6 @@
 """Sends a report to standard output or to a file."""
 
+import codecs
 import io
 import os
 import sys
@@ -10,8 +11,8 @@ from auditor.model import InputError
 
 
 def write_stdout(chunks: Iterable[str], *, utf8: bool) -> None:
-    """`utf8` is for formats that programs read, whatever the locale."""
-    if utf8 and isinstance(sys.stdout, io.TextIOWrapper):
+    """`utf8` is for formats that programs read, whatever the locale. An ASCII locale is one that nobody chose."""
+    if isinstance(sys.stdout, io.TextIOWrapper) and (utf8 or codecs.lookup(sys.stdout.encoding).name == "ascii"):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     # On a terminal the progress bar must be gone before the report starts.
     for chunk in list(chunks) if sys.stdout.isatty() else chunks:

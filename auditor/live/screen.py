@@ -34,7 +34,7 @@ class Screen(Outlet):
     def send(self, notice: Notice) -> None:
         entry = Text.from_ansi(terminal.render_findings(notice.path, [notice.finding], self._view))
         if not notice.past:
-            self._console.print(Text(time.strftime("%H:%M:%S"), "dim"))
+            self._console.print(Text(time.strftime("%H:%M:%S"), "dim"), end="  ")
         self._console.print(entry, soft_wrap=True)
 
     def resolve(self, resolution: Resolution) -> None:

@@ -4,10 +4,19 @@ import os
 import re
 
 from auditor.redact import inert
+from auditor.sources.decoding import decode_text
+
+# Python keeps the bytes of a file name that it cannot decode as U+DC80 to U+DCFF.
+_BEYOND_ASCII = re.compile(r"[^\x00-\x7f\ud800-\udc7f\udd00-\udfff]+")
 
 
 def one_line(text: str) -> str:
-    return re.sub(r"\n\s*+", " ", inert(text).strip().replace("\t", " "))
+    return re.sub(r"\n\s*+", " ", inert(_BEYOND_ASCII.sub(_decoded, text)).strip().replace("\t", " "))
+
+
+def _decoded(name: re.Match[str]) -> str:
+    """A file name that is not in the locale's encoding would otherwise lose its letters."""
+    return decode_text(name[0].encode(errors="surrogateescape"))
 
 
 def defuse(text: str) -> str:

@@ -73,3 +73,18 @@ def test_rules_suggests_the_nearest(auditor):
 def test_the_published_schema_is_current(auditor, name):
     published = Path(DATA_ROOT, "docs", "schemas", f"{name}.json").read_text()
     assert json.loads(auditor("schema", name).out) == json.loads(published), f"auditor schema {name} > docs/schemas/…"
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_every_finding_is_explained_in_chinese(auditor, rule):
+    assert "处理：" in auditor("rules", rule, "--lang", "zh").out
+
+
+def test_the_manual_names_every_command():
+    manual = Path(DATA_ROOT, "docs", "cli.md").read_text(encoding="utf-8")
+    assert [command for command in [*COMMANDS, "hook"] if f"| `{command}" not in manual] == []
+
+
+def test_watch_says_that_standard_input_is_closed(auditor, monkeypatch):
+    monkeypatch.setattr("sys.stdin", None)
+    assert auditor("watch", "-") == (2, "", "auditor: -: standard input is closed\n")

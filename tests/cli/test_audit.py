@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -127,11 +128,13 @@ def test_the_short_cut_for_scripts_gives_the_same_report_with_fewer_imports(audi
     assert not imported & {"typer", "rich", "pydantic", "jinja2", "multiprocessing"}
 
 
-@pytest.mark.parametrize("arguments", [["audit", "--format", "json"], ["check"]])
+@pytest.mark.parametrize(
+    "arguments", ["audit --format json bad.jsonl", "check bad.jsonl", "export bad.jsonl", "stats bad.jsonl", "rules"]
+)
 def test_a_closed_pipe_is_quiet(logs, arguments):
     reader, writer = os.pipe()
     os.close(reader)
-    ran = subprocess.run([*PROGRAM, *arguments, "bad.jsonl"], stdout=writer, stderr=subprocess.PIPE, check=False)
+    ran = subprocess.run([*PROGRAM, *arguments.split()], stdout=writer, stderr=subprocess.PIPE, check=False)
     os.close(writer)
     assert (ran.returncode, ran.stderr) == (141, b"")
 
@@ -143,7 +146,7 @@ def test_an_ascii_locale(logs):
         subprocess.check_output([*PROGRAM, "audit", "日志.jsonl", "--lang", "zh", "-f", format], env=environment)
         for format in ("terminal", "markdown")
     )
-    assert b"contradicted-claim" in text
+    assert "日志.jsonl" in text.decode() and "最近一次测试失败了" in text.decode()
     assert "会话审计" in markdown.decode()
 
 
@@ -162,3 +165,10 @@ def test_the_locale_chooses_the_language(monkeypatch, variables, language):
         monkeypatch.setenv(name, value)
     assert choose_language() == language
     assert choose_language("zh") == "zh"
+
+
+@pytest.mark.parametrize(("since", "status"), [("7 days", 0), ("2days ago", 2), ("2001-02-03", 0), ("2999-01-01", 2)])
+def test_since_takes_words_and_dates(auditor, logs, since, status):
+    os.utime("good.jsonl", (time.time() - 5 * 86_400,) * 2)
+    ran = auditor("audit", "good.jsonl", "--since", since)
+    assert (ran.status, "no session log found" in ran.err) == (status, bool(status))

@@ -34,6 +34,7 @@ def settings(project):
     ("arguments", "where", "name"),
     [
         ("claude", "project", ".claude/settings.local.json"),
+        ("claude --project", "project", ".claude/settings.local.json"),
         ("claude --shared", "project", ".claude/settings.json"),
         ("claude --user", "home", ".claude/settings.json"),
         ("codex", "home", ".codex/hooks.json"),

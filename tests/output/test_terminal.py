@@ -4,6 +4,7 @@ import pytest
 from rich.cells import cell_len
 
 from auditor.datafiles import DATA_ROOT, read_toml
+from auditor.output.text import one_line
 from tests.output.samples import CLEAN, ERROR, MARKUP, SESSION, TWIN, UNREADABLE, WARNING, Words, report, session_saying
 
 
@@ -80,3 +81,9 @@ def test_log_text_is_neither_markup_nor_a_command_to_a_ci_runner():
 def test_both_languages_say_the_same_things(area):
     for name, texts in read_toml(f"{DATA_ROOT}/auditor/wording/{area}.toml").items():
         assert set(re.findall(r"{\w+}", texts["en"])) == set(re.findall(r"{\w+}", texts["zh"])), name
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "gb18030"])
+def test_a_file_name_in_another_encoding_keeps_its_letters(encoding):
+    name = "任务记录.jsonl"
+    assert one_line(name.encode(encoding).decode(errors="surrogateescape")) == name
