@@ -3,8 +3,10 @@
 from collections.abc import Iterable, Iterator
 
 from auditor.model import InputError
-from auditor.output.records import SCHEMA_VERSION, dumps, error_record, session_record
+from auditor.output.records import SCHEMA_VERSION, Record, dumps, error_record, session_record
 from auditor.output.view import Result, View
+
+_ITEMS_AT_ONCE = 200
 
 
 def render(results: Iterable[Result], view: View) -> Iterator[str]:
@@ -15,6 +17,23 @@ def render(results: Iterable[Result], view: View) -> Iterator[str]:
         if isinstance(result, InputError):
             errors.append(error_record(result))
         else:
-            yield separator + dumps(session_record(result, view.language))
+            yield separator
+            yield from _in_pieces(session_record(result, view.language))
             separator = ",\n"
     yield f'\n], "errors": {dumps(errors)}}}\n'
+
+
+def _in_pieces(record: Record) -> Iterator[str]:
+    """What `dumps` gives, with long lists cut up. As one string, a huge log's claims would outweigh its audit."""
+    if len(record["claims"]) + len(record["findings"]) <= _ITEMS_AT_ONCE:
+        yield dumps(record)
+        return
+    for index, (name, value) in enumerate(record.items()):
+        yield f"{', ' if index else '{'}{dumps(name)}: "
+        if isinstance(value, list) and value:
+            for start in range(0, len(value), _ITEMS_AT_ONCE):
+                yield (", " if start else "[") + dumps(value[start : start + _ITEMS_AT_ONCE])[1:-1]
+            yield "]"
+        else:
+            yield dumps(value)
+    yield "}"

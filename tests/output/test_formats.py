@@ -134,3 +134,11 @@ def test_markdown_fits_a_github_comment():
     assert len(text.encode()) < 65_536
     assert "300 个问题" in text
     assert "因篇幅省略" in text
+
+
+@pytest.mark.parametrize("findings", [(), SESSION.findings])
+def test_json_in_pieces_says_what_jsonl_says_in_one(findings):
+    long = SESSION._replace(claims=SESSION.claims * 401, findings=findings)
+    (session,) = json.loads(report("json", long))["sessions"]
+    assert len(session["claims"]) >= 401
+    assert {"schema": 1, "type": "session", **session} == json.loads(report("jsonl", long))
