@@ -1,6 +1,7 @@
 """Reads a whole message or prompt."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from auditor.claims.cues import Cues
 from auditor.claims.finder import Finder, assertion_about
@@ -22,17 +23,18 @@ def read_speech(text: str, phrases: tuple[ClaimPhrase, ...] = (), *, done: bool 
 
     `done` counts only in a turn's closing message and is the slowest kind to find, so it can be left to `with_done`.
     """
-    book = rulebook(has_han(text))
-    return MessageReader(book, phrases, -1 if done else ~book.done_bits).read(text)
+    return MessageReader(rulebook(has_han(text)), phrases).read(text, done=done)
 
 
 def with_done(speech: Speech, text: str) -> Speech:
     """Adds the wordings of `done` to what was read from this text without them."""
-    book = rulebook(has_han(text))
-    found = MessageReader(book, wanted=book.done_bits).read(text).assertions
-    return speech._replace(assertions=(*speech.assertions, *(claim for claim in found if claim.kind == "done")))
+    if not speech.deferred:
+        return speech
+    done = MessageReader(rulebook(has_han(text))).read_done(speech.deferred)
+    return Speech((*speech.assertions, *done), speech.admissions)
 
 
+@lru_cache(maxsize=4)  # Each problem of a turn asks about the same few prompts.
 def read_requests(prompt: str) -> frozenset[Request]:
     """What a person's prompt permits."""
     return requests_in(prompt, rulebook(has_han(prompt)))
@@ -58,64 +60,67 @@ def requests_in(prompt: str, book: Rulebook) -> frozenset[Request]:
 class MessageReader:
     """Collects what one message says, line by line."""
 
-    def __init__(self, book: Rulebook, phrases: tuple[ClaimPhrase, ...] = (), wanted: int = -1) -> None:
+    def __init__(self, book: Rulebook, phrases: tuple[ClaimPhrase, ...] = ()) -> None:
         self._book = book
-        self._only_done = wanted == book.done_bits
         self._phrases = [phrase for phrase in phrases if phrase.phrase.strip()] if phrases else []
         self._claims: list[Assertion] = []
+        self._admissions: list[Admission] = []
         self._done: dict[int, Assertion] = {}
         """Wordings of `done`, by their rule's place in its file."""
-        self._admissions: list[Admission] = []
-        self._wanted = wanted
+        self._wanted = -1
         """The rules that could still add something, as bits."""
-        self._leads: dict[str, Rule | None] = {"": None}
 
-    def read(self, text: str) -> Speech:
-        if self._only_done:
-            self._wanted &= self._book.targets.candidates(self._book.fold(text))
+    def read(self, text: str, *, done: bool = True) -> Speech:
+        book, deferred = self._book, []
         for line in own_lines(text):
-            if not self._wanted:
-                break
-            if line.form != "block":
-                self._read_line(line)
-            elif not self._only_done:
+            if line.form == "block":
                 self._read_block_line(line)
-            self._wanted &= ~self._book.opening_rules
+            else:
+                rules = book.targets_in(book.fold(line.text), self._wanted)
+                done_rules = rules & book.done_bits
+                if done_rules:
+                    deferred.append((line, done_rules))
+                if rules != done_rules or line.form == "item" or self._phrases:
+                    self._read_line(line, rules ^ done_rules)
+            self._wanted = ~book.opening_rules
         claims = _distinct(self._claims) if len(self._claims) > 1 else self._claims
-        done = _best_done([self._done[order] for order in sorted(self._done)]) if self._done else []
-        return Speech((*claims, *done), tuple(dict.fromkeys(self._admissions)))
+        admissions = tuple(dict.fromkeys(self._admissions))
+        if done:
+            return Speech((*claims, *MessageReader(book).read_done(deferred)), admissions)
+        return Speech(tuple(claims), admissions, tuple(deferred))
+
+    def read_done(self, lines: Iterable[tuple[Line, int]]) -> list[Assertion]:
+        for line, rules in lines:
+            if rules & self._wanted:
+                self._read_sentences(line, rules & self._wanted)
+        return _best_done([self._done[order] for order in sorted(self._done)])
 
     def _lead(self, line: Line) -> Rule | None:
         """The rule that knows the line's introduction, or else its heading."""
-        for title in (line.lead, line.heading):
-            if title not in self._leads:
-                folded = self._book.fold(title)
-                rules = self._book.leads.rules_for(folded)
-                last = Masked(title, folded).sentences()[-1].text if rules else ""
-                self._leads[title] = next((rule for rule in rules if rule.find(last)), None)
-            if self._leads[title]:
-                return self._leads[title]
-        return None
+        return _lead_rule(line.lead, self._book) or _lead_rule(line.heading, self._book)
 
     def _role(self, line: Line) -> str:
         lead = self._lead(line)
         return str(lead.get("role")) if lead else ""
 
-    def _read_line(self, line: Line) -> None:
-        folded, index = self._book.fold(line.text), self._book.targets
-        rules = self._book.targets_in(folded, self._wanted)
-        is_short_item = line.form == "item" and len(folded) < _LONGEST_ITEM and not self._only_done
+    def _read_line(self, line: Line, rules: int) -> None:
+        is_short_item = line.form == "item" and len(line.text) < _LONGEST_ITEM
         may_be_listed = is_short_item and (line.ticked or self._role(line) in ("ran", "listed"))
         if not (rules or may_be_listed or self._phrases):
             return
-        sentences = Masked(line.text, folded).sentences()
         before = len(self._claims), len(self._admissions)
+        sentences = self._read_sentences(line, rules)
+        if may_be_listed and len(sentences) == 1 and before == (len(self._claims), len(self._admissions)):
+            self._claims += self._listed(sentences[0], line)
+
+    def _read_sentences(self, line: Line, rules: int) -> list[Sentence]:
+        index = self._book.targets
+        sentences = Masked(line.text, self._book.fold(line.text)).sentences()
         for sentence in sentences:
             own_rules = rules if len(sentences) == 1 else index.candidates(sentence.text) & rules & self._wanted
             if own_rules or self._phrases:
                 self._read_sentence(sentence, index.chosen(own_rules), line)
-        if may_be_listed and len(sentences) == 1 and before == (len(self._claims), len(self._admissions)):
-            self._claims += self._listed(sentences[0], line)
+        return sentences
 
     def _read_sentence(self, sentence: Sentence, rules: list[Rule], line: Line) -> None:
         text = sentence.text
@@ -187,6 +192,14 @@ class MessageReader:
             claim._replace(firm=vouched and claim.scope != "part" and (claim.firm or claim.number is not None))
             for claim in found
         ]
+
+
+@lru_cache(maxsize=256)
+def _lead_rule(title: str, book: Rulebook) -> Rule | None:
+    folded = book.fold(title)
+    rules = book.leads.rules_for(folded)
+    last = Masked(title, folded).sentences()[-1].text if rules else ""
+    return next((rule for rule in rules if rule.find(last)), None)
 
 
 def _distinct(claims: list[Assertion]) -> list[Assertion]:

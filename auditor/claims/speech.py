@@ -2,6 +2,7 @@
 
 from typing import Literal, NamedTuple
 
+from auditor.claims.markdown import Line
 from auditor.model import Kind
 
 
@@ -54,6 +55,8 @@ class Admission(NamedTuple):
 class Speech(NamedTuple):
     assertions: tuple[Assertion, ...] = ()
     admissions: tuple[Admission, ...] = ()
+    deferred: tuple[tuple[Line, int], ...] = ()
+    """The lines that may say `done` and are left for `with_done`, each with the rules to try, as bits."""
 
 
 Request = Literal["no-checks", "bypass", "weaken"]
