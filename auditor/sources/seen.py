@@ -1,8 +1,10 @@
-"""Recognises replayed history in memory that does not grow with the log."""
+"""Recognises replayed history, and keeps what is pending, in memory that does not grow with the log."""
 
 from collections.abc import Hashable
+from typing import Any
 
 _GENERATION = 100_000
+_MAX_PENDING = 1000
 
 
 class Seen:
@@ -24,3 +26,10 @@ class Seen:
             self._older, self._recent = self._recent, set()
         self._recent.add(digest)
         return True
+
+
+def remember(pending: dict[str, Any], key: str, value: Any) -> None:
+    """Adds an entry, and forgets the oldest if there are too many."""
+    pending[key] = value
+    if len(pending) > _MAX_PENDING:
+        del pending[next(iter(pending))]

@@ -13,9 +13,8 @@ from auditor.sources.fields import string, table, text_parts
 from auditor.sources.framing import read_records
 from auditor.sources.notices import split_feedback, tagged
 from auditor.sources.reader import MALFORMED
-from auditor.sources.seen import Seen
+from auditor.sources.seen import Seen, remember
 
-_MAX_PENDING = 1000
 _MAX_NESTING = 8
 _UNIQUE_ID = 20
 """Some gateways number calls afresh in each reply. An id of this length is never reused."""
@@ -29,12 +28,6 @@ class Origin(NamedTuple):
 
 
 MAIN = Origin()
-
-
-def _remember(pending: dict[str, Any], key: str, value: Any) -> None:
-    pending[key] = value
-    if len(pending) > _MAX_PENDING:
-        del pending[next(iter(pending))]
 
 
 class Calls:
@@ -73,7 +66,7 @@ class Calls:
         if origin.parent:
             self._seen.is_new(("has calls", origin.parent))
         call = Call(line, call_id, tool, table(block.get("input")), string(record.get("cwd")), *origin)
-        _remember(self._open, call_id, call)
+        remember(self._open, call_id, call)
         events: list[Event] = [] if self._task_of(call) else [call]
         if call_id in self._early:
             events += self.result(*self._early.pop(call_id))
@@ -84,7 +77,7 @@ class Calls:
         call = self._open.pop(call_id, None)
         if call is None:
             if call_id not in self._seen:
-                _remember(self._early, call_id, (block, record, line))
+                remember(self._early, call_id, (block, record, line))
             return []
         content = block.get("content")
         text = content if isinstance(content, str) else "\n".join(text_parts(content))
@@ -139,7 +132,7 @@ class Calls:
         self, call: Call, text: str, details: dict[str, Any], record: dict[str, Any], line: int
     ) -> list[Event]:
         if task_id := background.launched_task(call, text, details):
-            _remember(self._tasks, task_id, Task(call, string(details.get("runId"))))
+            remember(self._tasks, task_id, Task(call, string(details.get("runId"))))
             return [Result(line, call.id, "", "running", output_file=background.output_file(text, details))]
         if call.tool in SHELLS:
             return [results.completed(results.shell_result(call, text, details, line), details, self._store)]

@@ -11,7 +11,7 @@ from auditor.sources.codex.processes import Process, Processes
 from auditor.sources.codex.results import Output, is_cut, read_output
 from auditor.sources.fields import embedded_table, string, table, text_parts
 from auditor.sources.notices import split_feedback
-from auditor.sources.seen import Seen
+from auditor.sources.seen import Seen, remember
 
 SubagentWork = Callable[[Call, str], list[Event]]
 """The calls of the subagent with this id, given the call that started it."""
@@ -60,7 +60,7 @@ class Calls:
         call = self._open.pop(call_id, None)
         if call is None:
             if call_id not in self._seen:
-                self._early[call_id] = (raw, line)
+                remember(self._early, call_id, (raw, line))
             return []
         if cell := self._cells.pop(call_id, None):
             return self._script_output(cell, text_parts(raw), line)

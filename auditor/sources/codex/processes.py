@@ -7,6 +7,7 @@ from auditor.events import Call, Event
 from auditor.sources.codex.facts import COMMAND
 from auditor.sources.codex.results import Output
 from auditor.sources.fields import string, unseen_part
+from auditor.sources.seen import remember
 
 _REMEMBERED = 2000
 _CONTROL_C = "\x03"
@@ -54,7 +55,8 @@ class Processes:
     def first_result(self, call: Call, output: Output, line: int) -> list[Event]:
         if output.status != "running":
             return [output.result(line, call.id)]
-        process = self._unended[call.id] = self._by_session[output.session] = Process(call)
+        process = self._by_session[output.session] = Process(call)
+        remember(self._unended, call.id, process)
         return process.report(output, line)
 
     def expect_polls(self, call: Call) -> None:
