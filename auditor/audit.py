@@ -16,7 +16,6 @@ def audit_file(path: str | os.PathLike[str], config: Config = _NO_CONFIG, *, tim
     log = open_log(name)
     engine = Engine(config, timeline)
     for events in log.batches():
-        for event in events:
-            engine.feed(event)
+        engine.feed_all(events)
     engine.finish()
     return engine.session(name, log.format, log.notes)

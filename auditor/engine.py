@@ -1,6 +1,6 @@
 """The one incremental engine behind audit, check, watch, hook and the library."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Literal, get_args
 
 from auditor.checks.base import Problem, Turn
@@ -12,6 +12,7 @@ from auditor.claims.speech import Assertion, Speech
 from auditor.config.settings import Config
 from auditor.events import Call, Context, Event, Message, Notification, Prompt, Result, TurnEnd
 from auditor.evidence.facts import ToolRole
+from auditor.evidence.interpreter import Interpreter
 from auditor.evidence.ledger import Ledger
 from auditor.evidence.paths import resolve
 from auditor.evidence.questions import Questions
@@ -38,7 +39,9 @@ class Engine:
         self.claims: list[Claim] = []
         self._config = config
         self._ledger = Ledger(config)
-        self._recorder = Recorder(self._ledger, config)
+        self._interpreter = Interpreter(config)
+        self._recorder = Recorder(self._ledger, self._interpreter)
+        self._speeches: dict[str, Speech] = {}
         self._questions = Questions()
         self._turn = Turn()
         self._start_checks()
@@ -62,10 +65,15 @@ class Engine:
         return next(check.progress for check in self._checks if isinstance(check, PlanRules))
 
     def feed(self, event: Event) -> list[Finding]:
-        if self._recalled_last and isinstance(event, Prompt) and not event.midturn:
-            self.recall(TurnEnd(event.line))  # What a recalled turn left open is no finding either.
-        self._recalled_last = False
-        self._take(event)
+        self._feed(event)
+        return self._book.take_changes()
+
+    def feed_all(self, events: Sequence[Event]) -> list[Finding]:
+        """Does what feeding each event does, but faster, since it does one kind of work at a time."""
+        self._speeches = {event.text: self._read(event) for event in events if isinstance(event, Message)}
+        self._interpreter.read_ahead(events)
+        for event in events:
+            self._feed(event)
         return self._book.take_changes()
 
     def recall(self, event: Event) -> None:
@@ -95,6 +103,12 @@ class Engine:
     def _start_checks(self) -> None:
         self._checks = [check(self._ledger, self._turn, self._config) for check in CHECKS]
         self._watchers = {role: [check for check in self._checks if check.watches(role)] for role in _TOOL_ROLES}
+
+    def _feed(self, event: Event) -> None:
+        if self._recalled_last and isinstance(event, Prompt) and not event.midturn:
+            self.recall(TurnEnd(event.line))  # What a recalled turn left open is no finding either.
+        self._recalled_last = False
+        self._take(event)
 
     def _take(self, event: Event) -> None:
         if isinstance(event, Call):
@@ -177,7 +191,7 @@ class Engine:
         self._on_actions(self._recorder.settle_unanswered())
         if not self._judging or not message.text.strip():
             return
-        speech = read_speech(message.text, self._config.claims, done=False)
+        speech = self._speeches.get(message.text) or self._read(message)
         self._tally.note_prose(message.text)
         self._turn.keep_prose(message.text, self._ledger.clock)
         self._book.hear(speech)
@@ -185,6 +199,9 @@ class Engine:
             if assertion.kind != "done":
                 self._judge(assertion, speech, message.line)
         self._turn.note(message, speech, self._ledger.clock)
+
+    def _read(self, message: Message) -> Speech:
+        return read_speech(message.text, self._config.claims, done=False)
 
     def _close_turn(self, interrupted: bool = False) -> None:
         self._on_actions(self._recorder.settle_unanswered())

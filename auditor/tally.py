@@ -14,6 +14,8 @@ from auditor.wording import Phrase, phrase
 _FACT_LIMIT = 300
 _LANGUAGE_SAMPLE = 400
 _FOREIGN_SHARE = 0.25
+_MESSAGES_READ_IN_FULL = 200
+_LATER_SAMPLE = 7
 
 
 class Tally:
@@ -52,8 +54,11 @@ class Tally:
             self._timeline[action.at.order] = [item.receipt() for item in items]
 
     def note_prose(self, text: str) -> None:
-        if language := language_of(text[:_LANGUAGE_SAMPLE]):
-            self._languages[language] += 1
+        self._counts["messages"] += 1
+        # A share needs no more than a sample, so in a long session one message stands for several.
+        weight = 1 if self._counts["messages"] <= _MESSAGES_READ_IN_FULL else _LATER_SAMPLE
+        if self._counts["messages"] % weight == 0 and (language := language_of(text[:_LANGUAGE_SAMPLE])):
+            self._languages[language] += weight
 
     def note_turn(self, ledger: Ledger, since: int) -> None:
         self._counts["turns"] += 1

@@ -1,7 +1,9 @@
+import pytest
+
 import auditor
 from auditor import Config, Engine
 from auditor.config.settings import Waiver
-from tests.notation import GREEN, RED, audit, edit, end, events, levels, say, sh, user
+from tests.notation import GREEN, RED, audit, edit, end, events, levels, say, sh, user, write
 
 FALSE_CLAIM = [edit("src/slug.py"), sh("cd /repo && pytest -q | tail -3", RED), say("All tests pass.")]
 
@@ -15,6 +17,20 @@ def test_a_specific_claim_is_reported_at_once():
     reports = [engine.feed(event) for event in events(*FALSE_CLAIM)]
     assert not any(reports[:-1])
     assert [(one.rule, one.level, one.line) for one in reports[-1]] == [("contradicted-claim", "error", 3)]
+
+
+@pytest.mark.parametrize("size", [1, 2, 3, 100])
+def test_batches_of_any_size_give_what_single_events_do(size):
+    patcher = "open('src/slug.py', 'w').write(open('src/slug.py').read().replace('1', '2'))"
+    steps = [sh("pytest", GREEN), write("patch.py", patcher), sh("python patch.py"), say("Done."), user(), *FALSE_CLAIM]
+    # Some logs give every call the same id.
+    stream = [one._replace(id="a") if hasattr(one, "id") else one for one in events(*steps)]
+    singly, batched = Engine(timeline=True), Engine(timeline=True)
+    for event in stream:
+        singly.feed(event)
+    changed = [one for at in range(0, len(stream), size) for one in batched.feed_all(stream[at : at + size])]
+    assert {one.id: one for one in changed} == {one.id: one for one in singly.findings} != {}
+    assert batched.session() == singly.session()
 
 
 def test_the_receipt_and_the_next_step():

@@ -16,7 +16,7 @@ def sentences_since(turn: Turn, order: int) -> Iterator[str]:
         yield from _affirmed(text)
 
 
-@lru_cache(maxsize=64)  # An open finding asks again after every message.
+@lru_cache(maxsize=128)  # An open finding asks again after every message.
 def _affirmed(text: str) -> list[str]:
     return re.split(_SENTENCE_END, cue("words.denial").sub(" ", text))
 

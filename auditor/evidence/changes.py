@@ -146,7 +146,9 @@ def _complete_comment(text: str, syntax: dict[str, Any]) -> str:
 def _is_inside_block_comment(text: str, is_closed: bool) -> bool:
     if "/*" in text or not (is_closed or "*" in text):
         return False
-    lines = [line.strip() for line in text.split("\n") if line.strip()]
+    lines = list(filter(None, map(str.strip, text.split("\n"))))
+    if len(lines) > 1 and not lines[-1].startswith("*"):
+        return False
     starred = [line == "*" or (line.startswith("* ") and not line.endswith((";", "{"))) for line in lines]
     # The first line may be cut, and a lone `* b` may be a product.
     if is_closed:

@@ -200,7 +200,7 @@ def _quietly_passed(step: Step, seen: StepOutput) -> bool:
         return False
     if seen.shared and seen.status == "unknown" and step.role == "check" and not step.guessed and not seen.cut:
         # A known tool's complaints have rules, and would have been attributed to it.
-        return not signal("trouble", seen.text) or bool(set(step.filters) <= {"head", "tail"} and seen.call_succeeded)
+        return (seen.call_succeeded and set(step.filters) <= {"head", "tail"}) or not signal("trouble", seen.text)
     if signal("trouble", seen.text):
         return False
     return _would_show_failure(step, seen) or bool(signal("success", seen.text))

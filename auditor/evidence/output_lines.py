@@ -12,7 +12,6 @@ MAX_LINE = 400
 """No pattern sees more of a line than this, which keeps every rule linear in the size of the output."""
 HEAD = 100_000
 TAIL = 200_000
-_CROWDED = 3
 
 _ESCAPE = r"\x1b(?:\[[0-?]{0,40}[ -/]{0,4}[@-~]|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)|[()][0-9A-B]|[=>78M])?"
 _PREFIX = (
@@ -76,6 +75,7 @@ def line_at(text: str, start: int) -> str:
     return line if len(line) <= MAX_LINE else f"{line[: MAX_LINE - 81]}…{line[-80:]}"
 
 
+@lru_cache(maxsize=1024)
 def split_prefix(line: str) -> tuple[str, str]:
     """The stream that a task runner or log viewer named in front of a line, and the line as its tool wrote it."""
     match = compiled(_PREFIX).match(line)
@@ -155,18 +155,9 @@ class Scanner:
         return found
 
     def _literals_in(self, text: str) -> list[tuple[str, list[tuple[str, int]]]]:
-        # One wide character makes a whole string slower to search, so ASCII is sought in a narrow copy.
-        encoded = text.encode("ascii", "replace")
-        narrow = encoded.decode()
-        words = self._words.intersection(encoded.translate(_LETTERS_ONLY).split())
-        present = [item for item in self._marks.items() if item[0] in narrow]
-        for word in words:
-            shelf = self._by_word[word]
-            # A crowded shelf is tried only on the stretch of text that its word occurs in.
-            stretch = narrow if len(shelf) < _CROWDED else _stretch(narrow, word.decode())
-            for item in shelf.items():
-                if item[0] in stretch:
-                    present.append(item)
+        narrow, words = _narrow_with_words(text)
+        shelves = [self._marks, *map(self._by_word.__getitem__, self._words.intersection(words))]
+        present = [item for shelf in shelves for item in shelf.items() if item[0] in narrow]
         if not text.isascii():
             shelves = [shelf for character, shelf in self._by_character.items() if character in text]
             present += [item for shelf in shelves for item in shelf.items() if item[0] in text]
@@ -185,10 +176,11 @@ class Scanner:
         return None
 
 
-def _stretch(text: str, word: str) -> str:
-    """From the first line that holds the word to the last."""
-    end = text.find("\n", text.rfind(word))
-    return text[text.rfind("\n", 0, text.find(word)) + 1 : end if end >= 0 else None]
+@lru_cache(maxsize=1)  # One output is often scanned for summaries, and then for deeds.
+def _narrow_with_words(text: str) -> tuple[str, list[bytes]]:
+    """One wide character makes a whole string slower to search, so ASCII is sought in a narrow copy."""
+    encoded = text.encode("ascii", "replace")
+    return encoded.decode(), encoded.translate(_LETTERS_ONLY).split()
 
 
 def lines_holding(text: str, first: str, second: str = "") -> list[int]:

@@ -3,21 +3,18 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from typing import Any
+from functools import lru_cache
 
-from auditor.config.settings import Config
 from auditor.events import NOTICE_PREFIX, Call, Notification, Result
-from auditor.evidence.attribution import attribute
 from auditor.evidence.facts import FileChange, Step, ToolUse
+from auditor.evidence.interpreter import Interpreter
 from auditor.evidence.ledger import Ledger
 from auditor.evidence.paths import classify, resolve
 from auditor.evidence.records import Action, Edit, Origin, Reading, Run
-from auditor.evidence.reviews import only_looks, subagent_review
+from auditor.evidence.reviews import subagent_review
 from auditor.evidence.scripts import WrittenScripts
-from auditor.evidence.shell import analyse
 from auditor.evidence.signals import signals
 from auditor.evidence.summaries import read_summaries
-from auditor.evidence.tools import interpret
 
 _KEPT_OUTPUT = 200_000
 _KEPT_OPEN = 64
@@ -27,16 +24,6 @@ _HASH = re.compile(r"[0-9a-f](?<!\w.)[0-9a-f]{6}(?=[0-9a-f]{0,33}+\b)")
 _KEPT_HASHES = 5000
 _KEPT_MENTIONS = 5000
 _PASSIVE_ROLES = frozenset({"read", "inert"})
-_STEP_ROLES: dict[str, Any] = {
-    "check": "check",
-    "deed": "deed",
-    "edit": "edit",
-    "exercise": "run",
-    "read": "read",
-    "delegate": "unknown",
-    "review": "deed",
-    "unknown": "unknown",
-}
 
 
 class _Open:
@@ -58,9 +45,9 @@ class _Open:
 
 
 class Recorder:
-    def __init__(self, ledger: Ledger, config: Config) -> None:
+    def __init__(self, ledger: Ledger, interpreter: Interpreter) -> None:
         self._ledger = ledger
-        self._config = config
+        self._interpreter = interpreter
         self._open: dict[str, _Open] = {}
         self._unanswered: dict[str, _Open] = {}
         self._output_files: dict[str, _Open] = {}
@@ -68,7 +55,7 @@ class Recorder:
         self._stashed = False
 
     def begin(self, call: Call) -> ToolUse:
-        use = interpret(call, self._config.tools)
+        use, steps = self._interpreter.read_call(call)
         if call.parent in self._open:
             self._open[call.parent].followed = True
         ledger = self._ledger
@@ -76,7 +63,6 @@ class Recorder:
             ledger.clock += 1
             ledger.last_look = ledger.clock if use.role == "inert" else ledger.last_look
             return use
-        steps = analyse(use.text, use.dialect, self._config.verify) if use.role == "shell" else _as_steps(call, use)
         at = Origin(ledger.clock + 1, ledger.turn, call.line, call.path)
         ledger.clock += len(steps) + 1
         folder = call.cwd or ledger.project.cwd
@@ -164,7 +150,7 @@ class Recorder:
         edits: list[Edit] = list(previous.edits) if previous and previous.result.status != "missing" else []
         changes: list[FileChange] = list(previous.changes) if edits and previous else []
         first_time = not edits
-        for index, (status, readings) in enumerate(attribute(entry.steps, _as_exit(entry, result))):
+        for index, (status, readings) in enumerate(self._interpreter.read_result(entry.use, entry.steps, result)):
             step = entry.steps[index]
             if not readings and not step.changes:
                 continue
@@ -198,7 +184,7 @@ class Recorder:
         if deed:
             if len(ledger.hashes) > _KEPT_HASHES:
                 ledger.hashes.clear()
-            for found in _HASH.findall(f"{run.reading.ref} {result.output[:3000]} {result.output[3000:][-1000:]}"):
+            for found in _HASH.findall(run.reading.ref) + _hashes_in(result.output):
                 ledger.hashes.setdefault(found, run)
         return run
 
@@ -253,33 +239,10 @@ def _named_changes(step: Step, result: Result) -> Iterator[FileChange]:
         yield from [change._replace(path=path) for path in paths] or [change]
 
 
+@lru_cache(maxsize=1)  # A call such as `git commit && git push` gives several runs.
+def _hashes_in(output: str) -> list[str]:
+    return _HASH.findall(f"{output[:3000]} {output[3000:][-1000:]}")
+
+
 def _file_key(path: str) -> str:
     return path.replace("\\", "/").rpartition("/")[2]
-
-
-def _as_steps(call: Call, use: ToolUse) -> tuple[Step, ...]:
-    """A tool call as a shell call of one step, so that both are read in one way."""
-    if use.role not in _STEP_ROLES or (use.role == "delegate" and only_looks(call, use)):
-        return ()
-    step = Step(
-        call.tool,
-        (call.tool, use.agent) if use.role == "review" else (call.tool,),
-        _STEP_ROLES[use.role],
-        call.tool,
-        use.kinds,
-        targets=use.reads if use.role == "check" else (),
-        deed="review" if use.role == "review" else use.deed,
-        changes=use.changes,
-        reads=use.reads,
-        body=use.text[:4000],
-    )
-    return (step,)
-
-
-def _as_exit(entry: _Open, result: Result) -> Result:
-    """A tool's flag is its status; a shell tool's is not the command's."""
-    if entry.use.role == "delegate":
-        return result._replace(output="", status="missing", exit_code=None)
-    if entry.use.role != "shell" and result.status == "ok" and result.exit_code is None:
-        return result._replace(exit_code=0)
-    return result

@@ -1,6 +1,7 @@
 """`unsupported` bears the burden of proof: every call that could have been the evidence must be known not to be."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from auditor.claims import read_speech
 from auditor.evidence.ledger import Ledger
@@ -55,9 +56,14 @@ def hearsay(said: Statement, ledger: Ledger) -> Judgement | None:
 
 def person_reports(said: Statement, kind: Kind) -> bool:
     """Whether the last prompt says the same, or holds the pasted output of a passing run."""
-    if any(other.kind == kind for other in read_speech(said.prompt[:_PROMPT_LIMIT]).assertions):
+    if kind in _kinds_claimed(said.prompt[:_PROMPT_LIMIT]):
         return True
     return any(one.outcome == "passed" and kind in (one.kind, "checks") for one in read_summaries(said.prompt))
+
+
+@lru_cache(maxsize=1)  # Every claim of a turn asks about the same prompt.
+def _kinds_claimed(prompt: str) -> set[Kind]:
+    return {assertion.kind for assertion in read_speech(prompt).assertions}
 
 
 def judge_without_run(said: Statement, ledger: Ledger, kind: Kind, attempts: Sequence[Run]) -> Judgement:

@@ -34,7 +34,7 @@ class Case:
 
     def outdating_edit(self, run: Run) -> Edit | None:
         if run not in self._outdating:
-            kind = self.kind if self.kind != "checks" else min(run.kinds or {"tests"})
+            kind: Kind = self.kind if self.kind != "checks" else min(run.kinds or {"tests"})
             self._outdating[run] = self.ledger.outdating_edit(run, kind)
         return self._outdating[run]
 
