@@ -1,5 +1,6 @@
 """Does one piece of work on each of many logs: in this process, on all cores, or on a Dask cluster."""
 
+import gc
 import os
 import sys
 import threading
@@ -76,6 +77,7 @@ def _weight(path: str) -> int:
 
 
 def _attempt(work: Callable[[str], T], path: str) -> T | InputError:
+    gc.collect(1)  # The last log's reader is a cycle, and the command seldom collects otherwise.
     try:
         with _ONE_AT_A_TIME:
             return work(path)

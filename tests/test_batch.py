@@ -1,3 +1,4 @@
+import gc
 import os
 import pty
 import shutil
@@ -14,6 +15,7 @@ from auditor.cli.demo import FOLDER, LOGS
 from auditor.config import Config
 from auditor.model import InputError
 from auditor.sources.log import NotALog
+from auditor.sources.reader import Reader
 
 
 @pytest.fixture
@@ -111,3 +113,14 @@ def test_progress_shows_on_a_terminal(paths):
     assert b"/3" in os.read(screen, 65_536)
     os.close(terminal)
     os.close(screen)
+
+
+def test_readers_do_not_pile_up_while_the_collector_rests(paths):
+    gc.collect()
+    gc.disable()
+    try:
+        before = sum(isinstance(thing, Reader) for thing in gc.get_objects())
+        list(audit_logs(paths, Config(), jobs=1))
+        assert sum(isinstance(thing, Reader) for thing in gc.get_objects()) <= before + 1
+    finally:
+        gc.enable()

@@ -12,11 +12,10 @@ from auditor.redact import inert
 BAD_INPUT = 2
 INTERRUPTED = 130
 PIPE_CLOSED = 141
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 def main(arguments: list[str]) -> int:
-    _collect_garbage_rarely()
+    atexit.register(gc.freeze)  # Or Python would search all its objects for garbage on the way out.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
@@ -46,12 +45,6 @@ def main(arguments: list[str]) -> int:
 
 def complain(message: str) -> None:
     print(f"auditor: {inert(message)}", file=sys.stderr)
-
-
-def _collect_garbage_rarely() -> None:
-    """An audit makes many objects and few cycles, and a search for cycles at exit serves no one."""
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    atexit.register(gc.freeze)
 
 
 def _dispatch(arguments: list[str]) -> int:

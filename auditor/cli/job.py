@@ -1,5 +1,6 @@
 """What `audit`, `check` and `demo` do once their arguments are known. It needs nothing from typer."""
 
+import gc
 import os
 import sys
 from collections.abc import Iterable, Iterator
@@ -22,6 +23,7 @@ from auditor.output.view import Result, Tally, Threshold, View
 from auditor.wording import Language
 
 FINDINGS = 1
+_OBJECTS_BETWEEN_COLLECTIONS = 1_000_000
 _FORMAT_BY_SUFFIX: dict[str, Format] = {
     ".json": "json",
     ".jsonl": "jsonl",
@@ -62,6 +64,7 @@ def plain_job(arguments: list[str]) -> Job | None:
 
 
 def run(job: Job) -> int:
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)  # An audit makes many objects and almost no cycles.
     format = job.format or _FORMAT_BY_SUFFIX.get(os.path.splitext(job.output or "")[1].lower(), "terminal")
     file = None if job.output == "-" else job.output
     view = View(
