@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Iterator
 from itertools import chain
+from typing import ClassVar
 
 from auditor.events import Event
 from auditor.model import InputError
@@ -20,6 +21,9 @@ _BATCH = 8 * MEGABYTE
 
 class Log:
     """Iterate for the events; `format` and `notes` are complete after that. Iterating may raise InputError."""
+
+    _read_by_all: ClassVar[int] = 0
+    """Bytes, in this process. Many small logs earn the fast decoder just as one big log does."""
 
     def __init__(self, path: str, size: int = 0) -> None:
         self.path = path
@@ -39,7 +43,7 @@ class Log:
 
     def batches(self, size: int = _BATCH) -> Iterator[list[Event]]:
         """The events of about `size` bytes at a time. Reading them all before using any is faster than taking turns."""
-        stream = self._stream = EventStream(self.path, self._size)
+        stream = self._stream = EventStream(self.path, self._size + Log._read_by_all)
         events: list[Event] = []
         start = 0
         for chunk in self._chunks():
@@ -47,6 +51,7 @@ class Log:
             if stream.bytes_read >= start + size:
                 yield events
                 events, start = [], stream.bytes_read
+        Log._read_by_all += stream.bytes_read
         yield events + stream.close()
 
     def _chunks(self) -> Iterator[bytes]:

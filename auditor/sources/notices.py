@@ -31,7 +31,7 @@ def tagged(text: str, tag: str) -> str:
 def split_feedback(text: str, line: int) -> tuple[str, list[Notification]]:
     """Parts a prompt or a tool's output from what hooks and the client added to it."""
     found: list[str] = []
-    if "</" in text:
+    if "<" in text:  # One character is found many times faster than two.
         for tag in _WRAPPERS:
             text, inner = take_tagged(text, tag)
             found += (part for part in inner if tag != "system-reminder" or PREFIX in part)

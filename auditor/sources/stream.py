@@ -23,8 +23,8 @@ class NotALog(InputError):
 class EventStream:
     """However the bytes are cut up, the events are the same. Every method may raise InputError.
 
-    `path` names the log in errors, and is where side files are looked for; `-` is stdin. `size` is the size
-    to expect, if it is known.
+    `path` names the log in errors, and is where side files are looked for; `-` is stdin. `size` is how
+    much the process expects to read, if that is known.
     """
 
     def __init__(self, path: str = "-", size: int = 0) -> None:

@@ -220,3 +220,14 @@ def test_a_small_claude_log_imports_no_other_reader_and_nothing_slow():
     )
     unwanted = {"msgspec", "dataclasses", "pydantic_core", "auditor.sources.codex", "auditor.sources.gemini"}
     assert not unwanted & set(run.stdout.decode().split())
+
+
+def test_many_small_logs_earn_the_fast_decoder():
+    code = (
+        "import os, sys; from auditor.sources.log import open_log; from auditor.sources.stream import BIG_LOG\n"
+        "log = sys.argv[1]; first = list(open_log(log))\n"
+        "same = all(list(open_log(log)) == first for _ in range(BIG_LOG // os.path.getsize(log) + 1))\n"
+        "print(same, 'msgspec' in sys.modules)"
+    )
+    run = subprocess.run([sys.executable, "-c", code, FIXTURES / "claude-background.jsonl"], capture_output=True)
+    assert run.stdout.split() == [b"True", b"True"]
