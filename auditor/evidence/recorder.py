@@ -229,7 +229,7 @@ def _acts(entry: _Open, result: Result) -> bool:
     """Whether the call can have given the ledger a run or an edit."""
     if entry.use.role == "delegate" and (entry.followed or result.status in ("denied", "cancelled")):
         return False
-    return not entry.only_looks or (entry.use.role == "shell" and any(step.changes for step in entry.steps))
+    return not entry.only_looks or any(step.changes for step in entry.steps)
 
 
 def _named_changes(step: Step, result: Result) -> Iterator[FileChange]:
