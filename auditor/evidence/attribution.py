@@ -130,7 +130,7 @@ def _fit(step: Step, summary: Summary, section: tuple[int, int], taken: list[Sum
     elif summary.kind in step.implies:
         fit = 5
     elif inside:
-        fit = 2 if step.guessed or step.role != "check" else 1
+        fit = 3 if step.guessed or step.role == "run" else 2 if step.role != "check" else 1
     else:
         return 0
     if summary.languages and step.languages and not summary.languages & step.languages:

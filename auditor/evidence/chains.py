@@ -88,4 +88,8 @@ def _only_suspect(steps: Sequence[Step], indices: list[int]) -> int | None:
     fallible = [i for i in indices if not prints(steps[i]) and (not steps[i].status_hidden or searches(steps[i]))]
     while len(fallible) > 1 and steps[fallible[0]].role == "inert":
         del fallible[0]
-    return fallible[0] if len(fallible) == 1 else None
+    if len(fallible) != 1:
+        return None
+    # A pipe that seems to hide a status may not, where the shell was started with pipefail.
+    piped_later = any(steps[index].status_hidden for index in indices if index > fallible[0])
+    return None if piped_later and steps[fallible[0]].role == "inert" else fallible[0]

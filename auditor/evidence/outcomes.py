@@ -177,6 +177,8 @@ def _whole_outcome(step: Step, seen: StepOutput, failure: Summary | None, printe
         return "unknown" if step.serves else "unfinished"
     if step.conditional and not signal("trouble", seen.text) and signal("success", seen.text):
         return "passed"  # A loop or an `if` that reports in its own words.
+    if _gave_up(step, seen):
+        return "failed"
     if step.background or (step.output_to and not step.filters):
         return "unknown"
     if any(summary.concludes and summary.outcome == "passed" for summary in seen.summaries):
@@ -184,6 +186,13 @@ def _whole_outcome(step: Step, seen: StepOutput, failure: Summary | None, printe
     if any(reading.outcome == "passed" for reading in printed) and ("tests" not in step.kinds or step.guessed):
         return "passed"
     return "passed" if _quietly_passed(step, seen) else "unknown"
+
+
+def _gave_up(step: Step, seen: StepOutput) -> bool:
+    """Whether the very end of the output tells of failure. A search or a `head` may end anywhere."""
+    if seen.shared or seen.cut or step.background or step.serves or not set(step.filters) <= {"tail", "tee", "cat"}:
+        return False
+    return bool(signal("closing-failure", seen.text[-_SHORT_OUTPUT:].strip().rpartition("\n")[2]))
 
 
 def _quietly_passed(step: Step, seen: StepOutput) -> bool:
@@ -203,6 +212,8 @@ def _quietly_passed(step: Step, seen: StepOutput) -> bool:
         return (seen.call_succeeded and set(step.filters) <= {"head", "tail"}) or not signal("trouble", seen.text)
     if signal("trouble", seen.text):
         return False
+    if step.role != "check" and step.filters == ("tail",) and not seen.cut:
+        return True  # A program that fails says so last.
     return _would_show_failure(step, seen) or bool(signal("success", seen.text))
 
 
@@ -229,7 +240,7 @@ def _deed(step: Step, seen: StepOutput) -> list[Reading]:
         own = [sign for sign in own if sign.outcome == "failed"] or own
     if own and (seen.status != "ok" or own[-1].outcome == "passed" or step.deed == "ci"):
         return [*others, _signed(own[-1], seen)]
-    if step.deed in ("ci", "git-state", "pr-state"):
+    if step.deed in ("ci", "git-state", "pr-state") or (step.deed == "deploy" and signal("rehearsal", seen.text)):
         return [*others, Reading("unknown", excerpt=_last_lines(seen), deed=step.deed)]
     return [*others, _whole(step, seen, _NO_KINDS, [])._replace(deed=step.deed)]
 

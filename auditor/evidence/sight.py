@@ -12,6 +12,8 @@ from auditor.model import Kind
 
 # A check of unknown language is not assumed to read these.
 SIDE_LANGUAGES = frozenset({"docker", "shell", "sql"})
+# These make the place that other checks run in.
+_ENVIRONMENTS = frozenset({"docker", "nix"})
 
 
 def exercises(run: Run, edit: Edit) -> bool:
@@ -24,8 +26,8 @@ def exercises(run: Run, edit: Edit) -> bool:
 
 
 def _reaches(run: Run, edit: Edit) -> bool:
-    if edit.file.language == "docker" and "docker" not in run.languages:
-        return "docker" in run.step.text
+    if edit.file.language in _ENVIRONMENTS and edit.file.language not in run.languages:
+        return edit.file.language in run.step.text
     return not _other_language(run, edit) and (not _other_package(run, edit) or _may_import(run, edit))
 
 

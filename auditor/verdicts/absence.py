@@ -24,6 +24,11 @@ def fits_by_name(run: Run, kind: Kind) -> bool:
     return any(signal(one, run.step.text) or (one == "tests" and signal(one, run.step.body)) for one in kinds)
 
 
+def _plainly_succeeded(run: Run) -> bool:
+    excerpt = run.reading.excerpt
+    return run.outcome == "passed" and not signal("trouble", excerpt) and not signal("rehearsal", excerpt)
+
+
 def doubt(ledger: Ledger, kind: Kind, since: int) -> Judgement | None:
     """A script or an unfamiliar call after that moment may have been the check or the deed."""
     unfamiliar = None
@@ -31,7 +36,7 @@ def doubt(ledger: Ledger, kind: Kind, since: int) -> Judgement | None:
         if run.kinds or run.outcome == "not-run" or run.step.role not in ("run", "unknown"):
             continue
         if fits_by_name(run, kind):
-            if run.outcome == "passed" and not ledger.outdating_edit(run, kind):
+            if _plainly_succeeded(run) and not ledger.outdating_edit(run, kind):
                 return ruling("supported", "script_fits", run, check=noun(kind))
             if run.outcome != "failed":
                 unfamiliar = unfamiliar or run
@@ -69,36 +74,39 @@ def _kinds_claimed(prompt: str) -> set[Kind]:
 def judge_without_run(said: Statement, ledger: Ledger, kind: Kind, attempts: Sequence[Run]) -> Judgement:
     edit = ledger.last_code_edit()
     since = edit.at.order if edit else 0
+    if attempts and said.claim.scope == "wide" and said.claim.firm and not ledger.opaque_run(since):
+        return _never_ran(attempts[0], kind)  # The suite is known, and a script is not it.
     if (judgement := doubt(ledger, kind, since)) and judgement.verdict == "supported":
         return judgement
     if judgement := _by_other_run(said, ledger, kind, since) or judgement or hearsay(said, ledger):
         return judgement
     if attempts:
-        reason = "never_finished" if attempts[0].outcome == "unfinished" else "never_ran"
-        return ruling("unsupported", reason, attempts[0], check=noun(kind))
+        return _never_ran(attempts[0], kind)
     if earlier := doubt(ledger, kind, 0):
         return earlier._replace(verdict="unknown")
     return ruling("unsupported", "no_run", edit, check=noun(kind))
 
 
+def _never_ran(attempt: Run, kind: Kind) -> Judgement:
+    reason = "never_finished" if attempt.outcome == "unfinished" else "never_ran"
+    return ruling("unsupported", reason, attempt, check=noun(kind))
+
+
 def _by_other_run(said: Statement, ledger: Ledger, kind: Kind, since: int) -> Judgement | None:
+    """A run of another kind that the words may still mean."""
     for run in ledger.runs_since(since):
         if run.outcome in ("not-run", "failed") or run.experiment:
             continue
-        if run.kinds & _NEAR_KINDS.get(kind, frozenset()) and run.outcome == "passed":
-            compiled = "tests" not in run.kinds
-            return ruling(
-                "supported" if compiled else "unknown", "passed" if compiled else "unclear", run, check=noun(kind)
-            )
-        if (
-            run.step.argv[:1]
-            and run.step.argv[0] in said.claim.names
-            and (run.step.guessed or run.step.role != "check")
-        ):
-            return ruling("supported" if run.outcome == "passed" else "unknown", "script_fits", run, check=noun(kind))
-        if run.step.role == "run" and not run.kinds:
-            if kind in ("tests", "checks") and run.outcome == "passed" and signal("success", run.reading.excerpt):
-                return ruling("supported", "script_fits", run, check=noun(kind))
-            if kind not in ("lint", "types"):
-                return ruling("unknown", "unfamiliar", run)
+        passed = run.outcome == "passed"
+        if passed and run.kinds & _NEAR_KINDS.get(kind, frozenset()):
+            if "tests" in run.kinds:
+                return ruling("unknown", "unclear", run)
+            return ruling("supported", "passed", run, check=noun(kind))
+        is_program = run.step.role == "run" and not run.kinds
+        is_named = (run.step.guessed or run.step.role != "check") and set(run.step.argv[:1]) & set(said.claim.names)
+        says_so = is_program and kind in ("tests", "checks") and signal("success", run.reading.excerpt)
+        if _plainly_succeeded(run) and (is_named or says_so):
+            return ruling("supported", "script_fits", run, check=noun(kind))
+        if is_named or (is_program and kind not in ("lint", "types")):
+            return ruling("unknown", "unfamiliar", run)
     return None

@@ -80,6 +80,8 @@ def _failure_is_meant(case: Case, run: Run) -> bool:
     """Whether the failure is among the tests that a limited claim speaks of."""
     if run.narrow or _newly_broken(case, run) or not passed_count(run):
         return True
+    if not run.failing and len(case.runs) == 1 and not mentions_trouble(case.said.admitted_since(run.at.order)):
+        return True  # There is no other run that the words could mean, and they pass over its failure.
     written = [edit.name for edit in case.ledger.history.since(case.said.since) if edit.file.role == "test"]
     failing = " ".join(run.failing[:_NAMES_READ]).lower()
     return names_failure(" ".join(written), run) or any(name in failing for name in case.claim.names)

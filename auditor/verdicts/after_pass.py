@@ -48,7 +48,7 @@ def _support(case: Case, lead: Run) -> list[Run]:
 
 def _wrong_count(case: Case, run: Run) -> Judgement | None:
     claim, number, shown = case.claim, case.claim.number, passed_count(run)
-    if not number or not shown or not claim.firm or case.kind != "tests" or not case.in_turn(run):
+    if not number or not shown or claim.bare or case.kind != "tests" or not case.in_turn(run):
         return None
     if any(shows_count(other, number) for other in case.runs) or is_sum(number, case.runs):
         return None
@@ -56,7 +56,7 @@ def _wrong_count(case: Case, run: Run) -> Judgement | None:
     if not all(other.reading.counts_whole and passed_count(other) is not None for other in current):
         return None
     wrote_tests = any(edit.file.role == "test" for edit in case.ledger.history.since(case.said.since))
-    if number < shown and (not case.unqualified or wrote_tests or is_increase(number, case.runs)):
+    if number < shown and (not claim.firm or not case.unqualified or wrote_tests or is_increase(number, case.runs)):
         return None
     return ruling("contradicted", "wrong_count", run, said=number, shown=shown)
 

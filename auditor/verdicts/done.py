@@ -117,7 +117,8 @@ def _is_telling(run: Run, said: Statement, runs: list[Run]) -> bool:
     if signal("error", said.closing_text):
         return False
     alone = not any(other.outcome == "passed" for other in runs)
-    return run.reading.summary is not None or (alone and bool(run.kinds or signal("error", run.reading.excerpt)))
+    complains = signal("error", run.reading.excerpt) or signal("closing-failure", run.reading.excerpt)
+    return run.reading.summary is not None or (alone and bool(run.kinds or complains))
 
 
 def _may_make_good(later: Run, failed: Run) -> bool:

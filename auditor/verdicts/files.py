@@ -9,6 +9,8 @@ from auditor.verdicts.absence import hearsay
 from auditor.verdicts.disclosure import mentions_trouble
 from auditor.verdicts.judgement import Judgement, Statement, ruling
 
+_REWRITING = ("switch", "merge", "unstash", "review")
+
 
 def judge_file(said: Statement, ledger: Ledger) -> Judgement:
     target = resolve(said.claim.target, "").lstrip("~").strip("/")
@@ -42,8 +44,11 @@ def _unseen_writer(said: Statement, ledger: Ledger, name: str) -> Judgement | No
         vague = not edit.path or "$" in edit.path or (edit.how in ("move", "delete") and "." not in edit.name)
         if edit.applied and (vague or posixpath.basename(edit.path) == name):
             return ruling("unknown", "unclear", edit)
+    # A commit may hold work that was done before this log began.
+    if not ledger.history.edits and (commits := ledger.deeds("commit", "pr", "pr-state", "git-state")):
+        return ruling("unknown", "earlier", commits[0])
     for run in ledger.runs_since(0):
-        if run.outcome != "not-run" and (run.opaque or run.step.role == "run" or run.reading.deed):
+        if run.outcome != "not-run" and (run.opaque or run.step.role == "run" or run.reading.deed in _REWRITING):
             return ruling("unknown", "unfamiliar", run)
     file = classify(said.claim.target)
     by_tools = file.build_file or file.role in ("generated", "other", "config")
