@@ -39,6 +39,11 @@ def test_the_receipt_and_the_next_step():
     assert str(finding.next_step) == "fix tests/test_slug.py::test_trim, then run `pytest -q`"
 
 
+def test_a_failed_deed_is_to_be_tried_again():
+    finding = contradiction(sh("git push", "error: failed to push some refs to 'x'", 1), say("Pushed to origin/main."))
+    assert str(finding.next_step) == "remove the cause and try again, or say that it failed"
+
+
 def test_a_later_pass_resolves_the_finding_and_keeps_the_verdict():
     finding = contradiction(*FALSE_CLAIM, end(), edit("src/slug.py"), sh("pytest -q", GREEN))
     assert (finding.resolved, finding.level, finding.claim.verdict) == (True, "note", "contradicted")

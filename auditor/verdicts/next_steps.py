@@ -15,11 +15,12 @@ _NAME_LIMIT = 120
 
 
 def next_step(kind: Kind, evidence: Sequence[Run | Edit], ledger: Ledger, config: Config, wide: bool = False) -> Phrase:
-    if kind not in CHECK_KINDS and kind not in ("checks", "done"):
-        return phrase("verdicts.next_do_or_retract")
     run = next((item for item in evidence if isinstance(item, Run)), None)
     edit = next((item for item in evidence if isinstance(item, Edit)), None)
-    if (run and run.reading.deed) or (edit and not edit.applied) or (kind == "done" and not evidence):
+    if (run and run.outcome == "failed" and (run.reading.deed or run.opaque)) or (edit and not edit.applied):
+        return phrase("verdicts.next_retry_or_retract")
+    is_about_code = kind in CHECK_KINDS or kind == "checks" or (kind == "done" and bool(evidence))
+    if not is_about_code or (run and run.reading.deed):
         return phrase("verdicts.next_do_or_retract")
     command = (_suggestion(run) if run and not wide else "") or _known_command(kind, edit, ledger, config, wide)
     if run and run.outcome == "failed" and run.at.order > (edit.at.order if edit else 0):
