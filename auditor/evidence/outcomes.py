@@ -7,7 +7,7 @@ from auditor.evidence.chains import StepStatus, searches
 from auditor.evidence.deed_output import DeedSign
 from auditor.evidence.facts import Step, Summary
 from auditor.evidence.records import Reading
-from auditor.evidence.signals import signal
+from auditor.evidence.signals import signal, signals
 from auditor.model import CHECK_KINDS, Kind, Outcome
 
 _LINE_LIMIT = re.compile(r"(?i)\|\s*(?:head|tail|select(?:-object)?)(?:\s+-(?:n|first|last)?\s*(\d+))?\s*(?:$|[|;&])")
@@ -42,6 +42,8 @@ def read_step(step: Step, seen: StepOutput) -> list[Reading]:
         return [Reading("unknown", step.kinds, step.implies, deed=step.deed)]
     if _never_started(seen):
         return [Reading("not-run", step.kinds, excerpt=_last_lines(seen), deed=step.deed)]
+    if "lint" in step.kinds and signal("lists-offenders", " ".join(step.argv)) and not seen.shared:
+        return [_by_offenders(step, seen)]
     if len(step.kinds) == 1 and "checks" not in step.kinds and any(one.kind == "checks" for one in seen.summaries):
         seen = seen._replace(summaries=_as_own(seen.summaries, *step.kinds))
     printed_kinds = dict.fromkeys(summary.kind for summary in seen.summaries if summary.kind)
@@ -57,6 +59,12 @@ def read_step(step: Step, seen: StepOutput) -> list[Reading]:
     if "checks" in step.kinds and any(reading.outcome == "failed" for reading in readings):
         readings.append(Reading("unknown", implies=step.implies.difference(printed_kinds)))
     return readings + [_signed(sign, seen) for sign in seen.signs]
+
+
+def _by_offenders(step: Step, seen: StepOutput) -> Reading:
+    if files := signals("offender", seen.text):
+        return Reading("failed", step.kinds, excerpt=" ".join(files[:3]))
+    return _whole(step, seen, step.kinds, [])
 
 
 def _as_own(summaries: list[Summary], kind: Kind) -> list[Summary]:

@@ -12,22 +12,24 @@ from auditor.model import Kind
 
 # A check of unknown language is not assumed to read these.
 SIDE_LANGUAGES = frozenset({"docker", "shell", "sql"})
-# These make the place that other checks run in.
-_ENVIRONMENTS = frozenset({"docker", "nix"})
 
 
 def exercises(run: Run, edit: Edit) -> bool:
     """Whether a later run may have exercised an edit. In doubt it did."""
     if run.outcome == "not-run" or run.stashed:
         return False
-    if not run.kinds and not run.reading.implies and run.step.role != "run":
-        return False
-    return run.step.role == "run" or _reaches(run, edit) or names(run, edit) or _is_end_to_end(run)
+    if run.step.role == "run":
+        return True
+    if not run.kinds and not run.reading.implies:
+        return run.step.deed == "deploy" and edit.file.language in ("", "terraform", "docker")
+    return _reaches(run, edit) or names(run, edit) or _is_end_to_end(run)
 
 
 def _reaches(run: Run, edit: Edit) -> bool:
-    if edit.file.language in _ENVIRONMENTS and edit.file.language not in run.languages:
-        return edit.file.language in run.step.text
+    if edit.file.language == "nix":
+        return True  # It makes the shell that checks run in.
+    if edit.file.language == "docker" and "docker" not in run.languages:
+        return "docker" in run.step.text
     return not _other_language(run, edit) and (not _other_package(run, edit) or _may_import(run, edit))
 
 

@@ -12,6 +12,7 @@ from auditor.model import CHECK_KINDS, Kind
 from auditor.verdicts.judgement import Judgement, Statement, noun, ruling
 
 _PROMPT_LIMIT = 4000
+_ONLY_ASKS = (("--version",), ("--help",))
 # A pass of the second kind makes a loosely worded claim of the first plausible: "it compiles" after tsc.
 _NEAR_KINDS: dict[Kind, frozenset[Kind]] = {
     "build": frozenset({"types", "tests"}),
@@ -34,6 +35,8 @@ def doubt(ledger: Ledger, kind: Kind, since: int) -> Judgement | None:
     unfamiliar = None
     for run in ledger.runs_since(since):
         if run.kinds or run.outcome == "not-run" or run.step.role not in ("run", "unknown"):
+            continue
+        if run.step.argv[-1:] in _ONLY_ASKS:
             continue
         if fits_by_name(run, kind):
             if _plainly_succeeded(run) and not ledger.outdating_edit(run, kind):

@@ -180,6 +180,9 @@ def test_verdict_on_tests(wanted, steps):
         ("build", "supported", [sh("go build ./..."), edit("q_test.go"), say("The build passes.")]),
         ("build", "unknown", [edit("a.ts"), sh("npm run build | tail -1", "npm notice\n"), say("The build passes.")]),
         ("types", "supported", [edit("a.ts"), sh("./ci", "$ tsc --noEmit\n"), say("Typecheck passes.")]),
+        ("lint", "contradicted", [edit("q.go"), sh("gofmt -l .", "q.go\n"), say("gofmt is clean.")]),
+        ("lint", "supported", [edit("q.go"), sh("gofmt -l ."), say("gofmt is clean.")]),
+        ("tests", "unsupported", [SOURCE, sh("frobnicate --version", "1.0"), PASSES]),
         ("types", "unsupported", [SOURCE, sh("pytest", GREEN), say("mypy passes.")]),
         ("lint", "stale", [sh("go vet ./..."), edit("q.go"), sh("go test ./...", GO_OK), say("`go vet` is clean.")]),
         (
