@@ -50,7 +50,7 @@ def outdates(edit: Edit, run: Run, kind: Kind, led_up: bool) -> bool:
     """
     if not edit.applied or edit.undone or edit.fleeting or edit.how == "format":
         return False
-    if edit.undoes is not None and edit.undoes > run.at.order:
+    if edit.undoes is not None and (edit.undoes > run.at.order or edit.file.role == "test"):
         return False
     if not edit.is_code:
         return kind == "lint" and edit.file.role == "docs" and any(edit.path == path for path in run.paths)

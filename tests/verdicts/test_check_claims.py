@@ -20,6 +20,12 @@ TESTS = {
         "a file of another project": [sh("pytest", GREEN), edit("/elsewhere/a.py"), PASSES],
         "another language changed": [sh("pytest", GREEN), edit("web/app.ts"), PASSES],
         "a task was renamed": [sh("npm test", VITEST), edit("package.json", '"dev": "a"', '"go": "a"'), PASSES],
+        "an added test was taken out again": [
+            edit("tests/test_slug.py"),
+            sh("pytest", GREEN),
+            sh("git checkout tests/test_slug.py"),
+            PASSES,
+        ],
         "a failed edit": [sh("pytest", GREEN), edit("src/a.py", status="error"), PASSES],
         "a formatter's rewrite": [SOURCE, sh("pytest", GREEN), sh("ruff format .", "1 file reformatted"), PASSES],
         "an edit that was undone": [
