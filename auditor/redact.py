@@ -81,7 +81,9 @@ class _Secret(NamedTuple):
         return match.string[match.start() : match.start(1)] + MASK + match.string[match.end(1) : match.end()]
 
 
-_VALUE = r"""(\\"[^"\n]{0,512}+"|"(?:[^"\\\n]|\\.){0,512}+"|'[^'\n]{0,512}+'|["']?[^\s"'`;&|,\x80-\U0010ffff]++)"""
+# One set that left out everything beyond ASCII would be slow to compile.
+_BARE = r"""(?:(?![\s"'`;&|,])[\x00-\x7f])++"""
+_VALUE = r"""(\\"[^"\n]{0,512}+"|"(?:[^"\\\n]|\\.){0,512}+"|'[^'\n]{0,512}+'|["']?""" + _BARE + ")"
 _NAME = (
     r"(?i:pass(?:word|wd|phrase)|[_-](?:pwd|pw)|secret|token|credentials?"
     r"|(?:api|access|account|private|secret|signing|encryption|master|license|auth)[_-]?key)"

@@ -24,6 +24,11 @@ def words_of(text: str) -> list[bytes]:
     return text.encode("ascii", "replace").translate(_TO_WORDS).split()
 
 
+@cache  # The rulebooks share most patterns, and `re` itself remembers too few.
+def _compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.ASCII)
+
+
 def _any_of(words: str) -> str:
     choice = f"(?:{'|'.join(words.split())})"
     return rf"\b{choice}\b" if words.isascii() else choice
@@ -183,7 +188,7 @@ class Rulebook:
         """A rule's pattern, with each `{term}` spelt out."""
         pattern = self._patterns.get(source)
         if pattern is None:
-            pattern = self._patterns[source] = re.compile(self._expand(source), re.ASCII)
+            pattern = self._patterns[source] = _compiled(self._expand(source))
         return pattern
 
     def _expand(self, source: str) -> str:
