@@ -117,7 +117,7 @@ def write_long_log(path: Path, logs: list[Path], size: float) -> Path:
 def against_decoding(bench: Bench, log: Path) -> None:
     audit, bare = bench.best((*AUDIT, log), (sys.executable, "-c", DECODE, log))
     print(f"  audit: {audit}")
-    print(f"  json.loads of each line: {bare}")
+    print(f"  json.loads of each line: {bare.cpu:.2f} s of CPU")
     print(f"  the audit takes {audit.cpu / bare.cpu:.2f} times as long")
 
 
