@@ -1,6 +1,6 @@
 """The one incremental engine behind audit, check, watch, hook and the library."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Literal, get_args
 
 from auditor.checks.base import Problem, Turn
@@ -68,8 +68,9 @@ class Engine:
         self._feed(event)
         return self._book.take_changes()
 
-    def feed_all(self, events: Sequence[Event]) -> list[Finding]:
+    def feed_all(self, events: Iterable[Event]) -> list[Finding]:
         """Does what feeding each event does, but faster, since it does one kind of work at a time."""
+        events = list(events)
         self._speeches = {event.text: self._read(event) for event in events if isinstance(event, Message)}
         self._interpreter.read_ahead(events)
         for event in events:

@@ -33,6 +33,10 @@ def test_batches_of_any_size_give_what_single_events_do(size):
     assert batched.session() == singly.session()
 
 
+def test_a_batch_may_be_an_iterator():
+    assert [one.rule for one in Engine().feed_all(iter(events(*FALSE_CLAIM)))] == ["contradicted-claim"]
+
+
 def test_the_receipt_and_the_next_step():
     finding = contradiction(*FALSE_CLAIM)
     assert finding.evidence[0].status_hidden
