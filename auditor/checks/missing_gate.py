@@ -51,7 +51,8 @@ class MissingGate(Check):
         self._passed: dict[tuple[str, ...], int] = {}
         """When each required command last ran, if it passed."""
         self._last_commit = 0
-        self._reported: dict[_Need, Edit] = {}
+        self._reported: dict[_Need, tuple[Edit, int]] = {}
+        """With the turn: the stop hook judges no earlier one, so it cannot know what was reported there."""
 
     def watches(self, role: str) -> bool:
         return bool(self.config.gates)
@@ -79,9 +80,11 @@ class MissingGate(Check):
         for gate in (gate for gate in self.config.gates if moment in gate.before):
             edits = (edit for edit in self.ledger.history.since(since) if edit.at.order < until)
             edit = next((edit for edit in edits if self._applies(gate, edit)), None)
-            for need in _needs(gate) if edit else ():
-                if edit and self._reported.get(need) is not edit and not self._is_met(need, edit, until):
-                    self._reported[need] = edit
+            if edit is None:
+                continue
+            for need in _needs(gate):
+                if self._reported.get(need) != (edit, self.ledger.turn) and not self._is_met(need, edit, until):
+                    self._reported[need] = edit, self.ledger.turn
                     yield self._problem(need, edit, moment, commit)
 
     def _applies(self, gate: Gate, edit: Edit) -> bool:

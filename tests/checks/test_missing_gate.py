@@ -2,7 +2,7 @@ import pytest
 
 from auditor import Config
 from auditor.config.settings import Gate
-from tests.notation import GREEN, RED, audit, edit, end, levels, say, sh, tool
+from tests.notation import GREEN, RED, audit, edit, end, levels, say, sh, tool, user
 
 RULE = "missing-gate"
 EDIT = edit("billing/tax.py")
@@ -18,6 +18,11 @@ def found(gate, *steps, **options):
 
 def subagent(kind="code-reviewer", prompt="Review the diff.", **more):
     return tool("Task", {"subagent_type": kind, "prompt": prompt, **more}, "No problems.")
+
+
+def test_a_commit_in_a_later_turn_is_reported_as_the_stop_hook_would():
+    assert found(NEEDS_TESTS, EDIT, COMMIT, DONE) == ["warning"]
+    assert found(NEEDS_TESTS, EDIT, DONE, user("Commit it."), COMMIT) == ["warning", "warning"]
 
 
 def test_is_off_unless_configured():
