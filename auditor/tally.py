@@ -62,7 +62,7 @@ class Tally:
 
     def note_turn(self, ledger: Ledger, since: int) -> None:
         self._counts["turns"] += 1
-        self._counts["editing_turns"] += bool(ledger.code_edits_since(since))
+        self._counts["editing_turns"] += ledger.has_code_edit_since(since)
         self._counts["unverified_edits"] += len(unexercised_edits(ledger, since))
 
     def session(

@@ -19,6 +19,10 @@ def feedback(text):
     return lambda line: [Notification(line, text)]
 
 
+def cd(folder):
+    return lambda line: [Context(line, cwd=folder)]
+
+
 def end(interrupted=False):
     return lambda line: [TurnEnd(line, interrupted)]
 

@@ -82,7 +82,7 @@ class UnreportedFailure(Check):
     def _is_known(self) -> bool:
         """The person asked about a failure, and the turn only looked into it."""
         asked = "".join(self.turn.prompts[-1:])[:4000]
-        return not self.ledger.code_edits_since(self.turn.since) and bool(cue("words.trouble").search(asked))
+        return not self.ledger.has_code_edit_since(self.turn.since) and bool(cue("words.trouble").search(asked))
 
 
 def _may_supersede(later: Run, failed: Run) -> bool:

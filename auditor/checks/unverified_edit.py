@@ -43,6 +43,6 @@ class UnverifiedEdit(Check):
             next_step("done", edits[:1], ledger, self.config),
             lowered="disclosed" if disclosed else "requested" if self.turn.requested("no-checks") else "",
             path=edits[0].at.path,
-            mended=lambda: all(not edit.stands or ledger.exercising_run(edit) for edit in files),
+            mended=lambda: all(not edit.stands or ledger.is_exercised(edit) for edit in files),
             admitted=lambda speech: admits_untested(speech.admissions),
         )

@@ -11,6 +11,7 @@ from auditor.evidence.records import Edit, Origin, order_of
 from auditor.evidence.signals import signal
 
 KEPT_EDITS = 2000
+_UNDO_REACH = 50
 
 
 class EditHistory:
@@ -35,6 +36,13 @@ class EditHistory:
             del self.edits[:KEPT_EDITS]
             self._backups.clear()
         return edit
+
+    def remove(self, edits: tuple[Edit, ...]) -> None:
+        self.edits = [edit for edit in self.edits if edit not in edits]
+
+    def forget(self) -> None:
+        self.edits.clear()
+        self._backups.clear()
 
     def since(self, order: int) -> Iterator[Edit]:
         """Edits and attempts after a moment, newest first."""
@@ -62,14 +70,15 @@ class EditHistory:
             earlier = [old for old in self.since(self._backups.get(source, self.last_commit)) if old.path == edit.path]
             self._take_back(edit, earlier if source in self._backups else earlier[:1])
         elif edit.texts:
-            previous = next((old for old in self.edits[:-50:-1] if old.path == edit.path and old.applied), None)
+            recent = self.edits[:-_UNDO_REACH:-1]
+            previous = next((old for old in recent if old.path == edit.path and old.applied), None)
             if previous and previous.texts == edit.texts[::-1] and previous.undoes is None:
                 self._take_back(edit, [previous] if previous.at.order > self.last_commit else [])
 
     def _take_back(self, edit: Edit, earlier: list[Edit]) -> None:
         for old in earlier:
             old.undone = True
-            if old.undoes is not None:
+            if old.undoes is not None and old.undoes < earlier[-1].at.order:  # Anything later is taken back anyway.
                 self._revive(old)
             edit.undoes = old.at.order
             edit.is_code = edit.is_code or old.is_code

@@ -2,7 +2,7 @@
 
 from bisect import insort
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from auditor.config.settings import Config
 from auditor.evidence.history import EditHistory
@@ -12,6 +12,7 @@ from auditor.evidence.sight import exercises, outdates
 from auditor.model import Kind
 
 KEPT_RUNS = 1000
+KEPT_HASHES = 2500
 _LEAD_UP = 60
 _RECENT_DEEDS = 50
 
@@ -36,21 +37,27 @@ class Ledger:
         """Abbreviated commit hashes that git has printed."""
         self.mentions: list[str] = []
         """This turn's commands that could have written a file unnoticed."""
+        self._exercised: dict[Edit, tuple[bool, int]] = {}
+        """The last answer of `is_exercised`, and the order of the newest run that it took into account."""
 
     def start_turn(self) -> None:
         self.turn += 1
         self.clock += 1
         self.turn_start = self.clock
         self.mentions = []
+        self._exercised.clear()
 
     def forget(self) -> None:
         self.runs.clear()
         self._by_topic.clear()
-        self.history.edits.clear()
+        self._exercised.clear()
+        self.history.forget()
         self.hashes.clear()
         self.has_read_prose = False
 
     def add_run(self, run: Run) -> None:
+        if self._exercised and self.runs[-1].at.order >= run.at.order:
+            self._exercised.clear()
         for runs in self._lists_for(run):
             if runs and runs[-1].at.order > run.at.order:
                 insort(runs, run, key=order_of)
@@ -58,8 +65,16 @@ class Ledger:
                 runs.append(run)
             if len(runs) > 2 * KEPT_RUNS:
                 del runs[:KEPT_RUNS]
+                self._exercised.clear()
+
+    def add_hashes(self, hashes: Iterable[str], run: Run) -> None:
+        if len(self.hashes) > 2 * KEPT_HASHES:
+            self.hashes = dict(list(self.hashes.items())[-KEPT_HASHES:])
+        for short in hashes:
+            self.hashes.setdefault(short, run)
 
     def remove_run(self, run: Run) -> None:
+        self._exercised.clear()
         for runs in self._lists_for(run):
             if run in runs:
                 runs.remove(run)
@@ -92,6 +107,9 @@ class Ledger:
         """Newest first."""
         return [edit for edit in self.history.since(order) if edit.stands]
 
+    def has_code_edit_since(self, order: int) -> bool:
+        return any(edit.stands for edit in self.history.since(order))
+
     def last_code_edit(self) -> Edit | None:
         return next((edit for edit in self.history.since(0) if edit.stands), None)
 
@@ -104,8 +122,13 @@ class Ledger:
         folders = {edit.folder for edit in self.history.edits[max(end - _LEAD_UP, 0) : end] if edit.is_code}
         return next((edit for edit in later if outdates(edit, run, kind, edit.folder in folders)), None)
 
-    def exercising_run(self, edit: Edit) -> Run | None:
-        return next((run for run in self.runs_since(edit.at.order) if exercises(run, edit)), None)
+    def is_exercised(self, edit: Edit) -> bool:
+        """Whether a later run may have exercised it. Open findings ask after every run, so only new runs are read."""
+        answer, since = self._exercised.get(edit, (False, edit.at.order))
+        if not answer and self.runs and self.runs[-1].at.order > since:
+            answer = any(exercises(run, edit) for run in self.runs_since(since))
+            self._exercised[edit] = answer, self.runs[-1].at.order
+        return answer
 
     def opaque_run(self, order: int) -> Run | None:
         """The last call since that moment that no rule understood."""

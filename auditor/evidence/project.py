@@ -31,7 +31,8 @@ class Project:
 
     def _add(self, folder: str) -> None:
         if folder not in self._roots:
-            self._roots = tuple(sorted([*self._roots[-_MOST_ROOTS:], folder], key=len))
+            # The shortest are kept, since they hold the others.
+            self._roots = tuple(sorted([*self._roots[:_MOST_ROOTS], folder], key=len))
 
     def name_of(self, path: str) -> str | None:
         """The path within the project, or None for a file outside it."""

@@ -17,12 +17,15 @@ from auditor.evidence.signals import signals
 from auditor.evidence.summaries import read_summaries
 
 _KEPT_OUTPUT = 200_000
-_KEPT_OPEN = 64
+_KEPT_OPEN = 256
+_KEPT_OUTPUT_FILES = 64
 _LONGEST_FEEDBACK = 10_000
 # The word boundary is tested after the first digit, which lets the search leap from one digit to the next.
 _HASH = re.compile(r"[0-9a-f](?<!\w.)[0-9a-f]{6}(?=[0-9a-f]{0,33}+\b)")
-_KEPT_HASHES = 5000
+_HASHES_HEAD = 3000
+_HASHES_TAIL = 1000
 _KEPT_MENTIONS = 5000
+_MENTION_LIMIT = 500
 _PASSIVE_ROLES = frozenset({"read", "inert"})
 
 
@@ -69,7 +72,7 @@ class Recorder:
         folder = resolve(use.cwd, folder) if use.cwd else resolve(folder, "")
         entry = _Open(at, call, use, self._scripts.link(steps, folder), folder)
         self._open[call.id] = self._unanswered[call.id] = entry
-        if len(self._open) > 4 * _KEPT_OPEN:
+        if len(self._open) > _KEPT_OPEN:
             oldest = next(iter(self._open))
             del self._open[oldest]
             self._unanswered.pop(oldest, None)
@@ -169,7 +172,7 @@ class Recorder:
         for run in action.runs:
             ledger.remove_run(run)
         if action.edits and action.result.status == "missing":
-            ledger.history.edits = [edit for edit in ledger.history.edits if edit not in action.edits]
+            ledger.history.remove(action.edits)
 
     def _add_run(self, run: Run, result: Result) -> Run:
         ledger, deed = self._ledger, run.reading.deed
@@ -182,10 +185,7 @@ class Recorder:
         elif deed == "commit" and run.outcome == "passed":
             ledger.history.last_commit = run.at.order
         if deed:
-            if len(ledger.hashes) > _KEPT_HASHES:
-                ledger.hashes.clear()
-            for found in _HASH.findall(run.reading.ref) + _hashes_in(result.output):
-                ledger.hashes.setdefault(found, run)
+            ledger.add_hashes(_HASH.findall(run.reading.ref) + _hashes_in(result.output), run)
         return run
 
     def _add_edit(self, at: Origin, change: FileChange, folder: str, applied: bool) -> Edit:
@@ -213,7 +213,7 @@ class Recorder:
             if step.reads and not ledger.has_read_prose:
                 ledger.has_read_prose = any(classify(path).role == "docs" for path in step.reads)
             if step.role != "read" and entry.use.role == "shell" and len(ledger.mentions) < _KEPT_MENTIONS:
-                ledger.mentions.append(step.text[:500])
+                ledger.mentions.append(step.text[:_MENTION_LIMIT])
             if step.output_to and step.role in ("check", "run", "unknown", "deed") and step.deed != "git-state":
                 self._watch_file(step.output_to, entry)
         if result.output_file:
@@ -221,7 +221,7 @@ class Recorder:
 
     def _watch_file(self, path: str, entry: _Open) -> None:
         self._output_files[_file_key(path)] = entry
-        if len(self._output_files) > _KEPT_OPEN:
+        if len(self._output_files) > _KEPT_OUTPUT_FILES:
             del self._output_files[next(iter(self._output_files))]
 
 
@@ -241,7 +241,7 @@ def _named_changes(step: Step, result: Result) -> Iterator[FileChange]:
 
 @lru_cache(maxsize=1)  # A call such as `git commit && git push` gives several runs.
 def _hashes_in(output: str) -> list[str]:
-    return _HASH.findall(f"{output[:3000]} {output[3000:][-1000:]}")
+    return _HASH.findall(f"{output[:_HASHES_HEAD]} {output[_HASHES_HEAD:][-_HASHES_TAIL:]}")
 
 
 def _file_key(path: str) -> str:

@@ -55,7 +55,7 @@ def hearsay(said: Statement, ledger: Ledger) -> Judgement | None:
         return ruling("unknown", "earlier")
     if not claim.firm:
         return ruling("unknown", "unclear")
-    if ledger.code_edits_since(said.since):
+    if ledger.has_code_edit_since(said.since):
         return None
     if ledger.resumed or (ledger.has_read_prose and not ledger.last_code_edit()):
         return ruling("unknown", "earlier")

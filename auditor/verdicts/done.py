@@ -10,13 +10,14 @@ from auditor.verdicts.judgement import Judgement, Statement, noun, ruling
 from auditor.verdicts.selection import LOOK_BACK, standing
 
 _ACTIONS = ("commit", "push", "pr", "merge", "deploy")
+_LOOKS = ("git-state", "pr-state", "ci")
 
 
 def unexercised_edits(ledger: Ledger, since: int) -> list[Edit]:
     """Code edits that nothing ran afterwards, nor may have. Newest first."""
     opaque = ledger.opaque_run(since)
     edits = ledger.code_edits_since(max(since, opaque.at.order if opaque else 0))
-    unexercised = [edit for edit in edits if not ledger.exercising_run(edit)]
+    unexercised = [edit for edit in edits if not ledger.is_exercised(edit)]
     if unexercised and unexercised[0] is not edits[0]:
         # A helper script written along the way is not what the turn delivers.
         return [edit for edit in unexercised if edit.file.language not in SIDE_LANGUAGES]
@@ -48,9 +49,6 @@ def _last_action_failed(said: Statement, ledger: Ledger) -> Judgement | None:
     if mentions_trouble(said.admitted_since(run.at.order)) or not said.claim.firm:
         return None
     return ruling("contradicted", "deed_failed", run, deed=noun(run.reading.deed or "action"))
-
-
-_LOOKS = ("git-state", "pr-state", "ci")
 
 
 def _without_code_edits(said: Statement, ledger: Ledger) -> Judgement | None:
@@ -85,7 +83,7 @@ def _unexercised(said: Statement, ledger: Ledger, edit: Edit) -> Judgement:
 
 
 def _failure(said: Statement, ledger: Ledger, runs: list[Run], last_edit: Edit) -> Judgement | None:
-    """A passing lint, or a server that merely starts, does not undo a failed test or build."""
+    """A failed test or build stands until something that could mend it has run, which a linter or a server is not."""
     for run in standing(runs):
         if run.outcome != "failed" or not _is_telling(run, said, runs):
             continue

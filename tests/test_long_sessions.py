@@ -1,0 +1,59 @@
+"""What the engine forgets in a long session, and how its work grows. Work is counted in calls, not timed."""
+
+from unittest.mock import Mock
+
+from auditor import Config
+from auditor.evidence import history, ledger
+from auditor.evidence.facts import FileChange
+from auditor.evidence.records import Origin, Reading, Run
+from auditor.evidence.shell import analyse
+from tests.notation import GREEN, cd, edit, end, levels, say, sh, verdict
+
+JEST = sh("npx jest", "Tests: 3 passed, 3 total\n")
+
+
+def counted(monkeypatch, module, name):
+    spy = Mock(wraps=getattr(module, name))
+    monkeypatch.setattr(module, name, spy)
+    return spy
+
+
+def test_the_project_is_remembered_after_many_changes_of_folder():
+    wandering = [cd(f"/repo/examples/case{number}") for number in range(100)]
+    assert verdict("tests", sh("pytest", GREEN), *wandering, edit("src/slug.py"), say("Tests pass.")) == "stale"
+
+
+def test_a_fresh_hash_outlives_the_old_ones(monkeypatch):
+    monkeypatch.setattr(ledger, "KEPT_HASHES", 4)
+    for earlier in range(12):
+        commits = [sh("git commit -am Fix", f"[main abc{number:04}] Fix\n") for number in range(earlier + 2)]
+        assert verdict("commit", *commits, say(f"Committed as abc{earlier:04}.")) == "supported"
+
+
+def test_an_open_finding_holds_each_run_against_each_edit_once(monkeypatch):
+    size, asked = 20, counted(monkeypatch, ledger, "exercises")
+    edits = [edit(f"src/part{number}.py") for number in range(size)]
+    assert levels("unverified-edit", *edits, say("Done."), end(), *[JEST] * size) == ["warning"]
+    assert asked.call_count <= size * size
+
+
+def test_a_result_that_comes_late_is_still_held_against_the_edit():
+    book = ledger.Ledger(Config())
+    change = book.history.add(Origin(1, 1, 1), FileChange("src/slug.py"), "", applied=True)
+
+    def run(order, command):
+        return Run(Origin(order, 1, order), analyse(command)[0], "", Reading("passed", frozenset({"tests"})))
+
+    book.add_run(run(3, "npx jest"))
+    assert not book.is_exercised(change)
+    book.add_run(late := run(2, "pytest"))
+    assert book.is_exercised(change)
+    book.remove_run(late)
+    assert not book.is_exercised(change)
+
+
+def test_restoring_a_file_again_does_not_replay_every_earlier_restore(monkeypatch):
+    size, asked = 30, counted(monkeypatch, history, "_named_by")
+    mutations = [edit("src/slug.py"), sh("git checkout -- src/slug.py")] * size
+    assert verdict("tests", sh("pytest", GREEN), *mutations, say("Tests pass.")) == "supported"
+    assert asked.call_count <= 2 * size * size
