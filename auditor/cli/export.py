@@ -10,7 +10,8 @@ from typing import Annotated
 import jsonlines
 from typer import Argument, Option
 
-from auditor.cli.writing import write_file, write_stdout
+from auditor.cli.writing import write_stdout
+from auditor.files import write_file
 from auditor.model import InputError
 from auditor.sources.exported import event_record, header_record, masked, note_record
 from auditor.sources.log import Log, open_log

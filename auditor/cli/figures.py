@@ -10,7 +10,8 @@ from typer import Exit, Option
 from auditor.cli.entry import BAD_INPUT, complain
 from auditor.cli.inputs import is_log
 from auditor.cli.language import choose_language
-from auditor.cli.writing import write_file, write_stdout
+from auditor.cli.writing import write_stdout
+from auditor.files import write_file
 from auditor.model import InputError
 from auditor.output.view import View
 from auditor.wording import Language

@@ -12,10 +12,11 @@ from auditor.batch import audit_logs
 from auditor.cli.entry import BAD_INPUT, complain
 from auditor.cli.inputs import find_logs, is_log
 from auditor.cli.language import choose_language
-from auditor.cli.writing import write_file, write_stdout
+from auditor.cli.writing import write_stdout
 from auditor.config import Config, load_config
 from auditor.config.baseline import baseline_text, read_baseline
 from auditor.config.selection import Selection, rules_named
+from auditor.files import write_file
 from auditor.model import InputError, Session
 from auditor.output import Format, receipts
 from auditor.output.text import defuse, one_line

@@ -3,14 +3,13 @@
 import json
 import os
 import re
-import stat
 import subprocess
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
+from auditor.files import write_file
 from auditor.live.clients import CLAUDE, CODEX, GEMINI, START_EVENT, Client
 from auditor.live.entries import Settings
-from auditor.live.state import replace_file
 from auditor.model import InputError
 
 Scope = Literal["project", "shared", "user"]
@@ -70,16 +69,13 @@ class SettingsFile:
 
     def save(self) -> None:
         """A file left with no settings is removed. A link stays a link."""
-        target = Path(os.path.realpath(self.path))
+        if self.settings or self.path.is_symlink():
+            write_file(str(self.path), [self.render()])
+            return
         try:
-            if not self.settings and not self.path.is_symlink():
-                self.path.unlink()
-                return
-            target.parent.mkdir(parents=True, exist_ok=True)
-            mode = stat.S_IMODE(target.stat().st_mode) if target.exists() else 0o644
-            replace_file(str(target), self.render().encode("utf-8", "backslashreplace"), mode)
+            self.path.unlink()
         except OSError as error:
-            raise InputError(str(self.path), f"cannot be written: {error.strerror}") from None
+            raise InputError(str(self.path), f"cannot remove: {error.strerror}") from None
 
     def _read(self) -> str:
         try:

@@ -12,6 +12,8 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from auditor.files import PRIVATE, replace_file
+
 VERSION = 1
 PIN_FILE = "config.json"
 KEEP_SECONDS = 30 * 24 * 3600
@@ -44,20 +46,7 @@ def read_record(path: str) -> dict[str, Any] | None:
 
 def write_record(path: str, fields: Mapping[str, object]) -> None:
     os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
-    replace_file(path, json.dumps({"version": VERSION, **fields}).encode(), mode=0o600)
-
-
-def replace_file(path: str, data: bytes, mode: int) -> None:
-    """Readers see the old content or the new, never a part."""
-    draft = f"{path}.{os.getpid()}.tmp"
-    try:
-        with open(draft, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-            file.write(data)
-        os.chmod(draft, mode)
-        os.replace(draft, path)
-    finally:
-        with suppress(OSError):
-            os.remove(draft)
+    replace_file(path, [json.dumps({"version": VERSION, **fields})], PRIVATE)
 
 
 def records_in(folder: str) -> dict[str, dict[str, Any]]:
@@ -81,7 +70,7 @@ class SessionState:
         for number in range(cap):
             with suppress(FileExistsError):
                 marker = self.path(file_name(*counter, number, agent_id))
-                os.close(os.open(marker, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
+                os.close(os.open(marker, os.O_CREAT | os.O_EXCL | os.O_WRONLY, PRIVATE))
                 return True
         return False
 

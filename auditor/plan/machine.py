@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from auditor.cli.writing import write_file
+from auditor.files import write_file
 from auditor.model import InputError
 from auditor.plan.document import Plan, read_text
 from auditor.plan.outline import Outline, PlanStep

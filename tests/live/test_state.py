@@ -44,7 +44,7 @@ def test_a_failed_write_leaves_the_old_file_and_no_draft(tmp_path, monkeypatch):
     (tmp_path / "file").write_text("old")
     monkeypatch.setattr(os, "replace", refuse)
     with pytest.raises(OSError, match="disk full"):
-        state.replace_file(str(tmp_path / "file"), b"new", 0o600)
+        state.write_record(str(tmp_path / "file"), {"text": "new"})
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"file": "old"}
 
 
