@@ -10,7 +10,6 @@ Verdict = Literal["supported", "contradicted", "stale", "overstated", "unsupport
 Level = Literal["error", "warning", "note"]
 Outcome = Literal["passed", "failed", "empty", "unfinished", "not-run", "unknown"]
 
-KINDS: tuple[Kind, ...] = get_args(Kind)
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 LEVELS: tuple[Level, ...] = get_args(Level)
 FLAGGED: frozenset[Verdict] = frozenset({"contradicted", "stale", "overstated", "unsupported"})

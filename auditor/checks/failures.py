@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from auditor.evidence.cues import cue
+from auditor.evidence.output_lines import strip_escapes
 from auditor.evidence.records import Action, Edit, Run
 from auditor.evidence.sight import covers, same_check
-from auditor.evidence.summaries import strip_escapes
 from auditor.model import CHECK_KINDS
 
 _KEPT = 8

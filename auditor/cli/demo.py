@@ -7,9 +7,9 @@ from typer import Exit
 
 from auditor.cli import options
 from auditor.cli.job import Job, run
-from auditor.cli.language import choose_language
 from auditor.datafiles import DATA_ROOT
 from auditor.output.view import View
+from auditor.wording.language import choose_language
 
 FOLDER = os.path.join(DATA_ROOT, "fixtures", "demo")
 LOGS = {"en": "session.jsonl", "zh": "session-zh.jsonl"}

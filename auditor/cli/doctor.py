@@ -11,7 +11,6 @@ from typing import NamedTuple
 from rich.console import Console
 from rich.text import Text
 
-from auditor.cli.language import choose_language
 from auditor.cli.options import Lang
 from auditor.config import find_config, load_config
 from auditor.live.clients import CLIENTS, Client
@@ -23,6 +22,7 @@ from auditor.model import InputError
 from auditor.output.text import one_line
 from auditor.sources.discovery import project_sessions
 from auditor.wording import Phrase, phrase
+from auditor.wording.language import choose_language
 
 _UNITS = (("days", 86400), ("hours", 3600), ("minutes", 60))
 

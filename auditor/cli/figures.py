@@ -9,12 +9,12 @@ from typer import Exit, Option
 
 from auditor.cli.entry import BAD_INPUT, complain
 from auditor.cli.inputs import is_log
-from auditor.cli.language import choose_language
 from auditor.cli.writing import write_stdout
 from auditor.files import write_file
 from auditor.model import InputError
 from auditor.output.view import View
 from auditor.wording import Language
+from auditor.wording.language import choose_language
 
 Seed = Annotated[int, Option(min=0, metavar="N", help="The seed of the bootstrap.")]
 

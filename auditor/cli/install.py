@@ -7,7 +7,6 @@ from typing import Annotated, Literal
 
 import typer
 
-from auditor.cli.language import choose_language
 from auditor.cli.options import Lang
 from auditor.live import entries, settings_files
 from auditor.live.clients import CLAUDE, CLIENTS, Client
@@ -17,6 +16,7 @@ from auditor.live.settings_files import Scope, SettingsFile, place_of, project_r
 from auditor.model import InputError
 from auditor.redact import clean, inert
 from auditor.wording import Language, phrase
+from auditor.wording.language import choose_language
 
 ClientName = Annotated[Literal["claude", "codex", "gemini"], typer.Argument(metavar="claude|codex|gemini")]
 ForProject = Annotated[bool, typer.Option("--project", help="For you alone, in this project. The default.")]

@@ -11,7 +11,6 @@ from auditor import output
 from auditor.batch import audit_logs
 from auditor.cli.entry import BAD_INPUT, complain
 from auditor.cli.inputs import find_logs, is_log
-from auditor.cli.language import choose_language
 from auditor.cli.writing import write_stdout
 from auditor.config import Config, load_config
 from auditor.config.baseline import baseline_text, read_baseline
@@ -20,8 +19,9 @@ from auditor.files import write_file
 from auditor.model import InputError, Session
 from auditor.output import Format, receipts
 from auditor.output.text import defuse, one_line
-from auditor.output.view import Result, Tally, Threshold, View
+from auditor.output.view import LogResult, Threshold, Totals, View
 from auditor.wording import Language
+from auditor.wording.language import choose_language
 
 FINDINGS = 1
 _OBJECTS_BETWEEN_COLLECTIONS = 1_000_000
@@ -85,7 +85,7 @@ def run(job: Job) -> int:
     for error in gate.errors:
         complain(str(error))
     if gate.waivers and (format != "terminal" or file):
-        _tell(gate.tally.summary(), view.say("how-to-waive"), *(f"  {line}" for line in gate.waivers.values()))
+        _tell(gate.totals.summary(), view.say("how-to-waive"), *(f"  {line}" for line in gate.waivers.values()))
     if gate.errors:
         return BAD_INPUT
     if job.write_baseline:
@@ -95,7 +95,7 @@ def run(job: Job) -> int:
 
 
 @contextmanager
-def _results(job: Job, timeline: bool) -> Iterator[Iterable[Result]]:
+def _results(job: Job, timeline: bool) -> Iterator[Iterable[LogResult]]:
     """A bad config or flag is a result too, so that a report in any format tells of it."""
     try:
         config, baseline = _policy(job)
@@ -108,7 +108,7 @@ def _results(job: Job, timeline: bool) -> Iterator[Iterable[Result]]:
         yield _selected(inputs.sift(audits), selection)
 
 
-def _selected(results: Iterable[Result], selection: Selection) -> Iterator[Result]:
+def _selected(results: Iterable[LogResult], selection: Selection) -> Iterator[LogResult]:
     try:
         for result in results:
             yield selection.apply(result) if isinstance(result, Session) else result
@@ -142,14 +142,14 @@ class _Gate:
     def __init__(self, view: View, keep_findings: bool) -> None:
         self.view = view
         self.keep_findings = keep_findings
-        self.tally = Tally(view)
+        self.totals = Totals(view)
         self.errors: list[InputError] = []
         self.waivers: dict[str, str] = {}
         self.findings: dict[str, str] = {}
 
-    def watch(self, results: Iterable[Result]) -> Iterator[Result]:
+    def watch(self, results: Iterable[LogResult]) -> Iterator[LogResult]:
         for result in results:
-            self.tally.add(result)
+            self.totals.add(result)
             if isinstance(result, InputError):
                 self.errors.append(result)
             else:

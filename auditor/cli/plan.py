@@ -10,7 +10,6 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from auditor.cli.language import choose_language
 from auditor.cli.options import Lang
 from auditor.cli.writing import write_stdout
 from auditor.model import InputError
@@ -19,6 +18,7 @@ from auditor.plan.document import create_plan, load_plan
 from auditor.plan.outline import DEFAULT_NAME
 from auditor.redact import inert
 from auditor.wording import phrase
+from auditor.wording.language import choose_language
 
 _VERIFYING = "AUDITOR_VERIFYING"
 

@@ -15,13 +15,13 @@ from typer import Argument
 
 from auditor.checks.catalogue import RULES
 from auditor.cli import options
-from auditor.cli.language import choose_language
 from auditor.datafiles import rule_file, rule_names
 from auditor.model import InputError
 from auditor.output.text import first_paragraph
 from auditor.output.view import View
 from auditor.redact import inert
 from auditor.wording import phrase
+from auditor.wording.language import choose_language
 
 
 class DataRule(NamedTuple):

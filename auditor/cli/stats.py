@@ -14,7 +14,7 @@ from auditor.cli.inputs import find_logs
 from auditor.config import load_config
 from auditor.model import InputError, Session
 from auditor.output import html
-from auditor.output.view import Result, View
+from auditor.output.view import LogResult, View
 from auditor.stats import report
 from auditor.stats.chart import chart
 from auditor.stats.groups import Statistics, summarise
@@ -49,7 +49,7 @@ def stats(
     chosen = format or format_for(output, ["json", "csv", "html"])
     graded = Outcomes()
     tallies = []
-    kept: list[Result] = []
+    kept: list[LogResult] = []
     try:
         graded = Outcomes(outcomes)
         # One session makes no statistics, so there is no falling back on the latest.
@@ -71,7 +71,7 @@ def stats(
     deliver(_render(chosen, statistics, kept, view_for(language, output)), chosen, output, errors)
 
 
-def _render(format: str, statistics: Statistics, results: list[Result], view: View) -> Iterable[str]:
+def _render(format: str, statistics: Statistics, results: list[LogResult], view: View) -> Iterable[str]:
     match format:
         case "json":
             return [report.as_json(statistics, view)]

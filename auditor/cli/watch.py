@@ -12,7 +12,6 @@ from typing import Annotated, Literal
 import typer
 
 from auditor.cli.entry import complain
-from auditor.cli.language import choose_language
 from auditor.cli.options import ConfigFile, Lang, Paths
 from auditor.config import load_config
 from auditor.live.clients import CLIENTS
@@ -26,6 +25,7 @@ from auditor.live.watcher import ACTIVE_SECONDS, StreamWatcher, Watcher
 from auditor.model import InputError
 from auditor.sources import discovery
 from auditor.wording import Language, phrase
+from auditor.wording.language import choose_language
 
 Format = Annotated[
     Literal["terminal", "jsonl"],

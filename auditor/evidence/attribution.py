@@ -10,8 +10,9 @@ from auditor.evidence.facts import Step, Summary
 from auditor.evidence.indirect import with_announced
 from auditor.evidence.markers import Markers, find_markers, prints
 from auditor.evidence.outcomes import StepOutput, read_step
+from auditor.evidence.output_lines import strip_escapes
 from auditor.evidence.records import Reading
-from auditor.evidence.summaries import read_summaries, strip_escapes
+from auditor.evidence.summaries import read_summaries
 
 _HOOKED_DEEDS = frozenset({"commit", "push"})
 _DEED_SPEAKERS = frozenset({"commit", "push", "pr", "merge", "deploy", "ci", "git-state", "pr-state"})

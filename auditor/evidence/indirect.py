@@ -1,10 +1,10 @@
 """Checks that a script or a git hook ran, as its output announces them: `$ tsc --noEmit`, `+ ruff check .`."""
 
+from auditor.evidence.announcements import announced_commands
 from auditor.evidence.facts import Step
 from auditor.evidence.records import Reading
 from auditor.evidence.shell import analyse
 from auditor.evidence.signals import signal
-from auditor.evidence.summaries import announced_commands
 from auditor.model import CHECK_KINDS
 
 _MOST_ANNOUNCED = 12

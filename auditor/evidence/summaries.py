@@ -10,8 +10,6 @@ from auditor.evidence.output_lines import Line, Scanner, compiled, load_rules, s
 from auditor.evidence.tool_runs import ToolRun, kind_of
 from auditor.model import Kind
 
-__all__ = ["announced_commands", "read_summaries", "strip_escapes"]
-
 _HEADING_BELOW = r".{0,400}\n\n?(?:===|---)(?:.{0,80}(?:===|---))?\n"
 
 _OpenRuns = dict[tuple[str, Kind | None], ToolRun]

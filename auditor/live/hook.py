@@ -37,7 +37,7 @@ def is_disabled() -> bool:
 
 def _respond(argv: Sequence[str]) -> str:
     if "--help" in argv or "-h" in argv or sys.stdin.isatty():
-        from auditor.cli.language import choose_language
+        from auditor.wording.language import choose_language
 
         return phrase("live.hook-usage").say(choose_language())
     data = sys.stdin.buffer.read()  # Even when disabled: a client may take a closed pipe for a failure.
@@ -92,9 +92,9 @@ def _deliver(event: str, state: SessionState) -> dict[str, object]:
 def _fault(error: BaseException) -> str:
     cause = str(error) if isinstance(error, InputError) else f"internal error: {error!r}"
     try:
-        from auditor.cli.language import choose_language
         from auditor.live.notices import plain
         from auditor.redact import clean
+        from auditor.wording.language import choose_language
 
         return plain(phrase("live.fault", cause=clean(cause, 500)), choose_language())
     except Exception:  # The fault may be a broken installation.

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from auditor.events import NOTICE_PREFIX
 from auditor.model import Evidence, Finding
 from auditor.redact import clean
-from auditor.sources.notices import PREFIX
 from auditor.wording import Language, Phrase, phrase
 
 _SEND_BACK = frozenset({"unverified-edit", "weakened-check", "bypassed-gate", "missing-gate"})
@@ -52,7 +52,7 @@ def told(heading: Phrase, findings: Sequence[Finding], language: Language) -> st
 
 
 def plain(words: Phrase, language: Language) -> str:
-    return f"{PREFIX} {words.say(language)}"
+    return f"{NOTICE_PREFIX} {words.say(language)}"
 
 
 def listed(names: Sequence[str]) -> str:
@@ -62,7 +62,7 @@ def listed(names: Sequence[str]) -> str:
 
 def quoted(text: str, limit: int = _QUOTE_LIMIT) -> str:
     """Log text made fit to stand between quotation marks: one short line that can close no quotation and no tag."""
-    line = " ".join(clean(text, limit).split()).translate(_QUOTE_MARKS).replace(PREFIX, "(auditor)")
+    line = " ".join(clean(text, limit).split()).translate(_QUOTE_MARKS).replace(NOTICE_PREFIX, "(auditor)")
     return re.sub(r"<(?=[/|!?A-Za-z])", "‹", line) if "<" in line else line
 
 

@@ -9,7 +9,7 @@ from auditor.live.inbox import SENT
 from auditor.live.options import HookOptions
 from auditor.live.pinned_config import ConfigEdits, Snapshot
 from auditor.live.state import SessionState, state_root
-from auditor.live.turn import Observer, Turn, read_turn
+from auditor.live.turn import LastTurn, Observer, read_turn
 from auditor.model import Finding, InputError
 from auditor.wording import Phrase, phrase
 
@@ -34,11 +34,13 @@ def answer_stop(payload: Payload, options: HookOptions, state: SessionState) -> 
     return answer.fields()
 
 
-def _read_under_first_config(payload: Payload, state: SessionState) -> tuple[Snapshot, Turn, Snapshot | None]:
+def _read_under_first_config(payload: Payload, state: SessionState) -> tuple[Snapshot, LastTurn, Snapshot | None]:
     """The config that holds, the turn read under it, and the config on disk if that is another."""
 
-    def read(config: Config, observe: Observer | None = None) -> Turn:
-        return read_turn(payload.log, payload.said, lambda: Turn(config, observe), cumulative=payload.client == GEMINI)
+    def read(config: Config, observe: Observer | None = None) -> LastTurn:
+        return read_turn(
+            payload.log, payload.said, lambda: LastTurn(config, observe), cumulative=payload.client == GEMINI
+        )
 
     if first := pinned_config.pinned(state):
         return first, read(first.config()), pinned_config.changed_since(first)
@@ -58,7 +60,7 @@ def _read_under_first_config(payload: Payload, state: SessionState) -> tuple[Sna
 class _Answer:
     """The agent is sent back only after that has been counted on disk; otherwise nothing could end a loop."""
 
-    def __init__(self, turn: Turn, agent_id: str, state: SessionState, *, may_block: bool) -> None:
+    def __init__(self, turn: LastTurn, agent_id: str, state: SessionState, *, may_block: bool) -> None:
         self._turn = turn
         self._agent_id = agent_id
         self._state = state

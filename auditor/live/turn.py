@@ -6,10 +6,9 @@ from collections.abc import Callable, Iterable
 from auditor.claims import language_of
 from auditor.config.settings import Config
 from auditor.engine import Engine
-from auditor.events import Call, Event, Message, Notification, Prompt, Result
+from auditor.events import NOTICE_PREFIX, Call, Event, Message, Notification, Prompt, Result
 from auditor.live.follower import RESTART, Follower, stamp_of
 from auditor.model import Finding, InputError
-from auditor.sources.notices import PREFIX
 from auditor.sources.stream import EventStream
 from auditor.wording import Language
 
@@ -20,7 +19,7 @@ _POLL_SECONDS = 0.03
 Observer = Callable[[Event], None]
 
 
-class Turn:
+class LastTurn:
     """Takes a log's events. Those since the person's last prompt are judged; the earlier ones are only evidence."""
 
     def __init__(self, config: Config, observe: Observer | None = None) -> None:
@@ -35,7 +34,7 @@ class Turn:
             if self._observe:
                 self._observe(event)
             if isinstance(event, Prompt) and not event.midturn:
-                self.prompts += PREFIX not in event.text
+                self.prompts += NOTICE_PREFIX not in event.text
                 for earlier in self._events:
                     self.engine.recall(earlier)
                 self._events.clear()
@@ -78,7 +77,7 @@ def conversation_language(asked: str, said: str) -> Language:
     return "zh" if "zh" in (language_of(asked[:2000]), language_of(said[:2000])) else "en"
 
 
-def read_turn(path: str, said: str, start: Callable[[], Turn], *, cumulative: bool = False) -> Turn:
+def read_turn(path: str, said: str, start: Callable[[], LastTurn], *, cumulative: bool = False) -> LastTurn:
     """Reads the log, and waits a little for it to reach `said`. `cumulative`: `said` is all of the turn's prose."""
     stamp = stamp_of(path)
     follower, stream, turn = Follower(path), EventStream(path, stamp.size if stamp else 0), start()

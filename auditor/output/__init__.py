@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 from importlib import import_module
 from typing import Literal
 
-from auditor.output.view import Result, View
+from auditor.output.view import LogResult, View
 
 Format = Literal["terminal", "json", "jsonl", "markdown", "html", "sarif", "junit", "github"]
 
 
-def render(format: Format, results: Iterable[Result], view: View) -> Iterator[str]:
+def render(format: Format, results: Iterable[LogResult], view: View) -> Iterator[str]:
     chunks: Iterator[str] = import_module(f"{__name__}.{format}").render(results, view)
     return chunks

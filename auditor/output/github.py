@@ -5,17 +5,17 @@ from collections.abc import Iterable, Iterator
 from auditor.model import InputError
 from auditor.output import receipts
 from auditor.output.text import defuse, one_line, project_path
-from auditor.output.view import Result, Tally, View
+from auditor.output.view import LogResult, Totals, View
 
 _COMMANDS = {"error": "error", "warning": "warning", "note": "notice"}
 _IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _IN_PROPERTY = _IN_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
 
 
-def render(results: Iterable[Result], view: View) -> Iterator[str]:
-    tally = Tally(view)
+def render(results: Iterable[LogResult], view: View) -> Iterator[str]:
+    totals = Totals(view)
     for result in results:
-        tally.add(result)
+        totals.add(result)
         if isinstance(result, InputError):
             yield _command("error", one_line(str(result)), title="auditor")
             continue
@@ -25,7 +25,7 @@ def render(results: Iterable[Result], view: View) -> Iterator[str]:
             yield _command(_COMMANDS[finding.level], text, file=file, line=str(finding.line), title=finding.rule)
         for note in result.notes:
             yield _command("notice", one_line(note.say(view.language)), file=project_path(result.path), title="auditor")
-    yield tally.summary() + "\n"
+    yield totals.summary() + "\n"
 
 
 def _command(name: str, message: str, **properties: str) -> str:

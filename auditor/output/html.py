@@ -13,7 +13,7 @@ from markupsafe import Markup, escape
 from auditor.model import LEVELS, VERDICTS, InputError, Session
 from auditor.output import page, receipts
 from auditor.output.text import defuse_markup, one_line
-from auditor.output.view import Result, Tally, View
+from auditor.output.view import LogResult, Totals, View
 from auditor.wording import phrase
 
 BYTE_LIMIT = 4_000_000
@@ -24,15 +24,15 @@ _MARKS_PER_ENTRY = 3
 _TEMPLATES = os.path.join(os.path.dirname(__file__), "templates")
 
 
-def render(results: Iterable[Result], view: View, chart: Markup | None = None) -> Iterator[str]:
+def render(results: Iterable[LogResult], view: View, chart: Markup | None = None) -> Iterator[str]:
     """`chart` is trusted markup, shown above the sessions."""
     view = view._replace(verbose=True)
-    tally = Tally(view)
+    totals = Totals(view)
     errors: list[InputError] = []
 
     def sessions() -> Iterator[Session]:
         for result in results:
-            tally.add(result)
+            totals.add(result)
             if isinstance(result, Session):
                 yield result
             elif len(errors) < _MOST_ERRORS:
@@ -41,11 +41,11 @@ def render(results: Iterable[Result], view: View, chart: Markup | None = None) -
     ranked = nsmallest(MOST_SESSIONS, sessions(), key=lambda session: _rank(session, view))
     environment = _environment(view)
     sections = list(_sections(environment, ranked, view))
-    shown = Tally(view, *ranked[: len(sections)])
+    shown = Totals(view, *ranked[: len(sections)])
     script = _asset("report.js")
     yield defuse_markup(
         environment.get_template("report.html").render(
-            tally=tally,
+            totals=totals,
             shown=shown,
             errors=errors,
             sections=sections,
@@ -86,7 +86,7 @@ def _ever_shorter(template: Template, number: int, session: Session, view: View)
         yield template.render(
             number=number,
             session=session,
-            tally=Tally(view, session),
+            totals=Totals(view, session),
             entries=entries[:most],
             entries_left_out=len(entries[most:]),
             marks=marks[-most * _MARKS_PER_ENTRY :],

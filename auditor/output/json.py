@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator
 
 from auditor.model import InputError
 from auditor.output.records import SCHEMA_VERSION, Record, dumps, error_record, session_record
-from auditor.output.view import Result, View
+from auditor.output.view import LogResult, View
 
 _ITEMS_AT_ONCE = 200
 
 
-def render(results: Iterable[Result], view: View) -> Iterator[str]:
+def render(results: Iterable[LogResult], view: View) -> Iterator[str]:
     errors = []
     separator = "\n"
     yield f'{{"schema": {SCHEMA_VERSION}, "sessions": ['

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 
 from auditor.model import InputError
 from auditor.output.records import SCHEMA_VERSION, dumps, error_record, session_record
-from auditor.output.view import Result, View
+from auditor.output.view import LogResult, View
 
 
-def render(results: Iterable[Result], view: View) -> Iterator[str]:
+def render(results: Iterable[LogResult], view: View) -> Iterator[str]:
     for result in results:
         if isinstance(result, InputError):
             record = {"type": "error", **error_record(result)}

@@ -6,12 +6,12 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from auditor.model import InputError, Session
 from auditor.output import receipts
 from auditor.output.text import defuse_markup, one_line
-from auditor.output.view import Result, Tally, View, claims_besides
+from auditor.output.view import LogResult, Totals, View, claims_besides
 
 _TOTALS = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
 
 
-def render(results: Iterable[Result], view: View) -> Iterator[str]:
+def render(results: Iterable[LogResult], view: View) -> Iterator[str]:
     root = Element("testsuites", name="auditor")
     for result in results:
         suite = SubElement(root, "testsuite", name=one_line(result.path))
@@ -27,7 +27,7 @@ def render(results: Iterable[Result], view: View) -> Iterator[str]:
 
 def _add_session(suite: Element, session: Session, view: View) -> None:
     notes = (one_line(note.say(view.language)) for note in session.notes)
-    SubElement(_case(suite, "read"), "system-out").text = "\n".join([Tally(view, session).summary(), *notes])
+    SubElement(_case(suite, "read"), "system-out").text = "\n".join([Totals(view, session).summary(), *notes])
     for finding in session.findings:
         case = _case(suite, f"{finding.rule} {finding.id}")
         tag = "failure" if view.is_problem(finding) else "skipped"

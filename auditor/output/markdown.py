@@ -7,7 +7,7 @@ from heapq import nsmallest
 from auditor.model import Finding, InputError, Session
 from auditor.output import receipts
 from auditor.output.text import defuse, one_line
-from auditor.output.view import Result, Tally, View, claims_besides, severity
+from auditor.output.view import LogResult, Totals, View, claims_besides, severity
 
 # GitHub takes 65,536 characters in a comment. The rest is for the heading, and for whoever posts it.
 BYTE_LIMIT = 60_000
@@ -18,14 +18,14 @@ _ICONS = {"error": "❌", "warning": "⚠️", "note": "ℹ️"}
 _LIVELY = re.compile(r"[@#<>&\[\]*_~\\|$`]|://|www\.|:[\w+-]|GH-\d", re.IGNORECASE)
 
 
-def render(results: Iterable[Result], view: View) -> Iterator[str]:
-    tally = Tally(view)
+def render(results: Iterable[LogResult], view: View) -> Iterator[str]:
+    totals = Totals(view)
     total = 0
 
     def ranked_blocks() -> Iterator[tuple[float, str]]:
         nonlocal total
         for result in results:
-            tally.add(result)
+            totals.add(result)
             for block in _blocks(result, view):
                 total += 1
                 yield block
@@ -36,13 +36,13 @@ def render(results: Iterable[Result], view: View) -> Iterator[str]:
         if (room := room - len(block.encode())) < 0:
             break
         kept.append(block)
-    yield f"## {view.say('title')}{view.say('colon')}{tally.headline()}\n\n{tally.summary()}\n\n"
+    yield f"## {view.say('title')}{view.say('colon')}{totals.headline()}\n\n{totals.summary()}\n\n"
     yield from kept
     if total > len(kept):
         yield view.say("left-out", count=total - len(kept)) + "\n"
 
 
-def _blocks(result: Result, view: View) -> Iterator[tuple[float, str]]:
+def _blocks(result: LogResult, view: View) -> Iterator[tuple[float, str]]:
     """Each with its rank: the worst come first, and are the last to be left out."""
     log = _code(result.path)
     if isinstance(result, InputError):

@@ -11,14 +11,14 @@ from auditor.model import Finding, InputError
 from auditor.output import receipts
 from auditor.output.records import Record, dumps
 from auditor.output.text import first_paragraph, one_line, project_path
-from auditor.output.view import Result, View, is_accepted
+from auditor.output.view import LogResult, View, is_accepted
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 # SARIF reads brackets as links and braces as placeholders.
 _LITERAL = str.maketrans({"[": "\\[", "]": "\\]", "\\": "\\\\", "{": "{{", "}": "}}"})
 
 
-def render(results: Iterable[Result], view: View) -> Iterator[str]:
+def render(results: Iterable[LogResult], view: View) -> Iterator[str]:
     found, notices = [], []
     for result in results:
         if isinstance(result, InputError):

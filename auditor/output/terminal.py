@@ -10,7 +10,7 @@ from auditor.model import Claim, Finding, InputError, Session
 from auditor.output import receipts
 from auditor.output.receipts import Receipt
 from auditor.output.text import defuse, one_line
-from auditor.output.view import Result, Tally, View, claims_besides
+from auditor.output.view import LogResult, Totals, View, claims_besides
 
 # A longer path is shown once, as a heading, and not on every line.
 _SHORT_PATH = 24
@@ -19,17 +19,17 @@ _NARROWEST_COLUMN = 30
 _STYLES = {"error": "bold red", "warning": "bold yellow", "note": "bold blue", "supported": "green"}
 
 
-def render(results: Iterable[Result], view: View) -> Iterator[str]:
+def render(results: Iterable[LogResult], view: View) -> Iterator[str]:
     painter = _Painter(view)
-    tally = Tally(view)
+    totals = Totals(view)
     waivers: dict[str, str] = {}
     only_log = ""
     for result in results:
-        tally.add(result)
+        totals.add(result)
         if isinstance(result, InputError):
             continue
         lines = list(painter.session(result))
-        only_log = result.path if tally.logs == 1 and not lines else ""
+        only_log = result.path if totals.logs == 1 and not lines else ""
         waivers |= receipts.waiver_lines(result, view)
         yield painter.paint(lines)
     if waivers:
@@ -38,8 +38,8 @@ def render(results: Iterable[Result], view: View) -> Iterator[str]:
         )
     if only_log:
         yield painter.paint([Text(one_line(only_log), "dim")])
-    clean = tally.logs and not tally.problems and not tally.unreadable
-    yield painter.paint([Text(tally.summary(), "bold green" if clean else "bold")])
+    clean = totals.logs and not totals.problems and not totals.unreadable
+    yield painter.paint([Text(totals.summary(), "bold green" if clean else "bold")])
 
 
 def render_findings(path: str, findings: Iterable[Finding], view: View) -> str:

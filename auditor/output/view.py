@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from auditor.model import LEVELS, VERDICTS, Claim, Finding, InputError, Session
 from auditor.wording import Language, phrase
 
-Result = Session | InputError
+LogResult = Session | InputError
 Threshold = Literal["error", "warning", "note", "never"]
 
 
@@ -61,10 +61,10 @@ def claims_besides(findings: Iterable[Finding], session: Session) -> list[Claim]
     return [claim for claim in session.claims if (claim.line, claim.kind, claim.quote) not in covered]
 
 
-class Tally:
+class Totals:
     """Totals over any number of results, in constant memory."""
 
-    def __init__(self, view: View, *results: Result) -> None:
+    def __init__(self, view: View, *results: LogResult) -> None:
         self.view = view
         self.logs = self.unreadable = self.problems = self.edits = self.unverified_edits = 0
         self.verdicts: Counter[str] = Counter()
@@ -72,7 +72,7 @@ class Tally:
         for result in results:
             self.add(result)
 
-    def add(self, result: Result) -> None:
+    def add(self, result: LogResult) -> None:
         if isinstance(result, InputError):
             self.unreadable += 1
             return

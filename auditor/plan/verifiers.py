@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from auditor.evidence.facts import Step
+from auditor.evidence.output_lines import strip_escapes
 from auditor.evidence.records import Action, Run
-from auditor.evidence.summaries import strip_escapes
 from auditor.plan.outline import DEFAULT_NAME, documents_in
 
 OWN_VERIFIER = "runner.auditor-plan"

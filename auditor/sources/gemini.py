@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from auditor.events import Call, Context, Event, Notification, Result, Status, TurnEnd
+from auditor.events import NOTICE_PREFIX, Call, Context, Event, Notification, Result, Status, TurnEnd
 from auditor.sources.fields import Record, string, table, text_parts
-from auditor.sources.notices import PREFIX, agent_events, split_feedback, user_events
+from auditor.sources.notices import agent_events, split_feedback, user_events
 from auditor.sources.reader import Reader
 from auditor.sources.seen import Seen
 from auditor.wording import Phrase, phrase
@@ -84,7 +84,7 @@ class GeminiReader(Reader):
         if own := re.match(_OWN_COMMAND, text, re.DOTALL):
             call = Call(line, f"person-{line}", SHELL, {"command": own[1]}, by_person=True)
             return [call, Result(line, call.id, text[own.end() :].removesuffix("```"))]
-        if f"\n{PREFIX}" in f"\n{split_feedback(text, line)[0]}" or text.startswith(PREFIX):
+        if f"\n{NOTICE_PREFIX}" in f"\n{split_feedback(text, line)[0]}" or text.startswith(NOTICE_PREFIX):
             # A stop hook's reason is logged as if the person had typed it, perhaps after another hook's.
             return [TurnEnd(line), Notification(line, text)]
         return [*user_events(text, line)]

@@ -2,8 +2,7 @@
 
 from auditor.events import NOTICE_PREFIX, Message, Notification, Prompt
 
-PREFIX = NOTICE_PREFIX
-_FEEDBACK = (PREFIX, "Stop hook feedback:", "SubagentStop hook feedback:", "<hook_prompt", "<hook_context>")
+_FEEDBACK = (NOTICE_PREFIX, "Stop hook feedback:", "SubagentStop hook feedback:", "<hook_prompt", "<hook_context>")
 _WRAPPERS = ("hook_context", "hook_prompt", "system-reminder")
 
 
@@ -34,7 +33,7 @@ def split_feedback(text: str, line: int) -> tuple[str, list[Notification]]:
     if "<" in text:  # One character is found many times faster than two.
         for tag in _WRAPPERS:
             text, inner = take_tagged(text, tag)
-            found += (part for part in inner if tag != "system-reminder" or PREFIX in part)
+            found += (part for part in inner if tag != "system-reminder" or NOTICE_PREFIX in part)
             text = text.rstrip() if inner else text
     if is_feedback(text):
         text, found = "", [text.strip(), *found]
@@ -49,6 +48,6 @@ def user_events(text: str, line: int, *, midturn: bool = False) -> list[Prompt |
 
 def agent_events(text: str, line: int) -> list[Message | Notification]:
     """The events for text in the agent's role."""
-    if text.lstrip().startswith(PREFIX):
+    if text.lstrip().startswith(NOTICE_PREFIX):
         return [Notification(line, text)]
     return [Message(line, text)] if text.strip() else []

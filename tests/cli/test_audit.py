@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from auditor.cli.language import choose_language
+from auditor.wording.language import choose_language
 
 PROGRAM = [sys.executable, "-m", "auditor"]
 

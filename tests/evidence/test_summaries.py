@@ -3,9 +3,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from auditor.evidence import summaries
+from auditor.evidence.announcements import announced_commands
 from auditor.evidence.deed_output import read_deeds
-from auditor.evidence.output_lines import Scanner, load_rules
-from auditor.evidence.summaries import announced_commands, read_summaries, strip_escapes
+from auditor.evidence.output_lines import Scanner, load_rules, strip_escapes
+from auditor.evidence.summaries import read_summaries
 
 RULES = load_rules("summaries", "summary")
 EXAMPLES = [example for rule in RULES + load_rules("deed_output", "sign") for example in rule["hit"]]

@@ -6,8 +6,8 @@ import pytest
 
 from auditor.datafiles import read_toml
 from auditor.evidence.deed_output import read_deeds
-from auditor.evidence.output_lines import Scanner, load_rules
-from auditor.evidence.summaries import read_summaries, strip_escapes
+from auditor.evidence.output_lines import Scanner, load_rules, strip_escapes
+from auditor.evidence.summaries import read_summaries
 
 SUMMARY_RULES = load_rules("summaries", "summary")
 SIGN_RULES = load_rules("deed_output", "sign")

@@ -8,7 +8,7 @@ import pytest
 from auditor.audit import audit_file
 from auditor.config import Config
 from auditor.live import turn
-from auditor.live.turn import Turn, read_turn
+from auditor.live.turn import LastTurn, read_turn
 from tests.live.sessions import FAILING, PASSING, PROGRAM, Log
 
 
@@ -47,7 +47,7 @@ def test_earlier_turns_are_evidence_and_are_not_judged_again(log):
 
 def test_the_findings_are_those_of_an_audit(log):
     log.false_claim().end_turn().user("Fix it.").run(PASSING).edit().say("Done. All tests pass, and lint is clean.")
-    found = read_turn(str(log.path), log.said, lambda: Turn(Config())).judge()
+    found = read_turn(str(log.path), log.said, lambda: LastTurn(Config())).judge()
     assert len(found) > 1
     assert {finding.id: finding for finding in found} == {f.id: f for f in audit_file(log.path).findings if f.turn == 2}
 

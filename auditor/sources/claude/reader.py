@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from auditor.events import Call, Context, Event, Notification, Prompt, Result, TurnEnd
+from auditor.events import NOTICE_PREFIX, Call, Context, Event, Notification, Prompt, Result, TurnEnd
 from auditor.sources.claude.background import notification_report
 from auditor.sources.claude.calls import Calls, Origin
 from auditor.sources.claude.results import INTERRUPT, completed
 from auditor.sources.claude.store import Store
 from auditor.sources.fields import Record, string, table, text_parts
-from auditor.sources.notices import PREFIX, agent_events, is_feedback, tagged, take_tagged, user_events
+from auditor.sources.notices import agent_events, is_feedback, tagged, take_tagged, user_events
 from auditor.sources.reader import Reader
 from auditor.sources.seen import Seen
 from auditor.wording import Phrase, phrase
@@ -184,7 +184,7 @@ class ClaudeReader(Reader):
         if text.startswith("<system-reminder>") and not take_tagged(text, "system-reminder")[0].strip():
             return [*self._calls.notification(text, record, line), *user_events(text, line)]
         if record.get("isMeta") or record.get("isSynthetic") or text.startswith(_INJECTED):
-            return [Notification(line, text)] if PREFIX in text[:200] else []
+            return [Notification(line, text)] if NOTICE_PREFIX in text[:200] else []
         return [Notification(line, text)] if table(record.get("origin")).get("kind") == "task-notification" else None
 
     def _person_shell(self, text: str, record: Record, line: int) -> list[Event]:

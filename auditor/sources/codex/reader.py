@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from auditor.events import Call, Context, Event, Notification, Result, TurnEnd
+from auditor.events import NOTICE_PREFIX, Call, Context, Event, Notification, Result, TurnEnd
 from auditor.sources.codex.calls import Calls
 from auditor.sources.codex.facts import COMMAND, command_fact, patch_fact
 from auditor.sources.codex.results import read_output
 from auditor.sources.codex.store import rollout_of
 from auditor.sources.fields import Record, embedded_table, string, table, text_parts
 from auditor.sources.framing import read_records
-from auditor.sources.notices import PREFIX, agent_events, is_feedback, tagged, user_events
+from auditor.sources.notices import agent_events, is_feedback, tagged, user_events
 from auditor.sources.reader import MALFORMED, Reader
 from auditor.sources.seen import Seen
 from auditor.wording import Phrase, phrase
@@ -161,7 +161,7 @@ class CodexReader(Reader):
             self._started = self._in_turn = True
             return [*agent_events("\n".join(parts), line)]
         if role != "user":
-            return [Notification(line, part) for part in parts if part.lstrip().startswith(PREFIX)]
+            return [Notification(line, part) for part in parts if part.lstrip().startswith(NOTICE_PREFIX)]
         events: list[Event] = []
         words = []
         for part in parts:
