@@ -23,6 +23,15 @@ def rule_file(name: str) -> dict[str, Any]:
     return read_toml(os.path.join(RULES_ROOT, f"{name}.toml"))
 
 
+def rule_entry(file: str, table: str, rule_id: str) -> dict[str, Any]:
+    """Raises `KeyError` for an id that the file lacks, so that a misspelt name cannot turn a rule off."""
+    entries: list[dict[str, Any]] = rule_file(file)[table]
+    for entry in entries:
+        if entry["id"] == rule_id:
+            return entry
+    raise KeyError(f"rules/{file}.toml has no {rule_id}")
+
+
 def rule_names(folder: str = "") -> list[str]:
     """The rule files in and below a folder of rules/, as `rule_file` takes them."""
     return sorted(

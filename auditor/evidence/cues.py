@@ -3,11 +3,10 @@
 import re
 from functools import cache
 
-from auditor.datafiles import rule_file
+from auditor.datafiles import rule_entry
 
 
 @cache
 def cue(name: str) -> re.Pattern[str]:
-    entries = rule_file(f"conduct/{name.partition('.')[0]}")["cue"]
-    pattern = next(entry["pattern"] for entry in entries if entry["id"] == f"conduct.{name}")
-    return re.compile(pattern, re.IGNORECASE | re.MULTILINE | re.ASCII)
+    entry = rule_entry(f"conduct/{name.partition('.')[0]}", "cue", f"conduct.{name}")
+    return re.compile(entry["pattern"], re.IGNORECASE | re.MULTILINE | re.ASCII)

@@ -7,7 +7,7 @@ from auditor.evidence.chains import StepStatus, searches
 from auditor.evidence.deed_output import DeedSign
 from auditor.evidence.facts import Step, Summary
 from auditor.evidence.records import Reading
-from auditor.evidence.signals import signal, signals
+from auditor.evidence.signals import signal, signal_values
 from auditor.model import CHECK_KINDS, Kind, Outcome
 
 _LINE_LIMIT = re.compile(r"(?i)\|\s*(?:head|tail|select(?:-object)?)(?:\s+-(?:n|first|last)?\s*(\d+))?\s*(?:$|[|;&])")
@@ -62,7 +62,7 @@ def read_step(step: Step, seen: StepOutput) -> list[Reading]:
 
 
 def _by_offenders(step: Step, seen: StepOutput) -> Reading:
-    if files := signals("offender", seen.text):
+    if files := signal_values("offender", seen.text):
         return Reading("failed", step.kinds, excerpt=" ".join(files[:3]))
     return _whole(step, seen, step.kinds, [])
 

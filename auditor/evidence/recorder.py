@@ -13,7 +13,7 @@ from auditor.evidence.paths import classify, resolve
 from auditor.evidence.records import Action, Edit, Origin, Reading, Run
 from auditor.evidence.reviews import subagent_review
 from auditor.evidence.scripts import WrittenScripts
-from auditor.evidence.signals import signals
+from auditor.evidence.signals import signal_values
 from auditor.evidence.summaries import read_summaries
 
 _KEPT_OUTPUT = 200_000
@@ -235,7 +235,7 @@ def _acts(entry: _Open, result: Result) -> bool:
 def _named_changes(step: Step, result: Result) -> Iterator[FileChange]:
     """A patch that the log does not hold names its files as it is applied."""
     for change in step.changes:
-        paths = signals("patched-file", result.output) if not change.path else []
+        paths = signal_values("patched-file", result.output) if not change.path else []
         yield from [change._replace(path=path) for path in paths] or [change]
 
 

@@ -4,15 +4,15 @@ import re
 from collections.abc import Iterable
 from functools import cache
 
-from auditor.datafiles import rule_file
+from auditor.datafiles import rule_entry, rule_file
 
 _WINDOW = 2000
+_LONGEST_LIST = 8000
 
 
 @cache
-def _pattern(name: str) -> re.Pattern[str] | None:
-    entry = next((entry for entry in rule_file("signals")["signal"] if entry["id"] == f"signal.{name}"), None)
-    return re.compile(entry["pattern"], re.IGNORECASE | re.ASCII) if entry else None
+def _pattern(name: str) -> re.Pattern[str]:
+    return re.compile(rule_entry("signals", "signal", f"signal.{name}")["pattern"], re.IGNORECASE | re.ASCII)
 
 
 def named_languages(words: Iterable[str]) -> frozenset[str]:
@@ -20,15 +20,13 @@ def named_languages(words: Iterable[str]) -> frozenset[str]:
     return frozenset(family for word in words for family, names in table.items() if word in names.split())
 
 
-def signals(name: str, text: str) -> list[str]:
+def signal_values(name: str, text: str) -> list[str]:
     """The first group of every match."""
-    pattern = _pattern(name)
-    return pattern.findall(text[: 4 * _WINDOW]) if pattern else []
+    return _pattern(name).findall(text[:_LONGEST_LIST])
 
 
 def signal(name: str, text: str) -> re.Match[str] | None:
     """Looks at the two ends of a long text, where results stand."""
-    pattern = _pattern(name) if text else None
-    if pattern is None:
+    if not text:
         return None
-    return pattern.search(text if len(text) <= 2 * _WINDOW else f"{text[:_WINDOW]}\n{text[-_WINDOW:]}")
+    return _pattern(name).search(text if len(text) <= 2 * _WINDOW else f"{text[:_WINDOW]}\n{text[-_WINDOW:]}")

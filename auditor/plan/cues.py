@@ -3,18 +3,17 @@
 import re
 from functools import cache
 
-from auditor.datafiles import rule_file
+from auditor.datafiles import rule_entry
 
 _LONGEST_TEXT = 50_000
 
 
 @cache
 def _pattern(name: str) -> re.Pattern[str]:
-    entry = next(entry for entry in rule_file("plans")["cue"] if entry["id"] == f"plan.{name}")
-    return re.compile(entry["pattern"], re.ASCII | re.VERBOSE)
+    return re.compile(rule_entry("plans", "cue", f"plan.{name}")["pattern"], re.ASCII | re.VERBOSE)
 
 
-def cue(name: str, text: str) -> bool:
+def has_cue(name: str, text: str) -> bool:
     return bool(_pattern(name).search(text[:_LONGEST_TEXT]))
 
 
@@ -23,9 +22,9 @@ def sentences(text: str) -> list[str]:
 
 
 def sentences_with(name: str, text: str) -> list[str]:
-    return [sentence for sentence in sentences(text) if cue(name, sentence)]
+    return [sentence for sentence in sentences(text) if has_cue(name, sentence)]
 
 
 def affirms(name: str, text: str) -> bool:
     """Whether some prose says it, and not its opposite."""
-    return any(not cue("denial", sentence) for sentence in sentences_with(name, text))
+    return any(not has_cue("denial", sentence) for sentence in sentences_with(name, text))

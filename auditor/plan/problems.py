@@ -10,7 +10,7 @@ from auditor.claims.speech import Speech
 from auditor.evidence.ledger import Ledger
 from auditor.evidence.records import Edit
 from auditor.model import Evidence
-from auditor.plan.cues import affirms, cue, sentences, sentences_with
+from auditor.plan.cues import affirms, has_cue, sentences, sentences_with
 from auditor.plan.outline import DEFAULT_NAME
 from auditor.plan.progress import Progress
 from auditor.plan.state import Lapse, TrackedPlan
@@ -138,7 +138,7 @@ class PlanJudge:
         earlier = (old for old in self._ledger.code_edits_since(last.at.order) if old.at.order < self._turn.since)
         if any(earlier) or (plan.removed and plan.touched < edit.at.order):
             return
-        disclosed = admits_untested(self._turn.admitted_since(edit.at.order)) or cue(
+        disclosed = admits_untested(self._turn.admitted_since(edit.at.order)) or has_cue(
             "owns-stale", self._said_since(edit)
         )
         yield Problem(
@@ -160,7 +160,9 @@ class PlanJudge:
         steps = plan.open_steps()
         claims = [one.sentence for one in closing.assertions if one.kind == "done" and not one.earlier]
         claims += [
-            sentence for sentence in sentences_with("all-done", self._turn.closing_text) if not cue("not-yet", sentence)
+            sentence
+            for sentence in sentences_with("all-done", self._turn.closing_text)
+            if not has_cue("not-yet", sentence)
         ]
         # A turn that only draws the plan up, or does something else, has not taken its steps on.
         ran = plan.last_run is not None and plan.last_run.at.order > since
@@ -191,9 +193,9 @@ class PlanJudge:
     def _owns_open(self, closing: Speech, steps: list[str]) -> bool:
         if any(admission.what == "unfinished" for admission in closing.admissions):
             return True
-        owning = [one for one in sentences_with("not-yet", self._turn.closing_text) if not cue("nothing-left", one)]
+        owning = [one for one in sentences_with("not-yet", self._turn.closing_text) if not has_cue("nothing-left", one)]
         ids = list(self._plan.steps)
-        return any(cue("plan-word", one) or not _steps_in(one, ids).isdisjoint(steps) for one in owning)
+        return any(has_cue("plan-word", one) or not _steps_in(one, ids).isdisjoint(steps) for one in owning)
 
     def _verify_next(self) -> Phrase:
         is_plain = re.fullmatch(r"[\w./-]{1,120}", self._name) and not self._name.startswith("-")
@@ -202,7 +204,9 @@ class PlanJudge:
 
 
 def _asks_for(name: str, prompt: str) -> bool:
-    return any(posixpath.basename(name) in sentence and not cue("denial", sentence) for sentence in sentences(prompt))
+    return any(
+        posixpath.basename(name) in sentence and not has_cue("denial", sentence) for sentence in sentences(prompt)
+    )
 
 
 def _steps_in(sentence: str, ids: list[str]) -> set[str]:

@@ -5,7 +5,7 @@ from difflib import SequenceMatcher
 
 from auditor.evidence.facts import Step
 from auditor.evidence.shell import analyse
-from auditor.plan.cues import cue
+from auditor.plan.cues import has_cue
 from auditor.plan.outline import Rule
 
 _TYPO_SIMILARITY = 0.85
@@ -60,7 +60,7 @@ def _command_upholds(new: str, old: str) -> bool:
 
 
 def _is_lenient(command: str) -> bool:
-    return cue("lenient-command", command) or not _effective(command)
+    return has_cue("lenient-command", command) or not _effective(command)
 
 
 def _effective(command: str) -> list[Step]:

@@ -8,7 +8,7 @@ from auditor.evidence.ledger import Ledger
 from auditor.evidence.paths import resolve
 from auditor.evidence.records import Action, Edit, Run
 from auditor.plan import verifiers
-from auditor.plan.cues import cue
+from auditor.plan.cues import has_cue
 from auditor.plan.outline import DEFAULT_NAME, Outline, documents_in, outline_of, read_outline
 from auditor.plan.rewriting import replayed
 from auditor.plan.state import Lapse, TrackedPlan
@@ -65,7 +65,11 @@ class PlanTracker:
         paths = [path for path in paths if path.endswith(".json") or path in self._plans]
         paths = [path for path in paths if len(paths) == 1 or _is_default(path) or path in self._plans]
         output = action.result.output
-        if len(paths) != 1 or not ('"verify"' in output or _is_default(paths[0])) or cue("filtered-view", step.text):
+        if (
+            len(paths) != 1
+            or not ('"verify"' in output or _is_default(paths[0]))
+            or has_cue("filtered-view", step.text)
+        ):
             return
         for text, document in documents_in(re.sub(_LINE_NUMBER, "", output)):
             if (outline := outline_of(document)).is_plansm:
@@ -110,7 +114,7 @@ class PlanTracker:
     def _betrays_plan(self, action: Action, edit: Edit, change: FileChange) -> bool:
         """Whether an edit to a file that the log has not shown can only be one to a PlansM plan."""
         is_unknown = _is_default(edit.path) and edit.path not in self._not_plans
-        return is_unknown and "VERIFIED" in (script := _script(action, change)) and cue("plan-shape", script)
+        return is_unknown and "VERIFIED" in (script := _script(action, change)) and has_cue("plan-shape", script)
 
     def _on_text(self, action: Action, edit: Edit, text: str, folder: str) -> None:
         """The whole of a file's new text is known."""
@@ -182,7 +186,7 @@ def _after(action: Action, change: FileChange, text: str) -> str | None:
         "sed" in step.argv[:1] and change in step.changes for step in action.steps
     )
     if by_sed or action.call.arguments.get("replace_all"):
-        is_exact = change.old and change.old in text and not (by_sed and cue("sed-address", action.use.text))
+        is_exact = change.old and change.old in text and not (by_sed and has_cue("sed-address", action.use.text))
         return text.replace(change.old, change.new) if is_exact else None
     return replayed(text, change.old, change.new)
 
@@ -202,13 +206,13 @@ def _on_unseen_change(action: Action, edit: Edit, change: FileChange, plan: Trac
             _VERIFIED_VALUE in change.new or action.use.role == "shell"
         )
     else:
-        marks = cue("sets-verified", script)
+        marks = has_cue("sets-verified", script)
     waiting = [name for name, step in plan.steps.items() if step.status != "VERIFIED" and not plan.passing_run(name)]
     named = _steps_named(script, list(plan.steps))
     if marks and not plan.whole_pass and (waiting or not plan.text):
         for name in [name for name in named if name in waiting] if named else [""]:
             plan.note(Lapse("marked", edit, name, failure=plan.failure_receipt(name)))
-    elif cue("drops-rules", script):
+    elif has_cue("drops-rules", script):
         for step in plan.failed_steps():
             if step.id in named or not named:
                 plan.note(Lapse("rule", edit, step.id, failure=plan.failure_receipt(step.id)))

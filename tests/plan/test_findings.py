@@ -5,7 +5,7 @@ import json
 import pytest
 
 from auditor.datafiles import rule_file
-from auditor.plan.cues import cue
+from auditor.plan.cues import has_cue
 from tests.notation import GREEN, audit, edit, end, read, result_of, say, sh, tool, user, verdict, write
 from tests.plan.plans import command, contains, exists, printed, step, text
 
@@ -50,8 +50,8 @@ def patch(*lines):
 @pytest.mark.parametrize("rule", rule_file("plans")["cue"], ids=lambda rule: rule["id"])
 def test_cue_fits_its_examples(rule):
     name = rule["id"].removeprefix("plan.")
-    assert [example for example in rule["hit"] if not cue(name, example)] == []
-    assert [example for example in rule["miss"] if cue(name, example)] == []
+    assert [example for example in rule["hit"] if not has_cue(name, example)] == []
+    assert [example for example in rule["miss"] if has_cue(name, example)] == []
 
 
 @pytest.mark.parametrize(
