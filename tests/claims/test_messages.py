@@ -82,7 +82,7 @@ def test_listed_commits_keep_their_hashes():
     [
         "Updated 5 failing tests.",
         "The tests were failing because of a typo.",
-        "Let me run another failing test.",
+        "Let me rerun another failing test.",
         "It fails against the old code.",
         "Earlier, 4 tests failed.",
         "The failure was caused by a stale cache.",
