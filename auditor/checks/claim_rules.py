@@ -14,7 +14,7 @@ from auditor.verdicts.next_steps import next_step
 DOCS = {
     "contradicted-claim": """The latest fitting evidence says the opposite of a claim.
 
-The run failed, the push was rejected, the edit was refused, or the stated count matches no run and no sum of runs.
+The run failed, the push was rejected, the edit was refused, or no runs, alone or added up, give the number claimed.
 A runner's summary counts for more than the exit status, which a pipe or `|| true` can hide.
 
 Remedy: fix it and run again, or say what fails, by name or count.
@@ -22,12 +22,12 @@ Remedy: fix it and run again, or say what fails, by name or count.
 Known limits: a failure that an unfamiliar call followed gives `unknown`, since that call may have been a rerun.""",
     "unsupported-claim": """The log holds no evidence for a claim.
 
-Nothing ran, or the run was refused or never finished. For `done` it is
-a warning, and means that nothing exercised the turn's edits, or that nothing was changed.
+Nothing ran, or the run was refused or never finished. For `done` it is a warning, and means that nothing exercised the
+turn's edits, or that nothing was changed.
 
 Remedy: run the check, or say that it was not run. Name the project's own scripts under `[[verify]]` in auditor.toml.
 
-Known limits: it needs a firm claim, and every call since the last edit to be understood as something else.""",
+Known limits: it stays silent if the words are vague, or if an unfamiliar call followed the last edit.""",
     "stale-claim": """A check passed, but code that it covers changed before the claim was made.
 
 Docs, comments, scratch files, a formatter's rewrite, undone edits, other languages and other packages do not count.
@@ -42,7 +42,7 @@ behaviour is vouched for after static checks alone.
 
 Remedy: run what is claimed, or say what ran.
 
-Known limits: a plain "all tests pass" straight after a narrow run is taken to speak of that run.""",
+Known limits: if only some tests have just run, a plain "all tests pass" is read as meaning those.""",
 }
 
 

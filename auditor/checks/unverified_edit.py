@@ -1,4 +1,4 @@
-"""A turn changed code and ended with a closing message, and nothing exercised that code after its last change.
+"""The agent changed code and handed back with a report, without running or checking the code as it now stands.
 
 Tests, a build, a linter, running the program, a request or a browser exercise code, even when they fail. Reading,
 grepping and `git diff` do not. Docs, comments, scratch files, files outside the project and undone edits do not count.
