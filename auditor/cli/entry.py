@@ -16,6 +16,9 @@ PIPE_CLOSED = 141
 
 def main(arguments: list[str]) -> int:
     atexit.register(gc.freeze)  # Or Python would search all its objects for garbage on the way out.
+    if sys.stdout is None:
+        complain("standard output is closed")
+        return BAD_INPUT
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

@@ -88,3 +88,8 @@ def test_the_manual_names_every_command():
 def test_watch_says_that_standard_input_is_closed(auditor, monkeypatch):
     monkeypatch.setattr("sys.stdin", None)
     assert auditor("watch", "-") == (2, "", "auditor: -: standard input is closed\n")
+
+
+def test_a_closed_standard_output_is_named(auditor, monkeypatch):
+    monkeypatch.setattr("sys.stdout", None)
+    assert auditor("demo") == (2, "", "auditor: standard output is closed\n")
