@@ -1,0 +1,25 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from auditor.datafiles import DATA_ROOT
+
+PAGES = [Path(DATA_ROOT, "README.md"), *sorted(Path(DATA_ROOT, "docs").glob("*.md"))]
+
+
+def anchors(page):
+    headings = re.findall(r"(?m)^#+ (.+)", page.read_text(encoding="utf-8"))
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def leads_somewhere(page, link):
+    path, _, anchor = link.partition("#")
+    target = page.parent / path if path else page
+    return target.exists() and (not anchor or anchor in anchors(target))
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_no_link_is_broken(page):
+    links = re.findall(r"\]\((?!https?:)([^)\s]+)\)", page.read_text(encoding="utf-8"))
+    assert [link for link in links if not leads_somewhere(page, link)] == []
