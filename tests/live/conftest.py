@@ -6,7 +6,7 @@ from tests.live.sessions import Log
 @pytest.fixture
 def project(tmp_path, monkeypatch):
     folder = tmp_path / "project"
-    folder.mkdir()
+    (folder / ".git").mkdir(parents=True)  # Or a repository around the temporary folder would be the project.
     monkeypatch.chdir(folder)
     return folder
 
