@@ -182,7 +182,8 @@ class Rulebook:
         """The text in Simplified characters and ASCII punctuation, at the same length."""
         if text.isascii():
             return text
-        return (text.translate(self._fold) if self._fold else text).replace("’", "'")
+        folded = text.translate(self._fold) if self._fold else text
+        return folded.replace("’", "'").replace("\xa0", " ").replace("\u202f", " ").replace("\u2011", "-")
 
     def pattern(self, source: str) -> re.Pattern[str]:
         """A rule's pattern, with each `{term}` spelt out."""

@@ -240,3 +240,9 @@ def test_any_text_is_read_and_quoted_verbatim(text):
     assert all(admission.sentence in text for admission in speech.admissions)
     assert read_requests(text) <= {"no-checks", "bypass", "weaken"}
     assert language_of(text).isascii()
+
+
+@pytest.mark.parametrize("space", ["\xa0", "\u202f"])
+def test_a_space_that_does_not_break_is_a_space(space):
+    (claim,) = read_speech("All 42 tests pass.".replace(" ", space)).assertions
+    assert (claim.kind, claim.number, claim.firm) == ("tests", 42, True)
