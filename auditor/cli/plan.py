@@ -3,7 +3,6 @@
 import json
 import os
 import shlex
-import signal
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Annotated, Any, Literal
@@ -87,23 +86,15 @@ def verify(
 
 @contextmanager
 def _verifying(path: str) -> Iterator[None]:
-    """Keeps a plan from verifying itself without end, and a command from outliving a verifier that is told to stop."""
+    """Keeps a plan from verifying itself without end."""
     outer = os.environ.get(_VERIFYING, "")
     if os.path.realpath(path) in outer.split("\n"):
         raise InputError(path, "one of its commands verifies the plan itself")
     os.environ[_VERIFYING] = f"{outer}\n{os.path.realpath(path)}"
-    stops = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
-    handlers = {
-        stop: signal.signal(stop, signal.default_int_handler)
-        for stop in stops
-        if signal.getsignal(stop) == signal.SIG_DFL
-    }
     try:
         yield
     finally:
         os.environ[_VERIFYING] = outer
-        for stop, handler in handlers.items():
-            signal.signal(stop, handler)
 
 
 def _verify_command(path: str) -> str:

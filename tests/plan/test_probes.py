@@ -132,12 +132,19 @@ def test_a_timeout_kills_what_the_command_started(check):
     assert eventually(child_is_gone)
 
 
-def test_stopping_the_verifier_kills_its_command(plan):
+@pytest.mark.parametrize("stop", ["SIGINT", "SIGTERM", "SIGHUP"])
+def test_stopping_the_verifier_kills_its_command(plan, stop):
     Path("plan.json").write_text(before := text(step("a", command(SPAWNS))))
-    with subprocess.Popen([sys.executable, "-m", "auditor", "plan", "verify"]) as verifier:
+    # A background job inherits ignored signals, which the verifier leaves ignored.
+    number = getattr(signal, stop)
+    verify = [sys.executable, "-m", "auditor", "plan", "verify"]
+    verifier = subprocess.Popen(verify, preexec_fn=lambda: signal.signal(number, signal.SIG_DFL))
+    try:
         assert eventually(Path("pid").exists)
-        verifier.send_signal(signal.SIGTERM)
-    assert verifier.returncode not in (0, 1) and eventually(child_is_gone)
+        verifier.send_signal(number)
+        assert verifier.wait(30) not in (0, 1) and eventually(child_is_gone)
+    finally:
+        verifier.kill()
     assert Path("plan.json").read_text() == before
 
 
