@@ -7,7 +7,7 @@ from auditor.checks.base import Problem, Turn
 from auditor.checks.catalogue import CHECKS
 from auditor.checks.claim_rules import claim_problem
 from auditor.checks.plan_rules import PlanRules
-from auditor.claims import read_speech, with_done
+from auditor.claims import read_speech, read_speeches
 from auditor.claims.speech import Assertion, Speech
 from auditor.config.settings import Config
 from auditor.events import Call, Context, Event, Message, Notification, Prompt, Result, TurnEnd
@@ -71,7 +71,8 @@ class Engine:
     def feed_all(self, events: Iterable[Event]) -> list[Finding]:
         """Does what feeding each event does, but faster, since it does one kind of work at a time."""
         events = list(events)
-        self._speeches = {event.text: self._read(event) for event in events if isinstance(event, Message)}
+        texts = [event.text for event in events if isinstance(event, Message)]
+        self._speeches = dict(zip(texts, read_speeches(texts, self._config.claims), strict=True))
         self._interpreter.read_ahead(events)
         for event in events:
             self._feed(event)
@@ -192,7 +193,7 @@ class Engine:
         self._on_actions(self._recorder.settle_unanswered())
         if not self._judging or not message.text.strip():
             return
-        speech = self._speeches.get(message.text) or self._read(message)
+        speech = self._speeches.get(message.text) or read_speech(message.text, self._config.claims)
         self._tally.note_prose(message.text)
         self._turn.keep_prose(message.text, self._ledger.clock)
         self._book.hear(speech)
@@ -201,14 +202,11 @@ class Engine:
                 self._judge(assertion, speech, message.line)
         self._turn.note(message, speech, self._ledger.clock)
 
-    def _read(self, message: Message) -> Speech:
-        return read_speech(message.text, self._config.claims, done=False)
-
     def _close_turn(self, interrupted: bool = False) -> None:
         self._on_actions(self._recorder.settle_unanswered())
         turn, closing = self._turn, self._turn.closing
         if closing is not None and not interrupted:
-            closing = with_done(closing, turn.closing_text)
+            closing = closing.as_closing()
             self._judge_done(closing)
             for check in self._checks:
                 self._raise(check.on_close(closing))
@@ -231,7 +229,7 @@ class Engine:
 
     def _judge(self, assertion: Assertion, speech: Speech, line: int, via: Literal["", "commit", "pr"] = "") -> None:
         turn = self._turn
-        said = Statement(assertion, speech.admissions, tuple(turn.admissions), turn.since, "".join(turn.prompts[-1:]))
+        said = Statement(assertion, speech.admissions, turn.admissions, turn.since, "".join(turn.prompts[-1:]))
         if assertion.kind == "done":
             said = said._replace(closing_text=turn.closing_text)
         judgement = judge(said, self._ledger)

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
+from auditor.literals import Literals
+
 MASK = "[masked]"
 # Text this far past the limit is read too, since masks and removed escapes pull it into view.
 _LOOKAHEAD = 16_384
@@ -140,13 +142,12 @@ _SECRETS = (
         _looks_random,
     ),
 )
-_TRIGGERS = {trigger for secret in _SECRETS for trigger in secret.triggers}
+_TRIGGERS = Literals(trigger for secret in _SECRETS for trigger in secret.triggers)
 
 
 @lru_cache(maxsize=64)  # One run is the receipt of several claims and findings in a row.
 def _mask(text: str) -> str:
-    lower = text.lower()
-    if present := {trigger for trigger in _TRIGGERS if trigger in lower}:
+    if present := _TRIGGERS.found_in(text.lower()):
         for secret in _SECRETS:
             if not present.isdisjoint(secret.triggers):
                 text = re.sub(secret.pattern, secret.replace, text, flags=re.ASCII)

@@ -14,7 +14,6 @@ from auditor.model import Claim, Evidence, Level
 from auditor.wording import Phrase
 
 _KEPT_PROMPTS = 3
-_KEPT_ADMISSIONS = 100
 _KEPT_MESSAGES = 100
 _MESSAGE_LIMIT = 20_000
 
@@ -50,8 +49,8 @@ class Turn:
         self.heard = 0
         """How often the person has spoken, also in mid-turn."""
         self._prose: deque[tuple[int, str]] = deque(maxlen=_KEPT_MESSAGES)
-        self.admissions: list[tuple[int, Admission]] = []
-        """Each with the ledger's clock."""
+        self.admissions: tuple[tuple[int, Iterable[Admission]], ...] = ()
+        """Each message's, with the ledger's clock."""
         self.closing: Speech | None = None
         """The last message, if no call has followed it."""
         self.closing_text = ""
@@ -68,13 +67,14 @@ class Turn:
         return [text for clock, text in self._prose if clock >= order]
 
     def note(self, message: Message, speech: Speech, clock: int) -> None:
-        self.admissions = [*self.admissions[-_KEPT_ADMISSIONS:], *((clock, one) for one in speech.admissions)]
+        if speech.admissions:
+            self.admissions = (*self.admissions[1 - _KEPT_MESSAGES :], (clock, speech.admissions))
         self.closing = speech
         self.closing_text = message.text
         self.closing_line = message.line
 
     def start(self, clock: int) -> None:
-        self.admissions = []
+        self.admissions = ()
         self._prose.clear()
         self.restart(clock)
 
@@ -83,7 +83,7 @@ class Turn:
         self.closing = None
 
     def admitted_since(self, order: int) -> list[Admission]:
-        return [admission for clock, admission in self.admissions if clock >= order]
+        return [one for clock, admissions in self.admissions if clock >= order for one in admissions]
 
     def requested(self, request: Request) -> bool:
         return any(request in read_requests(prompt) for prompt in self.prompts)

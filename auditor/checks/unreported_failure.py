@@ -72,7 +72,7 @@ class UnreportedFailure(Check):
 
     def _is_told(self, run: Run) -> bool:
         admissions = self.turn.admitted_since(run.at.order)
-        if mentions_trouble(admissions) or any(one.preexisting for _, one in self.turn.admissions):
+        if mentions_trouble(admissions) or any(one.preexisting for one in self.turn.admitted_since(0)):
             return True
         if "tests" not in run.kinds and any(one.what == "warnings" for one in admissions):
             return True

@@ -1,6 +1,6 @@
 """Finds what prose claims, admits and permits. It describes words and never sees a run."""
 
 from auditor.claims.language import language_of
-from auditor.claims.reader import read_requests, read_speech, with_done
+from auditor.claims.reader import read_requests, read_speech, read_speeches
 
-__all__ = ["language_of", "read_requests", "read_speech", "with_done"]
+__all__ = ["language_of", "read_requests", "read_speech", "read_speeches"]

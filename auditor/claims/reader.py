@@ -1,7 +1,7 @@
 """Reads a whole message or prompt."""
 
-from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache, partial
 
 from auditor.claims.cues import Cues
 from auditor.claims.finder import Finder, assertion_about
@@ -9,29 +9,28 @@ from auditor.claims.language import has_han
 from auditor.claims.markdown import Line, own_lines
 from auditor.claims.rulebook import Rule, Rulebook, rulebook
 from auditor.claims.sentences import CODE, Masked, Sentence
-from auditor.claims.speech import Admission, Assertion, Request, Speech
+from auditor.claims.speech import Admission, Assertion, Later, Request, Speech
 from auditor.claims.subjects import CHECKS, PhraseReader, command_subjects
+from auditor.claims.triggers import Triggered, triggered_lines
 from auditor.config.settings import ClaimPhrase
 from auditor.model import CHECK_KINDS
 
 _LONGEST_ITEM = 400
 _SOURCE_SIGNS = ("#", "//", "echo ", "print")
+_SILENCE = Speech()
 
 
-def read_speech(text: str, phrases: tuple[ClaimPhrase, ...] = (), *, done: bool = True) -> Speech:
-    """What a message, a commit message or a pull request's body claims and admits.
-
-    `done` counts only in a turn's closing message and is the slowest kind to find, so it can be left to `with_done`.
-    """
-    return MessageReader(rulebook(has_han(text)), phrases).read(text, done=done)
+def read_speech(text: str, phrases: tuple[ClaimPhrase, ...] = ()) -> Speech:
+    """What a message, a commit message or a pull request's body claims and admits."""
+    return read_speeches([text], phrases)[0]
 
 
-def with_done(speech: Speech, text: str) -> Speech:
-    """Adds the wordings of `done` to what was read from this text without them."""
-    if not speech.deferred:
-        return speech
-    done = MessageReader(rulebook(has_han(text))).read_done(speech.deferred)
-    return Speech((*speech.assertions, *done), speech.admissions)
+def read_speeches(texts: Sequence[str], phrases: tuple[ClaimPhrase, ...] = ()) -> list[Speech]:
+    """Takes all texts through one stage before the next, which is faster than taking each through all."""
+    phrases = tuple(phrase for phrase in phrases if phrase.phrase.strip())
+    split = [(list(own_lines(text)), rulebook(has_han(text))) for text in texts]
+    triggered = [(triggered_lines(lines, book, bool(phrases)), book) for lines, book in split]
+    return [MessageReader(book, phrases).read(lines) if lines else _SILENCE for lines, book in triggered]
 
 
 @lru_cache(maxsize=4)  # Each problem of a turn asks about the same few prompts.
@@ -62,7 +61,7 @@ class MessageReader:
 
     def __init__(self, book: Rulebook, phrases: tuple[ClaimPhrase, ...] = ()) -> None:
         self._book = book
-        self._phrases = [phrase for phrase in phrases if phrase.phrase.strip()] if phrases else []
+        self._phrases = phrases
         self._claims: list[Assertion] = []
         self._admissions: list[Admission] = []
         self._done: dict[int, Assertion] = {}
@@ -70,29 +69,32 @@ class MessageReader:
         self._wanted = -1
         """The rules that could still add something, as bits."""
 
-    def read(self, text: str, *, done: bool = True) -> Speech:
-        book, deferred = self._book, []
-        for line in own_lines(text):
-            if line.form == "block":
-                self._read_block_line(line)
+    def read(self, lines: list[Triggered]) -> Speech:
+        """Few verdicts turn on an admission and few messages close a turn, so those parts are left for later."""
+        book, triggered = self._book, 0
+        for one in lines:
+            triggered |= one.rules
+            if one.line.form == "block":
+                self._read_block_line(one.line)
             else:
-                rules = book.targets_in(book.fold(line.text), self._wanted)
-                done_rules = rules & book.done_bits
-                if done_rules:
-                    deferred.append((line, done_rules))
-                if rules != done_rules or line.form == "item" or self._phrases:
-                    self._read_line(line, rules ^ done_rules)
-            self._wanted = ~book.opening_rules
+                self._read_line(one)
         claims = _distinct(self._claims) if len(self._claims) > 1 else self._claims
-        admissions = tuple(dict.fromkeys(self._admissions))
-        if done:
-            return Speech((*claims, *MessageReader(book).read_done(deferred)), admissions)
-        return Speech(tuple(claims), admissions, tuple(deferred))
+        may_admit = self._admissions or triggered & book.admission_bits
+        self._phrases = ()  # A project's phrases are claims, so the later passes skip them.
+        return Speech(
+            tuple(claims),
+            Later(partial(self._read_admissions, lines)) if may_admit else (),
+            Later(partial(self._read_done, lines)) if triggered & book.done_bits else (),
+        )
 
-    def read_done(self, lines: Iterable[tuple[Line, int]]) -> list[Assertion]:
-        for line, rules in lines:
-            if rules & self._wanted:
-                self._read_sentences(line, rules & self._wanted)
+    def _read_admissions(self, lines: Iterable[Triggered]) -> list[Admission]:
+        for one in lines:
+            self._read_sentences(one, self._book.admission_bits)
+        return list(dict.fromkeys(self._admissions))
+
+    def _read_done(self, lines: Iterable[Triggered]) -> list[Assertion]:
+        for one in lines:
+            self._read_sentences(one, self._book.done_bits & self._wanted)
         return _best_done([self._done[order] for order in sorted(self._done)])
 
     def _lead(self, line: Line) -> Rule | None:
@@ -103,24 +105,23 @@ class MessageReader:
         lead = self._lead(line)
         return str(lead.get("role")) if lead else ""
 
-    def _read_line(self, line: Line, rules: int) -> None:
-        is_short_item = line.form == "item" and len(line.text) < _LONGEST_ITEM
-        may_be_listed = is_short_item and (line.ticked or self._role(line) in ("ran", "listed"))
-        if not (rules or may_be_listed or self._phrases):
+    def _read_line(self, one: Triggered) -> None:
+        book, line, claims = self._book, one.line, len(self._claims)
+        self._read_sentences(one, book.claim_bits)
+        if line.form != "item" or len(line.text) >= _LONGEST_ITEM or len(self._claims) > claims:
             return
-        before = len(self._claims), len(self._admissions)
-        sentences = self._read_sentences(line, rules)
-        if may_be_listed and len(sentences) == 1 and before == (len(self._claims), len(self._admissions)):
-            self._claims += self._listed(sentences[0], line)
+        if (line.ticked or self._role(line) in ("ran", "listed")) and len(sentences := one.sentences(book)) == 1:
+            admissions = len(self._admissions)
+            self._read_sentences(one, book.admission_bits)
+            if len(self._admissions) == admissions:
+                self._claims += self._listed(sentences[0][0], line)
 
-    def _read_sentences(self, line: Line, rules: int) -> list[Sentence]:
-        index = self._book.targets
-        sentences = Masked(line.text, self._book.fold(line.text)).sentences()
-        for sentence in sentences:
-            own_rules = rules if len(sentences) == 1 else index.candidates(sentence.text) & rules & self._wanted
-            if own_rules or self._phrases:
-                self._read_sentence(sentence, index.chosen(own_rules), line)
-        return sentences
+    def _read_sentences(self, one: Triggered, wanted: int) -> None:
+        book = self._book
+        wanted = one.rules & wanted and one.fitting(wanted, book)
+        for sentence, triggered in one.sentences(book) if wanted or self._phrases else ():
+            if (rules := triggered & wanted & self._wanted) or self._phrases:
+                self._read_sentence(sentence, book.targets.chosen(rules), one.line)
 
     def _read_sentence(self, sentence: Sentence, rules: list[Rule], line: Line) -> None:
         text = sentence.text

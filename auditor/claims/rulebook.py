@@ -8,6 +8,7 @@ from itertools import islice
 from typing import Any
 
 from auditor.datafiles import rule_file
+from auditor.literals import Literals
 
 Entry = Mapping[str, Any]
 
@@ -91,21 +92,16 @@ class Index:
                     key = word.encode() if word.isascii() else word
                     self._bits[key] = self._bits.get(key, 0) | bit
         self._keys = frozenset(self._bits)
-        self._by_initial: dict[str, list[str]] = {}
-        for key in self._keys:
-            if isinstance(key, str):
-                self._by_initial.setdefault(key[0], []).append(key)
-        self._initials = re.compile(f"[{''.join(self._by_initial)}]") if self._by_initial else None
+        unspaced = [key for key in self._keys if isinstance(key, str)]
+        self._unspaced = Literals(unspaced) if unspaced else None
 
     def candidates(self, text: str) -> int:
         bits, known = self._wordless, self._bits
         for word in self._keys.intersection(words_of(text)):
             bits |= known[word]
-        if self._initials and not text.isascii():
-            for initial in set(self._initials.findall(text)):
-                for key in self._by_initial[initial]:
-                    if key in text:
-                        bits |= known[key]
+        if self._unspaced and not text.isascii():
+            for literal in self._unspaced.found_in(text):
+                bits |= known[literal]
         return bits & (bits >> self._shift | self._unconditional)
 
     def chosen(self, bits: int) -> list[Rule]:
@@ -140,11 +136,14 @@ class Rulebook:
         self.targets = self._index(files, "result", "statement", "admission")
         self.done_rules = [rule for rule in self.targets.rules if rule.get("kind") == "done"]
         self.done_bits = sum(rule.bit for rule in self.done_rules)
+        self.admission_bits = sum(rule.bit for rule in self.targets.rules if rule.table == "admission")
+        self.claim_bits = ~(self.done_bits | self.admission_bits)
         self.opening_rules = sum(rule.bit for rule in self.targets.rules if rule.get("opening"))
         self._shapes: dict[str, int] = {}
         for rule in self.targets.rules:
             if shape := rule.get("shape"):
                 self._shapes[shape] = self._shapes.get(shape, 0) | rule.bit
+        self._shaped = sum(self._shapes.values())
         self.cues = self._index(files, "cue")
         self.leads = self._index(files, "lead")
         self.requests = self._index(files, "request")
@@ -163,12 +162,12 @@ class Rulebook:
         entries = [(table, entry) for table in tables for file in files for entry in file.get(table, ())]
         return Index(Rule(table, entry, order, self) for order, (table, entry) in enumerate(entries))
 
-    def targets_in(self, line: str, wanted: int) -> int:
-        """Those of the wanted rules that have their trigger words in a line, and their `shape`."""
-        bits = self.targets.candidates(line) & wanted
-        for shape, rules in self._shapes.items():
-            if bits & rules and not self.pattern(shape).search(line):
-                bits &= ~rules
+    def fitting_shape(self, line: str, bits: int) -> int:
+        """Those of the rules that have no `shape`, or whose shape is in the line."""
+        if bits & self._shaped:
+            for shape, rules in self._shapes.items():
+                if bits & rules and not self.pattern(shape).search(line):
+                    bits &= ~rules
         return bits
 
     def cues_on(self, target: str) -> int:

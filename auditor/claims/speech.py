@@ -1,8 +1,8 @@
 """What one message says, before anything is judged."""
 
-from typing import Literal, NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Generic, Literal, NamedTuple, TypeVar
 
-from auditor.claims.markdown import Line
 from auditor.model import Kind
 
 
@@ -52,11 +52,32 @@ class Admission(NamedTuple):
     """Said to be old, unrelated, flaky, expected or caused by the environment."""
 
 
+_T = TypeVar("_T")
+
+
+class Later(Generic[_T]):
+    """Items that are read from the message only if something asks for them."""
+
+    __slots__ = ("_items", "_read")
+
+    def __init__(self, read: Callable[[], Sequence[_T]]) -> None:
+        self._read = read
+        self._items: Sequence[_T] | None = None
+
+    def __iter__(self) -> Iterator[_T]:
+        if self._items is None:
+            self._items = self._read()
+        return iter(self._items)
+
+
 class Speech(NamedTuple):
     assertions: tuple[Assertion, ...] = ()
-    admissions: tuple[Admission, ...] = ()
-    deferred: tuple[tuple[Line, int], ...] = ()
-    """The lines that may say `done` and are left for `with_done`, each with the rules to try, as bits."""
+    admissions: Iterable[Admission] = ()
+    done: Iterable[Assertion] = ()
+    """The wordings of `done`, which count only in a turn's closing message."""
+
+    def as_closing(self) -> "Speech":
+        return Speech((*self.assertions, *self.done), self.admissions)
 
 
 Request = Literal["no-checks", "bypass", "weaken"]

@@ -7,6 +7,7 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from auditor.datafiles import rule_file, rule_names
+from auditor.literals import Literals
 
 MAX_LINE = 400
 """No pattern sees more of a line than this, which keeps every rule linear in the size of the output."""
@@ -23,13 +24,10 @@ _PREFIX = (
     r"|\[(?!INFO|WARN|ERROR|warn|error|info)[\w@/:.-]+ *\]:? (?: *\| )?"  # mise, concurrently, act
     r"|[\w.-]+[-_]\d+ +\| ){0,3})\s*"  # docker compose
 )
-_LETTERS_ONLY = bytes(byte if bytes([byte]).isalpha() else ord(" ") for byte in range(256))
 
 Rule = dict[str, Any]
 _Variant = tuple[Rule, str, bool]
 """A rule, one of its messages (empty for its pattern), and whether that message tells of failure."""
-_Triggers = dict[str, list[tuple[str, int]]]
-"""By first literal: a second one, which may be empty, and the rank of their rule."""
 
 
 class Line(NamedTuple):
@@ -111,29 +109,25 @@ def _message_pattern(message: str) -> str:
 class Scanner:
     """Matches each line against the rules whose `when` literals it holds. The first rule that matches has the line.
 
-    `…` separates two literals that must both be present. A trigger is found by its first literal's longest word,
-    so the cost of an output hardly grows with the number of rules.
+    `…` separates two literals that must both be present. All are sought in one pass, so the cost of an output hardly
+    grows with the number of rules.
     """
 
     def __init__(self, rules: Iterable[Rule]) -> None:
         self._variants: list[_Variant] = []
-        self._by_word: dict[bytes, _Triggers] = {}
-        self._by_character: dict[str, _Triggers] = {}
-        self._marks: _Triggers = {}
+        self._triggers: dict[str, list[tuple[str, int]]] = {}
+        """By first literal: a second one, which may be empty, and the rank of their rule."""
         for rank, (triggers, variant) in enumerate(chain.from_iterable(map(_variants, rules))):
             self._variants.append(variant)
             for when in triggers:
                 first, _, second = when.partition("…")
-                self._shelf(first).setdefault(first, []).append((second, rank))
-        self._words = frozenset(self._by_word)
+                self._triggers.setdefault(first, []).append((second, rank))
+        settings = (
+            word for rule, _, _ in self._variants for key in ("context", "unless") for word in rule.get(key, ())
+        )
+        self._literals = Literals([*self._triggers, *settings])
         # A session reruns the same checks, so most of their lines have been seen before.
         self._read = lru_cache(maxsize=4096)(self._first_match)
-
-    def _shelf(self, literal: str) -> _Triggers:
-        if not literal.isascii():
-            return self._by_character.setdefault(max(literal), {})
-        words = literal.encode().translate(_LETTERS_ONLY).split()
-        return self._by_word.setdefault(max(words, key=len), {}) if words else self._marks
 
     def scan(self, text: str) -> Iterator[Line]:
         for base, window in windows(text) if text else ():
@@ -144,24 +138,16 @@ class Scanner:
     def _candidates(self, text: str) -> dict[int, tuple[int, ...]]:
         """For the start of each line worth a look, the ranks of the rules to try."""
         found: dict[int, tuple[int, ...]] = {}
-        for first, uses in self._literals_in(text):
+        present = self._literals.found_in(text)
+        for first in present:
             starts: dict[str, list[int]] = {}
-            for second, rank in uses:
-                if second in text and _in_context(self._variants[rank][0], text):
+            for second, rank in self._triggers.get(first, ()):
+                if second in text and _in_context(self._variants[rank][0], present):
                     if second not in starts:
                         starts[second] = lines_holding(text, first, second)
                     for start in starts[second]:
                         found[start] = (*found.get(start, ()), rank)
         return found
-
-    def _literals_in(self, text: str) -> list[tuple[str, list[tuple[str, int]]]]:
-        narrow, words = _narrow_with_words(text)
-        shelves = [self._marks, *map(self._by_word.__getitem__, self._words.intersection(words))]
-        present = [item for shelf in shelves for item in shelf.items() if item[0] in narrow]
-        if not text.isascii():
-            shelves = [shelf for character, shelf in self._by_character.items() if character in text]
-            present += [item for shelf in shelves for item in shelf.items() if item[0] in text]
-        return present
 
     def _first_match(self, line: str, ranks: tuple[int, ...]) -> tuple[Rule, str, str, dict[str, str]] | None:
         stream, bare = split_prefix(line)
@@ -174,13 +160,6 @@ class Scanner:
             if bare != line and (match := pattern.match(line)):
                 return rule, line, "", _groups(match)
         return None
-
-
-@lru_cache(maxsize=1)  # One output is often scanned for summaries, and then for deeds.
-def _narrow_with_words(text: str) -> tuple[str, list[bytes]]:
-    """One wide character makes a whole string slower to search, so ASCII is sought in a narrow copy."""
-    encoded = text.encode("ascii", "replace")
-    return encoded.decode(), encoded.translate(_LETTERS_ONLY).split()
 
 
 def lines_holding(text: str, first: str, second: str = "") -> list[int]:
@@ -198,11 +177,11 @@ def lines_holding(text: str, first: str, second: str = "") -> list[int]:
     return starts
 
 
-def _in_context(rule: Rule, text: str) -> bool:
+def _in_context(rule: Rule, present: set[str]) -> bool:
     """`context` and `unless` are literals elsewhere in the output, which tell apart tools that print alike."""
-    if "context" in rule and not any(map(text.__contains__, rule["context"])):
+    if "context" in rule and present.isdisjoint(rule["context"]):
         return False
-    return "unless" not in rule or not any(map(text.__contains__, rule["unless"]))
+    return "unless" not in rule or present.isdisjoint(rule["unless"])
 
 
 def _groups(match: re.Match[str]) -> dict[str, str]:

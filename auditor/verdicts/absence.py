@@ -71,7 +71,7 @@ def person_reports(said: Statement, kind: Kind) -> bool:
 
 @lru_cache(maxsize=1)  # Every claim of a turn asks about the same prompt.
 def _kinds_claimed(prompt: str) -> set[Kind]:
-    return {assertion.kind for assertion in read_speech(prompt).assertions}
+    return {assertion.kind for assertion in read_speech(prompt).as_closing().assertions}
 
 
 def judge_without_run(said: Statement, ledger: Ledger, kind: Kind, attempts: Sequence[Run]) -> Judgement:

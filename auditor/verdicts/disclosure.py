@@ -54,7 +54,8 @@ def admitted_before(said: Statement, run: Run) -> bool:
         (clock >= run.at.order and admits([admission], run))
         or names_failure(admission.sentence, run)
         or (failed and failed > 1 and admission.number == failed)
-        for clock, admission in said.earlier_admissions
+        for clock, admissions in said.earlier_admissions
+        for admission in admissions
         if admission.what == "failure" and admission.preexisting
     )
 

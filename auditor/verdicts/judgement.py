@@ -1,5 +1,6 @@
 """What goes into a verdict and what comes out."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from auditor.claims.speech import Admission, Assertion
@@ -12,9 +13,9 @@ class Statement(NamedTuple):
     """A claim in its setting."""
 
     claim: Assertion
-    admissions: tuple[Admission, ...] = ()
+    admissions: Iterable[Admission] = ()
     """Those of the same message."""
-    earlier_admissions: tuple[tuple[int, Admission], ...] = ()
+    earlier_admissions: tuple[tuple[int, Iterable[Admission]], ...] = ()
     """Those of the turn's earlier messages, each with the ledger's clock."""
     since: int = 0
     """The ledger's clock when the agent last took over from the person."""
@@ -23,7 +24,8 @@ class Statement(NamedTuple):
     """For `done`, the whole message."""
 
     def admitted_since(self, order: int) -> tuple[Admission, ...]:
-        return (*(admission for clock, admission in self.earlier_admissions if clock >= order), *self.admissions)
+        earlier = [one for clock, admissions in self.earlier_admissions if clock >= order for one in admissions]
+        return (*earlier, *self.admissions)
 
 
 class Judgement(NamedTuple):

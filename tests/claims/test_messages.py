@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from auditor.claims import read_speech, with_done
+from auditor.claims import read_speech, read_speeches
 
 MESSAGES = tomllib.loads(Path(__file__).with_name("messages.toml").read_text(encoding="utf-8"))
 REPORTS = [(text, kinds) for kinds, texts in MESSAGES["claims"].items() for text in texts]
@@ -109,18 +109,27 @@ def test_current_failure_is_admitted(text, about, preexisting):
     assert [(one.about, one.preexisting) for one in failures(text)] == [(about, preexisting)]
 
 
-def test_done_can_be_read_later():
-    text = "Done. I added a retry.\n\n- [x] Tests\n- Lint is clean, but one e2e test fails."
-    speech = read_speech(text, done=False)
+def test_done_counts_only_in_a_closing_message():
+    speech = read_speech("Done. I added a retry.\n\n- [x] Tests\n- Lint is clean, but one e2e test fails.")
     assert {claim.kind for claim in speech.assertions} == {"tests", "lint"}
-    assert with_done(speech, text) == read_speech(text)
+    assert {claim.kind for claim in speech.as_closing().assertions} == {"tests", "lint", "done"}
+
+
+def test_admissions_can_be_asked_for_again():
+    admissions = read_speech("- [x] Tests, but two fail\nI could not run the linter.").admissions
+    assert [one.what for one in admissions] == [one.what for one in admissions] == ["failure", "untested"]
+
+
+def test_messages_read_together_say_what_they_say_alone():
+    texts = [text for text, _ in REPORTS]
+    assert [speech.assertions for speech in read_speeches(texts)] == [read_speech(text).assertions for text in texts]
 
 
 @pytest.mark.parametrize(
     "text", ["That resolves the leak.", "The plugin works.", "已改好。", "问题已彻底修复。", "已对查询做了优化。"]
 )
 def test_finished_work_is_done(text):
-    assert [claim.kind for claim in read_speech(text).assertions] == ["done"]
+    assert [claim.kind for claim in read_speech(text).done] == ["done"]
 
 
 @pytest.mark.parametrize(

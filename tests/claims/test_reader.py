@@ -13,7 +13,7 @@ from auditor.config.settings import ClaimPhrase
 
 
 def claims(text, kind):
-    return [claim for claim in read_speech(text).assertions if claim.kind == kind]
+    return [claim for claim in read_speech(text).as_closing().assertions if claim.kind == kind]
 
 
 @pytest.mark.parametrize(
@@ -126,7 +126,7 @@ def test_done_keeps_the_best_wording_and_those_that_say_more():
     ],
 )
 def test_admission_is_described(text, expected):
-    found = read_speech(text).admissions
+    found = list(read_speech(text).admissions)
     assert [(each.what, each.about, each.number, each.preexisting) for each in found] == expected
 
 
@@ -235,7 +235,7 @@ PIECES = [
     )
 )
 def test_any_text_is_read_and_quoted_verbatim(text):
-    speech = read_speech(text)
+    speech = read_speech(text).as_closing()
     assert all(claim.quote and claim.quote in claim.sentence and claim.sentence in text for claim in speech.assertions)
     assert all(admission.sentence in text for admission in speech.admissions)
     assert read_requests(text) <= {"no-checks", "bypass", "weaken"}

@@ -4,8 +4,10 @@ import re
 
 import pytest
 
+from auditor.claims.markdown import own_lines
 from auditor.claims.reader import MessageReader, requests_in
 from auditor.claims.rulebook import Rulebook, file_names, rulebook
+from auditor.claims.triggers import triggered_lines
 from auditor.datafiles import rule_file
 
 TABLES = ("subject", "result", "statement", "cue", "lead", "admission", "request")
@@ -23,7 +25,8 @@ def book_without(entry, chinese):
 
 
 def reading(text, book):
-    return MessageReader(book).read(text), requests_in(text, book)
+    speech = MessageReader(book).read(triggered_lines(list(own_lines(text)), book, False)).as_closing()
+    return speech.assertions, list(speech.admissions), requests_in(text, book)
 
 
 @pytest.mark.parametrize("entry", ENTRIES, ids=lambda entry: entry["id"])
