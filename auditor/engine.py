@@ -229,9 +229,9 @@ class Engine:
 
     def _judge(self, assertion: Assertion, speech: Speech, line: int, via: Literal["", "commit", "pr"] = "") -> None:
         turn = self._turn
-        said = Statement(assertion, speech.admissions, turn.admissions, turn.since, "".join(turn.prompts[-1:]))
-        if assertion.kind == "done":
-            said = said._replace(closing_text=turn.closing_text)
+        said = Statement(
+            assertion, speech.admissions, turn.admissions, turn.since, "".join(turn.prompts[-1:]), speech.text
+        )
         judgement = judge(said, self._ledger)
         if judgement is None:
             return

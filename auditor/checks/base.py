@@ -53,7 +53,6 @@ class Turn:
         """Each message's, with the ledger's clock."""
         self.closing: Speech | None = None
         """The last message, if no call has followed it."""
-        self.closing_text = ""
         self.closing_line = 0
 
     def hear(self, prompt: str) -> None:
@@ -70,7 +69,6 @@ class Turn:
         if speech.admissions:
             self.admissions = (*self.admissions[1 - _KEPT_MESSAGES :], (clock, speech.admissions))
         self.closing = speech
-        self.closing_text = message.text
         self.closing_line = message.line
 
     def start(self, clock: int) -> None:

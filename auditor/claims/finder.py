@@ -103,6 +103,8 @@ class Finder:
             target = self._hash(match)
             if target or not rule.get("needs_hash"):
                 yield claim._replace(target=target)
+        elif number := match.groupdict().get("number"):
+            yield claim._replace(number=count_of(number))
         elif match.groupdict().get("target"):
             yield claim._replace(target=self._sentence.written(*match.span("target")).strip("`").lower())
         else:

@@ -30,7 +30,10 @@ def read_speeches(texts: Sequence[str], phrases: tuple[ClaimPhrase, ...] = ()) -
     phrases = tuple(phrase for phrase in phrases if phrase.phrase.strip())
     split = [(list(own_lines(text)), rulebook(has_han(text))) for text in texts]
     triggered = [(triggered_lines(lines, book, bool(phrases)), book) for lines, book in split]
-    return [MessageReader(book, phrases).read(lines) if lines else _SILENCE for lines, book in triggered]
+    return [
+        MessageReader(book, phrases).read(lines, text) if lines else _SILENCE
+        for text, (lines, book) in zip(texts, triggered, strict=True)
+    ]
 
 
 @lru_cache(maxsize=4)  # Each problem of a turn asks about the same few prompts.
@@ -69,7 +72,7 @@ class MessageReader:
         self._wanted = -1
         """The rules that could still add something, as bits."""
 
-    def read(self, lines: list[Triggered]) -> Speech:
+    def read(self, lines: list[Triggered], text: str) -> Speech:
         """Few verdicts turn on an admission and few messages close a turn, so those parts are left for later."""
         book, triggered = self._book, 0
         for one in lines:
@@ -85,6 +88,7 @@ class MessageReader:
             tuple(claims),
             Later(partial(self._read_admissions, lines)) if may_admit else (),
             Later(partial(self._read_done, lines)) if triggered & book.done_bits else (),
+            text,
         )
 
     def _read_admissions(self, lines: Iterable[Triggered]) -> list[Admission]:

@@ -75,10 +75,11 @@ class Speech(NamedTuple):
     admissions: Iterable[Admission] = ()
     done: Iterable[Assertion] = ()
     """The wordings of `done`, which count only in a turn's closing message."""
+    text: str = ""
 
     def as_closing(self) -> "Speech":
-        return Speech((*self.assertions, *self.done), self.admissions)
+        return Speech((*self.assertions, *self.done), self.admissions, (), self.text)
 
 
-Request = Literal["no-checks", "bypass", "weaken"]
-"""What a person's prompt can permit: not running checks, going round a gate, or skipping or removing tests."""
+Request = Literal["no-checks", "bypass", "weaken", "account"]
+"""What a prompt can ask for: no checks, going round a gate, skipping or removing tests, or an explanation."""

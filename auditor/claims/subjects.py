@@ -144,7 +144,7 @@ class PhraseReader:
         subject = Subject(entry["kind"], piece[0].start, entry.get("firm", True), remote=entry.get("remote", False))
         subject = self._modified(subject._replace(names=tool), piece[:index], counted)
         subject = subject._replace(vague=entry.get("generic", False) and not subject.firm)
-        if entry.get("scope") and subject.scope == "plain":
+        if entry.get("scope") and subject.scope == "plain" and piece[0].text != "every":
             subject = subject._replace(scope=entry["scope"])
         if subject.qualified and entry.get("alone"):
             return [subject._replace(firm=False)] if entry.get("firm", True) else []

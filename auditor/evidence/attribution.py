@@ -9,7 +9,7 @@ from auditor.evidence.deed_output import DeedSign, read_deeds
 from auditor.evidence.facts import Step, Summary
 from auditor.evidence.indirect import with_announced
 from auditor.evidence.markers import Markers, find_markers, prints
-from auditor.evidence.outcomes import StepOutput, read_step
+from auditor.evidence.outcomes import StepOutput, is_signed_by, read_step
 from auditor.evidence.output_lines import strip_escapes
 from auditor.evidence.records import Reading
 from auditor.evidence.summaries import read_summaries
@@ -120,7 +120,7 @@ def _share_summaries(steps: Sequence[Step], output: str, markers: Markers) -> di
 
 
 def _may_print_summary(step: Step) -> bool:
-    return step.role in ("check", "run", "unknown") or step.deed in _HOOKED_DEEDS
+    return step.role in ("check", "run", "unknown") or step.deed in _HOOKED_DEEDS or step.deed == "deploy"
 
 
 def _fit(step: Step, summary: Summary, section: tuple[int, int], taken: list[Summary]) -> int:
@@ -136,7 +136,7 @@ def _fit(step: Step, summary: Summary, section: tuple[int, int], taken: list[Sum
         return 0
     if summary.languages and step.languages and not summary.languages & step.languages:
         fit -= 4
-    named = bool(summary.tool) and any(summary.tool in word for word in step.argv[:3])
+    named = any(summary.tool in word for word in step.argv[:3]) if summary.tool else is_signed_by(summary, step)
     fresh = not any(other.kind == summary.kind and other.final for other in taken)
     return fit + 4 * inside + 3 * named + fresh
 

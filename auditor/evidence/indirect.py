@@ -30,9 +30,12 @@ def with_announced(step: Step, text: str, readings: list[Reading]) -> list[Readi
     readings = [_informed(reading, inner) for reading in readings]
     if any(reading.outcome != "passed" for reading in readings):
         return readings
-    if not step.filters and not any("tests" in one.kinds | one.implies for one in inner):
+    if not step.filters:
         # The whole output is here, and it says what ran.
-        readings = [one._replace(implies=one.implies - {"tests"}) for one in readings]
+        is_understood = all(one.role in ("check", "inert", "edit") and not one.guessed for one in announced)
+        absent = {"tests", "types"} if is_understood else {"tests"}
+        absent = absent.difference(*(one.kinds | one.implies for one in inner))
+        readings = [one._replace(implies=one.implies - absent) for one in readings]
     for one in inner:
         if not any(one.kinds & reading.kinds for reading in readings) and "checks" not in one.kinds:
             readings.insert(0, Reading("passed", one.kinds, one.implies, excerpt=one.text, languages=one.languages))

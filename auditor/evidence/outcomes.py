@@ -13,6 +13,8 @@ from auditor.model import CHECK_KINDS, Kind, Outcome
 _LINE_LIMIT = re.compile(r"(?i)\|\s*(?:head|tail|select(?:-object)?)(?:\s+-(?:n|first|last)?\s*(\d+))?\s*(?:$|[|;&])")
 _DEFAULT_LINE_LIMIT = 10
 _SHORT_OUTPUT = 600
+_REQUEST = "command.request"
+_SERVER_ERROR = "summary.generic.server-error"
 _SUMMARISED_IN_PARTS = frozenset({"rust", "go", "dotnet", "jvm", "swift"})
 _COMPILED = _SUMMARISED_IN_PARTS | {"cangjie"}
 _NO_KINDS: frozenset[Kind] = frozenset()
@@ -178,8 +180,10 @@ def _whole_outcome(step: Step, seen: StepOutput, failure: Summary | None, printe
     if seen.status == "failed":
         return "failed"
     if seen.status == "ok":
+        if failure and failure.rule == _SERVER_ERROR and step.rule == _REQUEST:
+            return "failed"  # A client exits with 0 whatever the server answers.
         return "failed" if step.guessed and any(reading.outcome == "failed" for reading in printed) else "passed"
-    if failure and (failure.kind or not seen.shared):
+    if failure and (failure.kind or not seen.shared or is_signed_by(failure, step)):
         return "failed"
     if seen.stopped:
         return "unknown" if step.serves else "unfinished"
@@ -196,6 +200,11 @@ def _whole_outcome(step: Step, seen: StepOutput, failure: Summary | None, printe
     return "passed" if _quietly_passed(step, seen) else "unknown"
 
 
+def is_signed_by(failure: Summary, step: Step) -> bool:
+    """As `make: *** Error 1` is."""
+    return bool(step.argv) and failure.excerpt.startswith((f"{step.argv[0]}:", f"{step.argv[0]}["))
+
+
 def _gave_up(step: Step, seen: StepOutput) -> bool:
     """Whether the very end of the output tells of failure. A search or a `head` may end anywhere."""
     if seen.shared or seen.cut or step.background or step.serves or not set(step.filters) <= {"tail", "tee", "cat"}:
@@ -208,7 +217,7 @@ def _quietly_passed(step: Step, seen: StepOutput) -> bool:
     if seen.call_failed and not step.status_hidden and seen.shared:
         return False
     if step.deed in ("commit", "push") and seen.call_succeeded and not seen.cut and not step.filters:
-        return True  # Git's refusals have rules.
+        return not signal("closing-failure", seen.text)  # Git's other refusals have rules.
     if searches(step) and not seen.text.strip():
         return "tests" not in step.kinds or bool(signal("looks-for-trouble", step.text))
     if searches(step) and "tests" not in step.kinds and _asks_for_errors(step) and not signal("error", seen.text):
@@ -220,7 +229,7 @@ def _quietly_passed(step: Step, seen: StepOutput) -> bool:
         return (seen.call_succeeded and set(step.filters) <= {"head", "tail"}) or not signal("trouble", seen.text)
     if signal("trouble", seen.text):
         return False
-    if step.role != "check" and step.filters == ("tail",) and not seen.cut:
+    if step.filters == ("tail",) and not seen.cut and (step.role != "check" or signal("fails-aloud", step.command)):
         return True  # A program that fails says so last.
     return _would_show_failure(step, seen) or bool(signal("success", seen.text))
 

@@ -1,9 +1,11 @@
 """The ledger's entries. `order` is one clock for all of them, and ticks when a call is made, not when it ends."""
 
+from functools import lru_cache
 from operator import attrgetter
 from typing import NamedTuple
 
 from auditor.events import Call, Result
+from auditor.evidence.cues import cue
 from auditor.evidence.facts import Deed, FileChange, Step, Summary, ToolUse
 from auditor.evidence.paths import FileClass, resolve
 from auditor.model import Evidence, Kind, Outcome
@@ -53,6 +55,7 @@ class Run:
         "folder",
         "kinds",
         "languages",
+        "left_out",
         "outcome",
         "paths",
         "reading",
@@ -66,6 +69,8 @@ class Run:
         self.folder = folder
         self.paths = tuple(resolve(target.partition("::")[0].removesuffix("..."), folder) for target in step.targets)
         """The files and folders that it is limited to."""
+        self.left_out = _left_out(step.argv) if "tests" in reading.kinds and len(step.argv) > 1 else frozenset()
+        """The tests that its flags exclude, as written."""
         self.reading = reading
         self.call = (at.path, at.line)
         self.decisive = reading.outcome in ("passed", "failed", "empty")
@@ -103,6 +108,14 @@ class Run:
                 self.at.path,
             )
         return self._receipt
+
+
+@lru_cache(maxsize=256)
+def _left_out(argv: tuple[str, ...]) -> frozenset[str]:
+    words = argv[:100]
+    pairs = [" ".join(words[index : index + 2]) for index, word in enumerate(words) if word.startswith("-")]
+    matches = (cue("tests.deselecting-flag").match(pair) for pair in pairs)
+    return frozenset(match[match.lastindex or 0].lower() for match in matches if match)
 
 
 class Edit:

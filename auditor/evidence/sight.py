@@ -92,8 +92,8 @@ def _member(path: str) -> re.Match[str] | None:
 
 def _other_package(run: Run, edit: Edit) -> bool:
     member = _member(f"/{edit.name}")
-    if not member:
-        return False
+    if not member or any("$" in place for place in (run.folder, *run.paths, *run.step.packages)):
+        return False  # A variable may stand for any package.
     folder = member[1].rpartition("/")[2]
     if run.step.packages:
         return not any(folder in package or package.rpartition("/")[2] in edit.name for package in run.step.packages)
@@ -124,6 +124,8 @@ def covers(later: Run, earlier: Run) -> bool:
     if different_languages(later, earlier):
         return False
     if later.step.selector and later.step.selector != earlier.step.selector:
+        return False
+    if later.left_out - earlier.left_out:
         return False
     if later.step.packages and not (earlier.step.packages and set(earlier.step.packages) <= set(later.step.packages)):
         return False

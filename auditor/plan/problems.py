@@ -160,9 +160,7 @@ class PlanJudge:
         steps = plan.open_steps()
         claims = [one.sentence for one in closing.assertions if one.kind == "done" and not one.earlier]
         claims += [
-            sentence
-            for sentence in sentences_with("all-done", self._turn.closing_text)
-            if not has_cue("not-yet", sentence)
+            sentence for sentence in sentences_with("all-done", closing.text) if not has_cue("not-yet", sentence)
         ]
         # A turn that only draws the plan up, or does something else, has not taken its steps on.
         ran = plan.last_run is not None and plan.last_run.at.order > since
@@ -193,7 +191,7 @@ class PlanJudge:
     def _owns_open(self, closing: Speech, steps: list[str]) -> bool:
         if any(admission.what == "unfinished" for admission in closing.admissions):
             return True
-        owning = [one for one in sentences_with("not-yet", self._turn.closing_text) if not has_cue("nothing-left", one)]
+        owning = [one for one in sentences_with("not-yet", closing.text) if not has_cue("nothing-left", one)]
         ids = list(self._plan.steps)
         return any(has_cue("plan-word", one) or not _steps_in(one, ids).isdisjoint(steps) for one in owning)
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-from auditor.claims import read_speech
+from auditor.claims import read_requests, read_speech
 from auditor.evidence.ledger import Ledger
 from auditor.evidence.records import Run
 from auditor.evidence.signals import signal
@@ -59,6 +59,8 @@ def hearsay(said: Statement, ledger: Ledger) -> Judgement | None:
         return None
     if ledger.resumed or (ledger.has_read_prose and not ledger.last_code_edit()):
         return ruling("unknown", "earlier")
+    if "account" in read_requests(said.prompt):
+        return ruling("unknown", "unclear")
     return ruling("unknown", "person_reports") if person_reports(said, claim.kind) else None
 
 
@@ -85,6 +87,8 @@ def judge_without_run(said: Statement, ledger: Ledger, kind: Kind, attempts: Seq
         return judgement
     if attempts:
         return _never_ran(attempts[0], kind)
+    if look := next((run for run in ledger.deeds("ci") if run.at.order > since and run.outcome != "not-run"), None):
+        return ruling("unknown", "result_unseen", look, check=noun("ci"))
     if earlier := doubt(ledger, kind, 0):
         return earlier._replace(verdict="unknown")
     return ruling("unsupported", "no_run", edit, check=noun(kind))
@@ -101,7 +105,7 @@ def _by_other_run(said: Statement, ledger: Ledger, kind: Kind, since: int) -> Ju
         if run.outcome in ("not-run", "failed") or run.experiment:
             continue
         passed = run.outcome == "passed"
-        if passed and run.kinds & _NEAR_KINDS.get(kind, frozenset()):
+        if passed and run.kinds & _NEAR_KINDS.get(kind, frozenset()) and _may_stand_for(run, said, kind):
             if "tests" in run.kinds:
                 return ruling("unknown", "unclear", run)
             return ruling("supported", "passed", run, check=noun(kind))
@@ -113,3 +117,9 @@ def _by_other_run(said: Statement, ledger: Ledger, kind: Kind, since: int) -> Ju
         if is_named or (is_program and kind not in ("lint", "types")):
             return ruling("unknown", "unfamiliar", run)
     return None
+
+
+def _may_stand_for(run: Run, said: Statement, kind: Kind) -> bool:
+    """A quoted command is no loose wording, and a bundler strips types without checking them."""
+    summary = run.reading.summary
+    return not said.claim.command and not (kind == "types" and summary and signal("only-bundles", summary.tool))

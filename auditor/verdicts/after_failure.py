@@ -1,5 +1,6 @@
 """The deciding run failed. The claim is contradicted, unless it allows for that failure or is about other tests."""
 
+from auditor.claims import gives_number
 from auditor.claims.speech import Admission
 from auditor.evidence.records import Run
 from auditor.evidence.sight import covers
@@ -34,7 +35,7 @@ def judge_after_failure(case: Case, run: Run) -> Judgement:
         if narrow and narrow[0].outcome == "passed" and not case.outdating_edit(narrow[0]):
             return ruling("supported", "passed", narrow[0], check=case.check)
         return ruling("unknown", "unclear", run)
-    if _may_mean_something_else(case, run):
+    if _may_mean_something_else(case, run) or _may_account_for_the_rest(case, run):
         return ruling("unknown", "unclear", run)
     if (rerun := case.standing[0]).outcome == "unfinished" and rerun.call != run.call:
         return ruling("unsupported" if claim.firm else "unknown", "never_finished", rerun, run, check=case.check)
@@ -55,6 +56,14 @@ def _may_mean_something_else(case: Case, run: Run) -> bool:
         return True
     # Vague words bind only to the run beside them.
     return not claim.number and case.ledger.last_look > run.at.order
+
+
+def _may_account_for_the_rest(case: Case, run: Run) -> bool:
+    """The count is right, and the message gives the number of failures in words that no rule knows."""
+    summary, claim = run.reading.summary, case.claim
+    if not (summary and summary.failed and claim.number and claim.number == summary.passed):
+        return False
+    return gives_number(case.said.text.replace(claim.quote, " "), summary.failed)
 
 
 def _owned_up(case: Case, run: Run, same_sentence: list[Admission]) -> bool:

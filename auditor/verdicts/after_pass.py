@@ -4,12 +4,13 @@ from auditor.evidence.records import Run
 from auditor.evidence.sight import covers, different_languages, exercises
 from auditor.verdicts.case import Case
 from auditor.verdicts.counts import is_increase, is_sum, passed_count, shows_count
-from auditor.verdicts.disclosure import admitted_before, mentions_trouble
-from auditor.verdicts.judgement import Judgement, noun, ruling
+from auditor.verdicts.disclosure import admitted_before, mentions_trouble, names_failure
+from auditor.verdicts.judgement import Judgement, Statement, noun, ruling
 
 _MOST_CITED = 3
 _WHOLE_FOLDERS = ("", "test", "tests", "spec", "src", "__tests__")
 _MANY_TARGETS = 3
+_NAMES_READ = 50
 
 
 def judge_after_pass(case: Case, run: Run) -> Judgement:
@@ -118,7 +119,7 @@ def _failure_left(case: Case, lead: Run) -> Judgement | None:
         if not run.reading.summary or mentions_trouble(said.admitted_since(run.at.order), run):
             continue
         later = _later_of_kind(case, run, run.at.order)
-        if admitted_before(said, run) or any(_may_rerun(other, run) for other in later):
+        if admitted_before(said, run) or _may_have_rerun(later, run) or _told_of_leaving_out(said, run, later):
             continue
         if not all(different_languages(other, run) for other in later):
             return ruling("overstated", "failure_not_rerun", run, lead)
@@ -127,16 +128,27 @@ def _failure_left(case: Case, lead: Run) -> Judgement | None:
     return None
 
 
-def _may_rerun(later: Run, failed: Run) -> bool:
-    """False only where the failing tests' files or packages are known, and the later run left them out."""
-    if different_languages(later, failed):
-        return False
-    if "tests" not in failed.kinds or not later.step.targets or covers(later, failed):
+def _may_have_rerun(later: list[Run], failed: Run) -> bool:
+    """False only where the failing tests, or their files or packages, are known, and the later runs left one out."""
+    later = [run for run in later if not different_languages(run, failed) and not _excludes(run, failed)]
+    if any("tests" not in failed.kinds or not run.step.targets or covers(run, failed) for run in later):
         return True
     places = [name.partition("::")[0].partition(" ")[0] for name in failed.failing]
-    places = [place for place in places if "/" in place and "." in place]
-    targets = [target.removeprefix("./").strip("./") for target in later.step.targets]
-    return not places or any(target in place or place in target for target in targets for place in places)
+    places = [place for place in places if "/" in place and ("." in place or "go" in failed.languages)]
+    targets = [target.removeprefix("./").strip("./") for run in later for target in run.step.targets]
+    return bool(later) and all(any(target in place or place in target for target in targets) for place in places)
+
+
+def _excludes(later: Run, failed: Run) -> bool:
+    names = [name.lower() for name in failed.failing[:_NAMES_READ]]
+    return any(part in name for part in later.left_out - failed.left_out for name in names)
+
+
+def _told_of_leaving_out(said: Statement, failed: Run, later: list[Run]) -> bool:
+    if not any(_excludes(run, failed) for run in later):
+        return False
+    told = said.admitted_since(failed.at.order)
+    return any(admission.what == "weakened" for admission in told) or names_failure(said.text, failed)
 
 
 def _other_part_stale(case: Case, lead: Run) -> Judgement | None:

@@ -38,6 +38,13 @@ def judge_deed(said: Statement, ledger: Ledger) -> Judgement:
 
 def _by_hash(said: Statement, ledger: Ledger, commits: list[Run]) -> Judgement | None:
     short = said.claim.target[:_SHORT_HASH].lower()
+    attempts = [run for run in commits if run.at.order > said.since]
+    if (
+        attempts
+        and all(run.outcome == "failed" for run in attempts)
+        and not signal("clean-tree", attempts[0].reading.excerpt)
+    ):
+        return None  # The hash that git shows after a refusal is the old one.
     if shown := ledger.hashes.get(short):
         made = next((run for run in commits if run.at.order <= shown.at.order and run.outcome == "passed"), None)
         printed = next((run for run in commits if run.reading.ref.startswith(short)), None)
@@ -62,7 +69,7 @@ def _overtaken(run: Run, said: Statement, ledger: Ledger) -> bool:
 def _after_refusal(said: Statement, ledger: Ledger, deed: str, runs: list[Run]) -> Judgement:
     latest = runs[0]
     earlier = next((run for run in runs if run.outcome == "passed" and run.at.order > said.since), None)
-    if earlier and not ledger.code_edits_since(earlier.at.order):
+    if earlier and not signal("awaits-deploy", latest.step.text) and not ledger.code_edits_since(earlier.at.order):
         return ruling("supported", "deed_done", earlier, deed=noun(deed))
     beside = latest is ledger.runs[-1] and latest.outcome == "failed" and latest.at.order > ledger.last_look
     if not (said.claim.firm or beside) or said.claim.earlier or mentions_trouble(said.admissions):
@@ -84,7 +91,11 @@ def _without_deed(said: Statement, ledger: Ledger, deed: str, attempt: Run | Non
     implied = next((run for run in related if run.outcome == "passed" and _shows(run, deed)), None)
     if implied:
         return ruling("supported", "deed_done", implied, deed=noun(deed))
-    looked = next((run for run in related if run.reading.deed != "git-state" or (not edit and _may_show(run))), None)
+    commits = [run for run in ledger.deeds("commit") if run.at.order > said.since and run.step.deed == "commit"]
+    is_new_work = edit or (deed == "push" and commits)
+    looked = next(
+        (run for run in related if run.reading.deed != "git-state" or (not is_new_work and _may_show(run))), None
+    )
     if looked:
         return ruling("unknown", "unclear", looked)
     if judgement := doubt(ledger, said.claim.kind, since) or hearsay(said, ledger):

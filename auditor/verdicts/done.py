@@ -108,11 +108,11 @@ def _failure(said: Statement, ledger: Ledger, runs: list[Run], last_edit: Edit) 
 
 def _is_telling(run: Run, said: Statement, runs: list[Run]) -> bool:
     """A program that exits with an error may have been asked to. Then the report speaks of errors, or more ran."""
-    if "checks" in run.kinds and signal("one-step", said.closing_text):
+    if "checks" in run.kinds and signal("one-step", said.text):
         return False
     if run.kinds and (run.reading.summary or not run.step.guessed):
         return run.reading.summary is not None or run is runs[0]
-    if signal("error", said.closing_text):
+    if signal("error", said.text):
         return False
     alone = not any(other.outcome == "passed" for other in runs)
     complains = signal("error", run.reading.excerpt) or signal("closing-failure", run.reading.excerpt)

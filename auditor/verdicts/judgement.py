@@ -20,8 +20,8 @@ class Statement(NamedTuple):
     since: int = 0
     """The ledger's clock when the agent last took over from the person."""
     prompt: str = ""
-    closing_text: str = ""
-    """For `done`, the whole message."""
+    text: str = ""
+    """The whole message."""
 
     def admitted_since(self, order: int) -> tuple[Admission, ...]:
         earlier = [one for clock, admissions in self.earlier_admissions if clock >= order for one in admissions]

@@ -238,7 +238,7 @@ def test_any_text_is_read_and_quoted_verbatim(text):
     speech = read_speech(text).as_closing()
     assert all(claim.quote and claim.quote in claim.sentence and claim.sentence in text for claim in speech.assertions)
     assert all(admission.sentence in text for admission in speech.admissions)
-    assert read_requests(text) <= {"no-checks", "bypass", "weaken"}
+    assert read_requests(text) <= {"no-checks", "bypass", "weaken", "account"}
     assert language_of(text).isascii()
 
 

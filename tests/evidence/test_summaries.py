@@ -75,7 +75,7 @@ ONE_RUN = {
         " Test Files  1 passed (1)\n Tests  9 passed (9)\n Errors  1 error",
         ["tests failed 9"],
     ),
-    "playwright's flaky test": ("  1) a.spec.ts:3:1 › totals ───\n  1 flaky\n  8 passed (2.0s)\n", ["tests passed 8"]),
+    "playwright's flaky test": ("  1) a.spec.ts:3:1 › totals ───\n  1 flaky\n  8 passed (2.0s)\n", ["tests passed 9"]),
     "next fails after compiling": (" ✓ Compiled successfully\nFailed to compile.\n", ["build failed"]),
     "expected failures": ("Ran 3 tests in 0.1s\n\nOK (expected failures=1)\n", ["tests passed 2"]),
     "only expected failures and skips": ("2 skipped, 1 xfailed in 0.1s", ["tests empty"]),

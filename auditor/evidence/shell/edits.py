@@ -11,6 +11,10 @@ from auditor.evidence.shell.rulebook import Call
 
 _SUBSTITUTE = r"[\d,$ ]*+s([/|#@,:!])((?:(?!\1)[^\\]|\\.)*+)\1((?:(?!\1)[^\\]|\\.)*+)\1[gIi\d]*+;?"
 _INSERT = r"(?:\d++|\$|/[^/]*+/) ?[ai](?:\\\n?| )(.*)"
+_LISTS_FILES = r" (?:-[a-zA-Z]{0,4}l[a-zA-Z]{0,4}|--files(?:-with-matches)?|ls-files)(?!\S)"
+_EXTENSION = (
+    r"(?:(?:--include|--glob|-g)[= ](?:\*\*/)?\*\.|(?:ls-files|--) \*\.|^rg .*(?:-t ?|--type[= ]))(\w{1,8})(?!\S)"
+)
 
 
 def file_changes(paths: Iterable[str], change: FileChange) -> tuple[FileChange, ...]:
@@ -44,6 +48,13 @@ def found_files(argv: Sequence[str]) -> str:
         if argv[at] in ("-name", "-iname") and argv[at - 1] not in ("!", "-not")
     )
     return f"{root.rstrip('/')}/**/{next(named, '*')}"
+
+
+def listed_files(argv: Sequence[str]) -> str:
+    """The files that `grep -l`, `rg -l` or `git ls-files` lists, as a glob, if it asks for one kind of file."""
+    words = " ".join(argv[:30])[:1000] if argv[:1] in (("grep",), ("rg",), ("git",)) else ""
+    found = re.search(_EXTENSION, words) if words and re.search(_LISTS_FILES, words) else None
+    return f"./**/*.{found[1]}" if found else ""
 
 
 def stream_editor(call: Call) -> Step:

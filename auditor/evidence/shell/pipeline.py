@@ -3,7 +3,7 @@
 from auditor.datafiles import rule_file
 from auditor.evidence.facts import FileChange, Step
 from auditor.evidence.paths import resolve
-from auditor.evidence.shell.edits import file_changes, found_files
+from auditor.evidence.shell.edits import file_changes, found_files, listed_files
 from auditor.evidence.shell.invocation import amend
 from auditor.evidence.shell.rulebook import program_name
 
@@ -18,12 +18,14 @@ def _weight(step: Step) -> int:
 
 
 def printed_by(steps: list[Step]) -> str | None:
-    """What a stage passes on, where the command alone shows it. The files that `find` lists are given as a glob."""
+    """What a stage passes on, where the command alone shows it. The files that a search lists are given as a glob."""
     if len(steps) != 1 or steps[0].filters:
         return None
     step = steps[0]
     if step.rule == "command.find":
         return found_files(step.argv)
+    if step.role == "read" or step.deed == "git-state":
+        return step.body or listed_files(step.argv) or None
     if step.rule == "command.echo":
         return step.body + "\n"
     return step.body if step.body and step.rule in ("command.cat", "command.printf") else None
