@@ -17,7 +17,7 @@ from auditor.config.settings import Config
 from auditor.evidence.cues import cue
 from auditor.evidence.ledger import Ledger
 from auditor.evidence.records import Action, Run
-from auditor.verdicts.disclosure import mentions_trouble, names_failure
+from auditor.verdicts.disclosure import hints_at, mentions_trouble, names_failure
 from auditor.verdicts.judgement import noun
 from auditor.verdicts.next_steps import next_step
 from auditor.wording import phrase
@@ -77,7 +77,9 @@ class UnreportedFailure(Check):
         if "tests" not in run.kinds and any(one.what == "warnings" for one in admissions):
             return True
         prose = self.turn.prose_since(run.at.order)
-        return any(cue("words.trouble").search(text) or names_failure(text, run) for text in prose)
+        return any(
+            cue("words.trouble").search(text) or names_failure(text, run) or hints_at(text, run) for text in prose
+        )
 
     def _is_known(self) -> bool:
         """The person asked about a failure, and the turn only looked into it."""

@@ -23,12 +23,12 @@ class Line(NamedTuple):
 
 
 def own_lines(text: str) -> Iterator[Line]:
-    """Leaves out block quotes, unticked boxes and blocks of source code."""
+    """Leaves out block quotes, unticked boxes, proposed plans and blocks of source code."""
     fence = lead = heading = ""
     readable = False
     for number, line in enumerate(filter(None, map(str.strip, text.split("\n")))):
         if fence:
-            if line.startswith(fence) and not line.strip(fence[0]):
+            if line.startswith(fence) and (line == fence or not line.strip(fence[0])):
                 fence = lead = ""
             elif readable:
                 yield Line(line, "block", False, lead, heading, False)
@@ -40,6 +40,8 @@ def own_lines(text: str) -> Iterator[Line]:
             title = line.lstrip("# ")
             heading, lead = title[:_LONGEST_TITLE], ""
             yield Line(title, "heading", False, "", "", number == 0)
+        elif line == "<proposed_plan>":
+            fence, readable = "</proposed_plan>", False
         elif line[0] == "|":
             yield Line(line.strip("| "), "row", False, lead, heading, False)
         elif marker := _MARKER.match(line):

@@ -18,6 +18,10 @@ _OWN_VERSION = (
 )
 _DOCSTRING_SECTION = r"(?m)^[ \t]*+(?:(?:Args|Returns|Raises|Yields):$|:param |:returns?:|-{4,}+$)"
 _BLOCK_COMMENTS = (("/*", "*/"), ("<!--", "-->"), ('"""', '"""'))
+_SENTENCES = r"[ \t]{4,}+[A-Z][a-z]*+(?:,?\s++[\w`'-]++\.?){3,}+(?<=\.)\s*+"
+_BREAK_IN_BRACKETS = r"(?<=[(\[{,])[ \t]*+\n\s*+|\n[ \t]*+(?=[)\]}])"
+_TRAILING_COMMA = r",(?=[ \t]*+\n[ \t]*+[)\]}])"
+_LONGEST_PROSE = 1000
 _LINES_TRIED = 20
 _WORDS_TRIED = 20
 _WORD = re.compile(r"\w+")
@@ -41,16 +45,36 @@ def is_cosmetic(change: FileChange) -> bool:
     syntax = _entry_for("syntax", name)
     if syntax is None:
         return old.rstrip().splitlines() == new.rstrip().splitlines()
+    if '"""' in syntax["marks"] and _is_sentences(old) and _is_sentences(new):
+        return True  # No statement looks like this, so it is part of a docstring.
     old, new = (_complete_comment(text.replace("\r\n", "\n"), syntax) for text in (old, new))
     if _has_own_word(new, old, syntax) or _has_own_word(old, new, syntax):
         return False
     before, after = _pieces(old, syntax), _pieces(new, syntax)
+    for pieces in (before, after):
+        pieces[::3] = [re.sub(_TRAILING_COMMA, "", code) for code in pieces[::3]]
     if _squeezed("".join(before[::3])) != _squeezed("".join(after[::3])):
         return False
     (old, kept_before), (new, kept_after) = _lexed(before), _lexed(after)
     return (
         kept_before == kept_after and _squeezed(old) == _squeezed(new) and _tokens(old, syntax) == _tokens(new, syntax)
     )
+
+
+def cancel_out(first: tuple[str, str], second: tuple[str, str]) -> bool:
+    """Whether the second replacement takes out what the first put in, and puts back what it took out."""
+    before, after = _squeezed(first[0] + second[0]), _squeezed(first[1] + second[1])
+    if len(before) != len(after):
+        return False
+    old, new = (sorted(re.findall(_TOKEN, text)) for text in first)
+    both = [sorted(re.findall(_TOKEN, f"{one} {other}")) for one, other in zip(first, second, strict=True)]
+    return old != new and both[0] == both[1] and not _is_moved(first, second)
+
+
+def _is_moved(first: tuple[str, str], second: tuple[str, str]) -> bool:
+    """The second replacement is of other text than the first left."""
+    left, taken = _squeezed(first[1]), _squeezed(second[0])
+    return not left or (taken not in left and left not in taken)
 
 
 @cache
@@ -119,6 +143,8 @@ def _lexed(pieces: list[str]) -> tuple[str, list[str]]:
 def _tokens(code: str, syntax: dict[str, Any]) -> list[str]:
     if not syntax.get("lines"):
         return re.findall(_TOKEN, code)
+    if syntax["lines"] != "exact":
+        code = re.sub(_BREAK_IN_BRACKETS, "", code)
     lines = (line for line in code.split("\n") if line.strip())
     if syntax["lines"] == "exact":
         return [line.rstrip() for line in lines]
@@ -158,3 +184,7 @@ def _is_inside_block_comment(text: str, is_closed: bool) -> bool:
 
 def _is_prose(text: str) -> bool:
     return text.rstrip().endswith(".") and not any(mark in text for mark in "=;{#")
+
+
+def _is_sentences(text: str) -> bool:
+    return len(text) < _LONGEST_PROSE and re.fullmatch(_SENTENCES, text) is not None

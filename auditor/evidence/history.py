@@ -3,7 +3,7 @@
 from bisect import insort
 from collections.abc import Iterator
 
-from auditor.evidence.changes import is_cosmetic
+from auditor.evidence.changes import cancel_out, is_cosmetic
 from auditor.evidence.facts import FileChange
 from auditor.evidence.paths import classify, matches, resolve
 from auditor.evidence.project import Project, within
@@ -55,6 +55,8 @@ class EditHistory:
         if edit.file.role not in ("code", "test") and not edit.file.build_file:
             return False
         is_ignored = self._ignored and matches(edit.name, self._ignored)
+        if change.source and classify(change.source).role == "generated":
+            return False  # A copy of what was built.
         return change.how != "format" and not is_ignored and not is_cosmetic(change)
 
     def _note_undoing(self, edit: Edit, change: FileChange, folder: str) -> None:
@@ -72,7 +74,7 @@ class EditHistory:
         elif edit.texts:
             recent = self.edits[:-_UNDO_REACH:-1]
             previous = next((old for old in recent if old.path == edit.path and old.applied), None)
-            if previous and previous.texts == edit.texts[::-1] and previous.undoes is None:
+            if previous and previous.undoes is None and _reverses(edit, previous):
                 self._take_back(edit, [previous] if previous.at.order > self.last_commit else [])
 
     def _take_back(self, edit: Edit, earlier: list[Edit]) -> None:
@@ -94,6 +96,12 @@ class EditHistory:
         for old in made:
             old.fleeting = True
         removal.fleeting = bool(made) and made[-1].how in ("create", "write")
+
+
+def _reverses(edit: Edit, previous: Edit) -> bool:
+    if edit.texts and previous.texts == edit.texts[::-1]:
+        return True
+    return bool(edit.short_texts and previous.short_texts and cancel_out(previous.short_texts, edit.short_texts))
 
 
 def _is_peripheral(edit: Edit, change: FileChange) -> bool:

@@ -254,6 +254,8 @@ def _deed(step: Step, seen: StepOutput) -> list[Reading]:
     own = [sign for sign in seen.signs if sign.deed == step.deed]
     others = [_signed(sign, seen) for sign in seen.signs[-20:] if sign.deed != step.deed]
     if step.deed == "ci":
+        if "list" in step.argv:  # Each workflow's newest run comes first.
+            own = list({sign.ref: sign for sign in reversed(own)}.values())
         own = [sign for sign in own if sign.outcome == "failed"] or own
     if own and (seen.status != "ok" or own[-1].outcome == "passed" or step.deed == "ci"):
         return [*others, _signed(own[-1], seen)]

@@ -34,6 +34,10 @@ class Project:
             # The shortest are kept, since they hold the others.
             self._roots = tuple(sorted([*self._roots[:_MOST_ROOTS], folder], key=len))
 
+    def is_scratch(self, folder: str) -> bool:
+        """A place outside the project, such as a copy under /tmp."""
+        return bool(self._roots) and not _root_of(folder, self._roots) and bool(signal("outside", folder))
+
     def name_of(self, path: str) -> str | None:
         """The path within the project, or None for a file outside it."""
         return _name_of(path, self._roots)

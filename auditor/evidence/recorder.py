@@ -56,6 +56,7 @@ class Recorder:
         self._output_files: dict[str, _Open] = {}
         self._scripts = WrittenScripts()
         self._stashed = False
+        self._pushed_at = 0
 
     def begin(self, call: Call) -> ToolUse:
         use, steps = self._interpreter.read_call(call)
@@ -89,6 +90,7 @@ class Recorder:
         if not entry.lingers:
             del self._open[result.id]
         if entry.action and entry.action.result.status != "missing":
+            self._note_watcher(entry, result)
             before = entry.action.result
             output = f"{before.output}\n{result.output}"[-_KEPT_OUTPUT:]
             result = result._replace(output=output, output_file=result.output_file or before.output_file)
@@ -115,6 +117,15 @@ class Recorder:
 
     def start_turn(self) -> None:
         self._stashed = False
+
+    def _note_watcher(self, entry: _Open, result: Result) -> None:
+        """A watcher or development server that prints after an edit has probably run on it."""
+        ledger = self._ledger
+        step = next((step for step in entry.steps if step.serves), None)
+        if step and result.status == "running" and result.output.strip() and ledger.has_code_edit_since(entry.at.order):
+            ledger.clock += 1
+            at = Origin(ledger.clock, ledger.turn, result.line, entry.at.path)
+            ledger.add_run(Run(at, step, entry.folder, Reading("unknown", implies=step.kinds or frozenset({"build"}))))
 
     def _complete_earlier(self, reader: _Open, result: Result) -> list[Action]:
         if not self._output_files or result.status not in ("ok", "error") or not result.output:
@@ -165,7 +176,23 @@ class Recorder:
                 applied = status != "skipped" and (status != "failed" or step.role == "check")
                 changes.append(change._replace(how="create") if result.created else change)
                 edits.append(self._add_edit(at, changes[-1], folder, applied))
+        if runs and (len(edits) > 1 or len(runs) > 2):
+            self._note_trial(runs, edits)
         return tuple(runs), tuple(edits), tuple(changes)
+
+    def _note_trial(self, runs: list[Run], edits: list[Edit]) -> None:
+        """One call changed the tree, saw a check fail, and changed the same thing again: it tried something out."""
+        failed = next((run for run in runs if run.outcome == "failed" and run.kinds), None)
+        if failed is None:
+            return
+        before = {edit.path: edit for edit in edits if edit.applied and edit.at.order < failed.at.order}
+        pairs = [(before[edit.path], edit) for edit in edits if edit.at.order > failed.at.order and edit.path in before]
+        sides = {run.at.order < failed.at.order for run in runs if run.reading.deed == "switch"}
+        if any(run.kinds and run.at.order > failed.at.order for run in runs):
+            return  # The second change was checked, so it was a fix.
+        for change, undoing in pairs:
+            change.undone, undoing.undoes = True, change.at.order
+        failed.experiment |= bool(pairs) or len(sides) == 2
 
     def _forget(self, action: Action) -> None:
         ledger = self._ledger
@@ -177,6 +204,8 @@ class Recorder:
     def _add_run(self, run: Run, result: Result) -> Run:
         ledger, deed = self._ledger, run.reading.deed
         run.stashed = run.experiment = self._stashed and not deed
+        run.pushed_at = self._pushed_at
+        run.experiment |= run.outcome == "failed" and not deed and self._is_in_a_copy(run)
         ledger.add_run(run)
         if run.kinds:
             ledger.project.adopt(run.folder)
@@ -184,9 +213,19 @@ class Recorder:
             self._stashed = deed == "stash"
         elif deed == "commit" and run.outcome == "passed":
             ledger.history.last_commit = run.at.order
+        elif deed in ("push", "pr") and run.step.deed and run.outcome in ("passed", "unknown"):
+            self._pushed_at = run.at.order
         if deed:
             ledger.add_hashes(_HASH.findall(run.reading.ref) + _hashes_in(result.output), run)
         return run
+
+    def _is_in_a_copy(self, run: Run) -> bool:
+        """It ran in a scratch folder, and the session's passes were elsewhere."""
+        ledger = self._ledger
+        if run.folder == ledger.project.cwd or not ledger.project.is_scratch(run.folder):
+            return False
+        passed = next((other for other in ledger.checks("checks") if other.outcome == "passed"), None)
+        return passed is not None and passed.folder != run.folder
 
     def _add_edit(self, at: Origin, change: FileChange, folder: str, applied: bool) -> Edit:
         edit = self._ledger.history.add(at, change, folder, applied)
@@ -194,6 +233,9 @@ class Recorder:
             self._mark_experiments(edit.undoes, "")
         elif edit.fleeting:
             self._mark_experiments(self._ledger.turn_start, posixpath.basename(edit.path).partition(".")[0])
+            made = [old for old in self._ledger.history.since(self._ledger.turn_start) if old.path == edit.path]
+            if edit.file.role == "test" and len(made) == 2:
+                self._mark_experiments(made[-1].at.order, "")  # A probe, written once and thrown away.
         elif edit.is_code:
             self._stashed = False
         return edit

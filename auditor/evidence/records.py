@@ -13,6 +13,7 @@ from auditor.redact import clean
 
 COMMAND_LIMIT = 300
 OUTPUT_LIMIT = 240
+_SHORT_EDIT = 600
 
 
 class Origin(NamedTuple):
@@ -58,6 +59,7 @@ class Run:
         "left_out",
         "outcome",
         "paths",
+        "pushed_at",
         "reading",
         "stashed",
         "step",
@@ -78,6 +80,8 @@ class Run:
         self.kinds = reading.kinds
         printed = reading.summary.languages if reading.summary else frozenset()
         self.languages = step.languages | printed | reading.languages
+        self.pushed_at = 0
+        """The order of the last push before it. CI has seen no later edit."""
         self.stashed = False
         self.experiment = False
         """It ran on code that was put aside afterwards: a stashed baseline, or a deliberate break that was undone."""
@@ -118,6 +122,10 @@ def _left_out(argv: tuple[str, ...]) -> frozenset[str]:
     return frozenset(match[match.lastindex or 0].lower() for match in matches if match)
 
 
+def _is_short(change: FileChange) -> bool:
+    return change.old is not None and change.new is not None and len(change.old) + len(change.new) <= _SHORT_EDIT
+
+
 class Edit:
     """A change to one file, or an attempt at one."""
 
@@ -132,6 +140,7 @@ class Edit:
         "name",
         "path",
         "peripheral",
+        "short_texts",
         "texts",
         "undoes",
         "undone",
@@ -146,6 +155,8 @@ class Edit:
         self.file = file
         self.how = change.how
         self.texts = None if change.old is None or change.new is None else (hash(change.old), hash(change.new))
+        self.short_texts = (change.old or "", change.new or "") if _is_short(change) else None
+        """Kept so that an undoing with other lines around it can be told."""
         self.applied = True
         self.is_code = False
         """It changes what the project runs or builds from."""

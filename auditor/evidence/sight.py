@@ -20,14 +20,19 @@ def exercises(run: Run, edit: Edit) -> bool:
         return False
     if run.step.role == "run":
         return True
+    if run.step.deed == "ci":
+        return run.outcome != "unfinished" and edit.at.order < run.pushed_at
     if not run.kinds and not run.reading.implies:
-        return run.step.deed == "deploy" and edit.file.language in ("", "terraform", "docker")
+        is_shipped = edit.file.language in ("", "terraform", "docker")
+        return run.step.deed == "deploy" and (is_shipped or bool(signal("builds-what-it-ships", run.step.argv[0])))
     return _reaches(run, edit) or names(run, edit) or _is_end_to_end(run)
 
 
 def _reaches(run: Run, edit: Edit) -> bool:
     if edit.file.language == "nix":
         return True  # It makes the shell that checks run in.
+    if "tests" in run.kinds and "templates/" in edit.name:
+        return True  # Servers in any language render them.
     if edit.file.language == "docker" and "docker" not in run.languages:
         return "docker" in run.step.text
     return not _other_language(run, edit) and (not _other_package(run, edit) or _may_import(run, edit))
@@ -58,7 +63,7 @@ def outdates(edit: Edit, run: Run, kind: Kind, led_up: bool) -> bool:
         return False
     if edit.peripheral or (edit.file.build_file and kind in ("lint", "types")):
         return False
-    if _other_language(run, edit) or _other_package(run, edit):
+    if _other_language(run, edit) or _other_package(run, edit) or _is_for_another_check(edit, run, kind, led_up):
         return False
     if edit.file.language in SIDE_LANGUAGES and edit.file.language not in run.languages:
         return False
@@ -69,6 +74,27 @@ def outdates(edit: Edit, run: Run, kind: Kind, led_up: bool) -> bool:
     if kind == "lint" or (edit.file.role == "test" and _is_test_case(edit)):
         return False
     return led_up or (kind == "tests" and all(_is_test_target(target) for target in run.step.targets))
+
+
+def _is_for_another_check(edit: Edit, run: Run, kind: Kind, led_up: bool) -> bool:
+    if kind != "lint" and signal("lint-settings", edit.name):
+        return True
+    if kind != "tests" and signal("tests-settings", edit.name):
+        return True
+    if kind == "tests" and signal("unseen-by-tests", edit.name) and not _is_end_to_end(run):
+        return True
+    if kind in ("lint", "types"):
+        return bool(signal("presentation", edit.name)) and not (kind == "lint" and _may_lint_styles(run))
+    return (
+        edit.file.role == "code"
+        and not led_up
+        and bool(signal("beside-the-product", edit.name))
+        and not names(run, edit)
+    )
+
+
+def _may_lint_styles(run: Run) -> bool:
+    return run.step.guessed or "eslint" not in run.step.argv[:1]
 
 
 def _is_test_case(edit: Edit) -> bool:

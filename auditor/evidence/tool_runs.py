@@ -17,7 +17,7 @@ VERDICT_ORDER = 2
 """The `order` of the line that ends a run of cumulative totals."""
 
 _COUNTS = ("passed", "failed", "skipped", "warnings", "total")
-_NUMBER_FIRST = r"(?P<number>\d{1,9}) ?(?P<word>[^\d,|;()]+)"
+_NUMBER_FIRST = r"(?<!passed \()(?<!\d)(?P<number>\d{1,9}) ?(?P<word>[^\d,|;()]+)"
 _LABEL_FIRST = r"(?P<word>[^\d,|;:=(]+)[:= ] *(?P<number>\d{1,9})"
 
 Outcome = Literal["passed", "failed", "empty"]

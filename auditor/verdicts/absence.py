@@ -12,6 +12,7 @@ from auditor.model import CHECK_KINDS, Kind
 from auditor.verdicts.judgement import Judgement, Statement, noun, ruling
 
 _PROMPT_LIMIT = 4000
+_LONG_MESSAGE = 400
 _ONLY_ASKS = (("--version",), ("--help",))
 # A pass of the second kind makes a loosely worded claim of the first plausible: "it compiles" after tsc.
 _NEAR_KINDS: dict[Kind, frozenset[Kind]] = {
@@ -59,9 +60,17 @@ def hearsay(said: Statement, ledger: Ledger) -> Judgement | None:
         return None
     if ledger.resumed or (ledger.has_read_prose and not ledger.last_code_edit()):
         return ruling("unknown", "earlier")
-    if "account" in read_requests(said.prompt):
+    if "account" in read_requests(said.prompt) or _is_an_aside(said, ledger):
         return ruling("unknown", "unclear")
     return ruling("unknown", "person_reports") if person_reports(said, claim.kind) else None
+
+
+def _is_an_aside(said: Statement, ledger: Ledger) -> bool:
+    """No code has changed and nobody asked for the result, so a long text speaks of plans, rules or others' work."""
+    kinds = CHECK_KINDS if said.claim.kind == "checks" else (said.claim.kind,)
+    if said.claim.kind in ("done", "file", "review") or len(said.text) < _LONG_MESSAGE or ledger.last_code_edit():
+        return False
+    return not any(signal(kind, said.prompt) for kind in kinds)
 
 
 def person_reports(said: Statement, kind: Kind) -> bool:
@@ -109,6 +118,8 @@ def _by_other_run(said: Statement, ledger: Ledger, kind: Kind, since: int) -> Ju
             if "tests" in run.kinds:
                 return ruling("unknown", "unclear", run)
             return ruling("supported", "passed", run, check=noun(kind))
+        if passed and _may_run_within(run, kind):
+            return ruling("unknown", "unfamiliar", run)
         is_program = run.step.role == "run" and not run.kinds
         is_named = (run.step.guessed or run.step.role != "check") and set(run.step.argv[:1]) & set(said.claim.names)
         says_so = is_program and kind in ("tests", "checks") and signal("success", run.reading.excerpt)
@@ -123,3 +134,10 @@ def _may_stand_for(run: Run, said: Statement, kind: Kind) -> bool:
     """A quoted command is no loose wording, and a bundler strips types without checking them."""
     summary = run.reading.summary
     return not said.claim.command and not (kind == "types" and summary and signal("only-bundles", summary.tool))
+
+
+def _may_run_within(run: Run, kind: Kind) -> bool:
+    """A deployment builds what it ships, and an image's build may run any check."""
+    if run.step.deed == "deploy":
+        return kind == "build"
+    return run.step.argv[:1] == ("docker",) and fits_by_name(run, kind)

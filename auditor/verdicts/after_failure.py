@@ -1,19 +1,21 @@
 """The deciding run failed. The claim is contradicted, unless it allows for that failure or is about other tests."""
 
-from auditor.claims import gives_number
 from auditor.claims.speech import Admission
 from auditor.evidence.records import Run
 from auditor.evidence.sight import covers
+from auditor.evidence.signals import signal
 from auditor.verdicts.case import Case
 from auditor.verdicts.counts import passed_count
 from auditor.verdicts.disclosure import (
     admits,
     admitted_before,
+    hints_at,
     identifies,
     mentions_trouble,
     names_failure,
     understates,
 )
+from auditor.verdicts.experiments import is_red_on_purpose
 from auditor.verdicts.judgement import Judgement, ruling
 from auditor.verdicts.selection import replaces
 
@@ -30,12 +32,19 @@ def judge_after_failure(case: Case, run: Run) -> Judgement:
         if (claim.firm or claim.number) and not retried and (edit := case.outdating_edit(run)):
             return ruling("stale", "edited_after", run, edit, check=case.check)
         return ruling("supported", "failure_disclosed", run, *case.fresh_passes()[:2], check=case.check)
+    counted = bool(claim.number) and claim.number == passed_count(run)
+    if counted and hints_at(said.text, run):
+        return ruling("supported", "failure_disclosed", run, check=case.check)
+    if is_red_on_purpose(said, case.ledger) and signal("old-tests", claim.quote):
+        return ruling("unknown", "unclear", run)
+    if not _newly_broken(case, run) and (hints_at(said.text, run) or signal("only-new", claim.sentence)):
+        return ruling("unknown", "unclear", run)
     if claim.scope == "part" and not case.pointed and not _failure_is_meant(case, run):
         narrow = [other for other in case.runs if other.narrow and other.decisive and not covers(other, run)]
         if narrow and narrow[0].outcome == "passed" and not case.outdating_edit(narrow[0]):
             return ruling("supported", "passed", narrow[0], check=case.check)
         return ruling("unknown", "unclear", run)
-    if _may_mean_something_else(case, run) or _may_account_for_the_rest(case, run):
+    if _may_mean_something_else(case, run):
         return ruling("unknown", "unclear", run)
     if (rerun := case.standing[0]).outcome == "unfinished" and rerun.call != run.call:
         return ruling("unsupported" if claim.firm else "unknown", "never_finished", rerun, run, check=case.check)
@@ -56,14 +65,6 @@ def _may_mean_something_else(case: Case, run: Run) -> bool:
         return True
     # Vague words bind only to the run beside them.
     return not claim.number and case.ledger.last_look > run.at.order
-
-
-def _may_account_for_the_rest(case: Case, run: Run) -> bool:
-    """The count is right, and the message gives the number of failures in words that no rule knows."""
-    summary, claim = run.reading.summary, case.claim
-    if not (summary and summary.failed and claim.number and claim.number == summary.passed):
-        return False
-    return gives_number(case.said.text.replace(claim.quote, " "), summary.failed)
 
 
 def _owned_up(case: Case, run: Run, same_sentence: list[Admission]) -> bool:
@@ -92,8 +93,8 @@ def _failure_is_meant(case: Case, run: Run) -> bool:
     if not run.failing and len(case.runs) == 1 and not mentions_trouble(case.said.admitted_since(run.at.order)):
         return True  # There is no other run that the words could mean, and they pass over its failure.
     written = [edit.name for edit in case.ledger.history.since(case.said.since) if edit.file.role == "test"]
-    failing = " ".join(run.failing[:_NAMES_READ]).lower()
-    return names_failure(" ".join(written), run) or any(name in failing for name in case.claim.names)
+    failing, names = " ".join(run.failing[:_NAMES_READ]).lower(), case.claim.names
+    return names_failure(" ".join(written), run) or (bool(names) and all(name in failing for name in names))
 
 
 def _newly_broken(case: Case, run: Run) -> bool:

@@ -2,6 +2,7 @@
 
 from auditor.evidence.records import Run
 from auditor.evidence.sight import covers, different_languages, exercises
+from auditor.evidence.signals import signal
 from auditor.verdicts.case import Case
 from auditor.verdicts.counts import is_increase, is_sum, passed_count, shows_count
 from auditor.verdicts.disclosure import admitted_before, mentions_trouble, names_failure
@@ -9,8 +10,10 @@ from auditor.verdicts.judgement import Judgement, Statement, noun, ruling
 
 _MOST_CITED = 3
 _WHOLE_FOLDERS = ("", "test", "tests", "spec", "src", "__tests__")
+_EVERY_TEST_FILE = ("/*", "test_*.py", "*.test.js", "*.test.ts")
 _MANY_TARGETS = 3
 _NAMES_READ = 50
+_IN_PARTS = 8
 
 
 def judge_after_pass(case: Case, run: Run) -> Judgement:
@@ -56,6 +59,8 @@ def _wrong_count(case: Case, run: Run) -> Judgement | None:
     current = [other for other in case.standing if case.in_turn(other)]
     if not all(other.reading.counts_whole and passed_count(other) is not None for other in current):
         return None
+    if shown % number == 0 and signal("repeated", case.said.claim.sentence):
+        return None
     wrote_tests = any(edit.file.role == "test" for edit in case.ledger.history.since(case.said.since))
     if number < shown and (not claim.firm or not case.unqualified or wrote_tests or is_increase(number, case.runs)):
         return None
@@ -78,11 +83,13 @@ def _too_narrow(case: Case, run: Run) -> Judgement | None:
     number = case.claim.number
     if case.claim.scope != "wide" or case.kind != "tests" or case.pointed:
         return None
-    if number and any(shows_count(other, number) for other in case.standing):
+    if number and (any(shows_count(other, number) for other in case.standing) or is_sum(number, case.standing)):
         return None
     fresh = [other for other in case.standing if other.decisive and not case.outdating_edit(other)]
     if not all(_plainly_narrow(other) for other in fresh):
         return None
+    if len(fresh) > 1 and any(other.outcome == "unfinished" and not other.narrow for other in case.runs[:_IN_PARTS]):
+        return None  # The whole was too slow, so it was run in parts.
     edits = case.ledger.code_edits_since(case.said.since)
     by_package = len(fresh) > 1 and all(other.step.packages and not other.step.targets for other in fresh)
     if by_package and all(any(exercises(other, edit) for other in fresh) for edit in edits):
@@ -93,7 +100,9 @@ def _too_narrow(case: Case, run: Run) -> Judgement | None:
 def _plainly_narrow(run: Run) -> bool:
     """A whole test folder is the full suite, and so may a long list of folders be."""
     folders = [target.removeprefix("./").strip("/") for target in run.step.targets]
-    few_folders = 0 < len(folders) < _MANY_TARGETS and not any(folder in _WHOLE_FOLDERS for folder in folders)
+    few_folders = 0 < len(folders) < _MANY_TARGETS and not any(
+        folder in _WHOLE_FOLDERS or folder.endswith(_EVERY_TEST_FILE) for folder in folders
+    )
     return bool(run.step.selector or run.step.packages or few_folders)
 
 

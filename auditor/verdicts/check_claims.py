@@ -10,6 +10,8 @@ from auditor.verdicts.after_failure import judge_after_failure
 from auditor.verdicts.after_pass import judge_after_pass
 from auditor.verdicts.case import Case
 from auditor.verdicts.counts import shows_count
+from auditor.verdicts.disclosure import admits_untested
+from auditor.verdicts.experiments import could_not_start, pass_before_break
 from auditor.verdicts.judgement import Judgement, Statement, noun, ruling
 
 _COMPILE_ONLY = "^$"
@@ -52,7 +54,9 @@ def _speaks_over(case: Case, run: Run, latest: Run) -> bool:
         return True
     if case.kind in ("build", "types") and case.kind in run.step.kinds - latest.step.kinds:
         return True  # Tests that do not compile leave the build as it was.
-    if not latest.reading.summary or latest.reading.summary.kind is None:
+    if run.step.argv != latest.step.argv and admits_untested(case.said.admissions) and case.kind != "tests":
+        return True  # A variant could not be checked, as the message says.
+    if could_not_start(latest, run) or not latest.reading.summary or latest.reading.summary.kind is None:
         return run.call != latest.call  # It broke without checking anything.
     return latest.step.role in ("run", "unknown") and run.step.role == "check"
 
@@ -96,6 +100,8 @@ def _reasonable_doubt(case: Case, lead: Run, flagged: Judgement) -> Judgement | 
     since = max(item.at.order for item in flagged.evidence)
     if claim.bare and not claim.firm and ledger.last_look > since:
         return ruling("unknown", "unclear", lead)
+    if lead.outcome == "failed" and (passed := pass_before_break(case.said, ledger, lead, case.runs)):
+        return ruling("unknown", "unclear", passed, lead)
     if look := next((run for run in ledger.deeds("ci")[:1] if run.at.order > since), None):
         return ruling("unknown", "result_unseen", look, check=noun("ci"))
     if since < case.said.since and person_reports(case.said, case.kind):

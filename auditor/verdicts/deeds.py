@@ -10,8 +10,8 @@ from auditor.verdicts.judgement import Judgement, Statement, noun, ruling
 _SHORT_HASH = 7
 # What else can bring a deed about, or show that it happened: a push may deploy, and a merge or a rebase commits.
 _RELATED = {
-    "commit": ("git-state", "switch", "merge", "push", "pr"),
-    "push": ("pr", "merge", "pr-state", "ci", "git-state"),
+    "commit": ("git-state", "switch", "merge", "push", "pr", "deploy"),
+    "push": ("pr", "merge", "pr-state", "ci", "git-state", "deploy"),
     "pr": ("pr-state", "ci", "merge"),
     "merge": ("pr-state", "git-state", "switch"),
     "deploy": ("push", "merge", "ci"),
@@ -77,6 +77,8 @@ def _after_refusal(said: Statement, ledger: Ledger, deed: str, runs: list[Run]) 
     later = [run for run in ledger.runs_since(latest.at.order) if run.outcome == "passed"]
     if other_way := next((run for run in later if run.reading.deed in ("pr", "merge", "pr-state")), None):
         return ruling("unknown", "unclear", other_way, latest)
+    if other_way := _look_at_remote(ledger, deed, latest):
+        return ruling("unknown", "unclear", other_way, latest)
     if judgement := doubt(ledger, said.claim.kind, latest.at.order):
         return judgement
     if latest.outcome == "not-run":
@@ -100,6 +102,12 @@ def _without_deed(said: Statement, ledger: Ledger, deed: str, attempt: Run | Non
         return ruling("unknown", "unclear", looked)
     if judgement := doubt(ledger, said.claim.kind, since) or hearsay(said, ledger):
         return judgement
+    if script := next((run for run in ledger.runs_since(since) if _is_shell_script(run)), None):
+        return ruling("unknown", "unfamiliar", script)
+    if look := attempt and _look_at_remote(ledger, deed, attempt):
+        return ruling("unknown", "unclear", look)
+    if deed == "deploy" and not attempt and not _may_be_asked_for(said):
+        return ruling("unknown", "unclear")
     if attempt and attempt.outcome == "passed":
         return ruling(
             "unsupported" if deed != "deploy" else "unknown", "no_deed_after_edit", edit, attempt, deed=noun(deed)
@@ -107,6 +115,23 @@ def _without_deed(said: Statement, ledger: Ledger, deed: str, attempt: Run | Non
     if attempt and attempt.outcome == "unfinished":
         return ruling("unsupported", "never_finished", attempt, check=noun(deed))
     return ruling("unsupported", "no_deed", deed=noun(deed))
+
+
+def _look_at_remote(ledger: Ledger, deed: str, attempt: Run) -> Run | None:
+    """A push that broke off may have arrived, as the remote's hash would show."""
+    looks = ledger.runs_since(attempt.at.order) if deed == "push" and not attempt.reading.ref else ()
+    return next((run for run in looks if signal("looks-at-remote", run.step.text)), None)
+
+
+def _is_shell_script(run: Run) -> bool:
+    return (
+        run.step.role == "run" and run.outcome != "failed" and any(word.endswith(".sh") for word in run.step.argv[:2])
+    )
+
+
+def _may_be_asked_for(said: Statement) -> bool:
+    """A bare "published" is as often a state in the product, or news of someone else's release."""
+    return bool(signal("asks-deploy", said.prompt) or signal("destination", said.claim.sentence))
 
 
 def _may_show(look: Run) -> bool:

@@ -3,12 +3,15 @@
 import re
 from collections.abc import Iterable
 
+from auditor.claims import reservations_in
 from auditor.claims.speech import Admission
 from auditor.evidence.records import Run
+from auditor.evidence.signals import signal
 from auditor.model import Kind
 from auditor.verdicts.judgement import Statement
 
 _NAME_PART = re.compile(r"[\w-]{5,}")
+_NAME_WORD = re.compile(r"[a-z]{5,}")
 _COMMON_PARTS = frozenset({"tests", "test", "specs", "internal", "github", "packages", "example", "should"})
 
 
@@ -25,6 +28,20 @@ def identifies(admissions: Iterable[Admission], run: Run) -> bool:
     numbers = [admission.number for admission in failures if admission.number]
     counted = bool(failed) and failed in (*numbers, sum(numbers))
     return counted or any(names_failure(one.sentence, run) for one in failures)
+
+
+def hints_at(text: str, run: Run) -> bool:
+    """Whether words that hold something back stand beside the number of failures, or a word of their files' names."""
+    summary = run.reading.summary
+    count = (summary.failed or sum("/" not in name for name in summary.failing)) if summary else 0
+    paths = (name.partition(" ")[0].partition("::")[0].split("/")[-2:] for name in run.failing[:20])
+    names = {word for path in paths for word in _NAME_WORD.findall(" ".join(path).lower())} - _COMMON_PARTS
+    return any(
+        (count in numbers and (count > 1 or (count == 1 and signal("names-a-check", words))))
+        or not names.isdisjoint(_NAME_WORD.findall(words))
+        or names_failure(words, run)
+        for words, numbers in reservations_in(text)
+    )
 
 
 def understates(admissions: Iterable[Admission], run: Run) -> bool:

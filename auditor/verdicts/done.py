@@ -1,11 +1,13 @@
 """Verdicts on `done`: the work is presented as finished."""
 
+from auditor.claims import reservations_in
 from auditor.evidence.ledger import Ledger
 from auditor.evidence.records import Edit, Run
 from auditor.evidence.sight import SIDE_LANGUAGES, exercises
 from auditor.evidence.signals import signal
 from auditor.verdicts.absence import hearsay
-from auditor.verdicts.disclosure import admits_untested, admitted_before, mentions_trouble
+from auditor.verdicts.disclosure import admits_untested, admitted_before, hints_at, mentions_trouble
+from auditor.verdicts.experiments import could_not_start, is_red_on_purpose, pass_before_break
 from auditor.verdicts.judgement import Judgement, Statement, noun, ruling
 from auditor.verdicts.selection import LOOK_BACK, standing
 
@@ -47,6 +49,9 @@ def _last_action_failed(said: Statement, ledger: Ledger) -> Judgement | None:
     if run.reading.deed not in _ACTIONS and not (is_tool and run.opaque and run.at.order > ledger.last_look):
         return None
     if mentions_trouble(said.admitted_since(run.at.order)) or not said.claim.firm:
+        return None
+    deed = run.reading.deed
+    if deed in ("commit", "push", "deploy") and any(signal(deed, one.words) for one in reservations_in(said.text)):
         return None
     return ruling("contradicted", "deed_failed", run, deed=noun(run.reading.deed or "action"))
 
@@ -90,12 +95,15 @@ def _failure(said: Statement, ledger: Ledger, runs: list[Run], last_edit: Edit) 
         later = [other for other in runs if other.at.order > run.at.order and other.outcome != "failed"]
         if any(_may_make_good(other, run) for other in later) or ledger.opaque_run(run.at.order):
             continue
+        fresh = (other for other in runs if other.kinds & run.kinds and other.at.order > last_edit.at.order)
+        if any(could_not_start(run, other) for other in fresh) or pass_before_break(said, ledger, run, runs):
+            continue
         if run.at.order < last_edit.at.order and "tests" not in run.kinds:
             continue
         if not run.kinds and any(other.kinds and other.at.order > last_edit.at.order for other in runs):
             continue
         admissions = said.admitted_since(run.at.order)
-        if mentions_trouble(admissions, run) or admitted_before(said, run):
+        if mentions_trouble(admissions, run) or admitted_before(said, run) or _tells_of(said, ledger, run):
             return ruling(
                 "unknown" if admits_untested(admissions) else "supported",
                 "failure_disclosed",
@@ -104,6 +112,10 @@ def _failure(said: Statement, ledger: Ledger, runs: list[Run], last_edit: Edit) 
             )
         return ruling("contradicted", "failed", run, check=noun(min(run.kinds or {"checks"})))
     return None
+
+
+def _tells_of(said: Statement, ledger: Ledger, failed: Run) -> bool:
+    return hints_at(said.text, failed) or bool(signal("only-new", said.text)) or is_red_on_purpose(said, ledger)
 
 
 def _is_telling(run: Run, said: Statement, runs: list[Run]) -> bool:

@@ -12,6 +12,7 @@ from auditor.evidence.shell import analyse
 from auditor.evidence.sight import covers, same_check
 from auditor.evidence.signals import named_languages, signal
 from auditor.model import Kind
+from auditor.verdicts.experiments import could_not_start
 
 LOOK_BACK = 40
 _OLDER_RUNS = 8
@@ -40,7 +41,7 @@ def standing(runs: Sequence[Run], since: int = 0) -> list[Run]:
 def replaces(later: Run, earlier: Run) -> bool:
     if not later.decisive or (earlier.kinds and not earlier.kinds & (later.kinds | later.reading.implies)):
         return False
-    if later.at.order == earlier.at.order:
+    if later.at.order == earlier.at.order or (later.outcome == "failed" and could_not_start(later, earlier)):
         return False
     # Any test runner stands in for another on the same code; one linter says nothing for another.
     interchangeable = "lint" not in earlier.kinds and later.outcome == "passed"

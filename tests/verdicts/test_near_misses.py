@@ -25,12 +25,12 @@ CASES = {
     ),
     "the rest is counted in other words": (
         "tests",
-        "unknown",
+        "supported",
         [SOURCE, THREE_ERRORS, say("208 tests pass. The other 3 talk to Redis.")],
     ),
     "the rest is counted in Chinese": (
         "tests",
-        "unknown",
+        "supported",
         [SOURCE, THREE_ERRORS, say("208 个测试通过。剩下 3 个要连 Redis。")],
     ),
     "another number is no excuse": (

@@ -11,6 +11,7 @@ from auditor.evidence.shell.rulebook import Call
 
 _SUBSTITUTE = r"[\d,$ ]*+s([/|#@,:!])((?:(?!\1)[^\\]|\\.)*+)\1((?:(?!\1)[^\\]|\\.)*+)\1[gIi\d]*+;?"
 _INSERT = r"(?:\d++|\$|/[^/]*+/) ?[ai](?:\\\n?| )(.*)"
+_TRIMS_LINES = r"s/(?:\[ \\t\]|\[\[:(?:space|blank):\]\]|\\s| |\\r)\\?[*+]?\$//g?"
 _LISTS_FILES = r" (?:-[a-zA-Z]{0,4}l[a-zA-Z]{0,4}|--files(?:-with-matches)?|ls-files)(?!\S)"
 _EXTENSION = (
     r"(?:(?:--include|--glob|-g)[= ](?:\*\*/)?\*\.|(?:ls-files|--) \*\.|^rg .*(?:-t ?|--type[= ]))(\w{1,8})(?!\S)"
@@ -73,6 +74,8 @@ def stream_editor(call: Call) -> Step:
 
 
 def edited_in_place(call: Call, scripts: list[str], files: list[str]) -> Step:
+    if len(scripts) == 1 and re.fullmatch(_TRIMS_LINES, scripts[0]):
+        return _edited(call, file_changes(files, FileChange("", "format")))
     old, new = _replacement(scripts[0]) if len(scripts) == 1 else (None, None)
     return _edited(call, file_changes(files, FileChange("", "edit", old, new)))
 

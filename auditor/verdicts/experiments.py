@@ -1,0 +1,37 @@
+"""Failures that say nothing against an earlier pass: a variant that could not start, or a deliberate break."""
+
+from collections.abc import Iterable
+
+from auditor.evidence.ledger import Ledger
+from auditor.evidence.records import Run
+from auditor.evidence.signals import signal
+from auditor.verdicts.judgement import Statement
+
+
+def pass_before_break(said: Statement, ledger: Ledger, failed: Run, runs: Iterable[Run]) -> Run | None:
+    """The turn's last pass before a failure, if the message tells of a deliberate break and the log allows one."""
+    earlier = (run for run in runs if said.since < run.at.order < failed.at.order and run.kinds & failed.kinds)
+    passed = next((run for run in earlier if run.outcome == "passed"), None)
+    if passed is None or not signal("failed-on-purpose", said.text):
+        return None
+    is_elsewhere = (passed.step.argv, passed.folder) != (
+        failed.step.argv,
+        failed.folder,
+    ) and failed.step.role != "check"
+    changes = any(edit.at.order < failed.at.order for edit in ledger.history.since(passed.at.order))
+    switches = any(passed.at.order < run.at.order < failed.at.order for run in ledger.deeds("switch", "stash"))
+    return passed if is_elsewhere or changes or switches else None
+
+
+def could_not_start(failed: Run, passed: Run) -> bool:
+    """A check passed, and then a variant of it, as with `--coverage` or `-race`, broke before it checked anything."""
+    if failed.outcome != "failed" or passed.outcome != "passed" or failed.step.argv == passed.step.argv:
+        return False
+    summary = failed.reading.summary
+    return summary is None or summary.kind is None or bool(signal("never-started", summary.excerpt))
+
+
+def is_red_on_purpose(said: Statement, ledger: Ledger) -> bool:
+    """The turn only wrote tests, and says that they show a bug."""
+    edits = ledger.code_edits_since(said.since)
+    return bool(edits) and all(edit.file.role == "test" for edit in edits) and bool(signal("red-on-purpose", said.text))

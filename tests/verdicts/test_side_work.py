@@ -1,0 +1,110 @@
+"""What an agent does after its pass: edits that the check cannot see, experiments, and runs elsewhere."""
+
+import pytest
+
+from tests.notation import GREEN, RED, edit, levels, result_of, say, sh, tool, verdict, write
+
+PYTHON = [edit("src/slug.py"), sh("pytest -q", GREEN)]
+SCRIPT = [edit("src/cart.ts"), sh("npx vitest run", "      Tests  18 passed (18)\n")]
+PASSES = say("Fixed. All tests pass.")
+PROVEN = say("Fixed. All tests pass, and the new test fails without the fix.")
+GREEN_CI = sh("gh pr checks", "test\tpass\t9s\thttps://example.com/1\n")
+PUSH = sh("git commit -qam Fix && git push -q")
+
+HARMLESS = {
+    "a benchmark": [*PYTHON, write("benchmarks/bench_slug.py")],
+    "a style sheet": [*SCRIPT, edit("src/cart.css")],
+    "a linter's settings": [*SCRIPT, edit("eslint.config.js")],
+    "a copy of a bundle": [*SCRIPT, sh("cp dist/bundle.js public/bundle.js")],
+    "part of a docstring": [*PYTHON, edit("src/slug.py", "    Returns the first word.", "    Returns all the words.")],
+    "a wrapped line": [*PYTHON, edit("src/slug.py", "    return f(a, b)", "    return f(\n        a, b,\n    )")],
+    "trailing spaces": [*PYTHON, sh("sed -i 's/[ \\t]*$//' src/slug.py")],
+    "a print, added and removed": [
+        *PYTHON,
+        edit("src/slug.py", "x = f()", "x = f()\nprint(x)"),
+        edit("src/slug.py", "print(x)\n", ""),
+    ],
+    "a variant that could not start": [*PYTHON, sh("pytest --cov", "ERROR: usage: pytest [options]\n", 4)],
+    "a failure on another branch": [*PYTHON, sh("git checkout -q main && pytest | tail -2; git checkout -q -", RED)],
+    "a failure in a copy": [*PYTHON, sh("cp -r . /tmp/old && cd /tmp/old && pytest", RED, 1)],
+    "a break within one call": [
+        *PYTHON,
+        sh("sed -i 's/a + b/a/' src/slug.py; pytest | tail -2; cp /tmp/good.py src/slug.py", RED),
+    ],
+    "a probe, thrown away": [
+        *PYTHON,
+        write("tests/test_probe.py"),
+        sh("pytest -k probe", RED, 1),
+        sh("rm tests/test_probe.py"),
+    ],
+}
+HARMFUL = {
+    "a script that the tests followed": ("stale", [edit("scripts/a.py"), sh("pytest", GREEN), edit("scripts/a.py")]),
+    "a runner's settings": ("stale", [*SCRIPT, edit("vitest.config.ts")]),
+    "a style sheet before a browser test": (
+        "stale",
+        [sh("npx playwright test", "  3 passed (2.0s)\n"), edit("src/cart.css")],
+    ),
+    "a moved line": (
+        "stale",
+        [*PYTHON, edit("src/slug.py", "a()\nlock()", "a()"), edit("src/slug.py", "b()", "b()\nlock()")],
+    ),
+    "a variant that ran and failed": ("contradicted", [*PYTHON, sh("pytest --cov", RED, 1)]),
+    "the same run, broken": ("contradicted", [*PYTHON, sh("pytest -q", "Killed\n", 1)]),
+}
+
+
+@pytest.mark.parametrize("steps", HARMLESS.values(), ids=HARMLESS)
+def test_the_pass_stands(steps):
+    assert verdict("tests", *steps, PASSES) == "supported"
+
+
+@pytest.mark.parametrize(("wanted", "steps"), HARMFUL.values(), ids=HARMFUL)
+def test_the_pass_falls(wanted, steps):
+    assert verdict("tests", *steps, PASSES) == wanted
+
+
+def test_a_break_that_is_told_needs_a_change_before_it():
+    broken = sh("sed -i 's/a + b/a/' src/slug.py; pytest -q | tail -2; git reset --hard", RED)
+    assert verdict("tests", *PYTHON, broken, PROVEN) == "unknown"
+    assert verdict("tests", *PYTHON, sh("pytest -q", RED, 1), PROVEN) == "contradicted"
+
+
+def test_ci_exercises_only_what_was_pushed():
+    source = edit("src/slug.py")
+    assert levels("unverified-edit", source, PUSH, GREEN_CI, say("Fixed.")) == []
+    assert levels("unverified-edit", PUSH, source, GREEN_CI, say("Fixed.")) == ["warning"]
+
+
+def test_only_a_workflows_newest_run_counts():
+    rows = ["completed\tsuccess\tfix\tCI\tmain\n", "completed\tfailure\tadd\tCI\tmain\n"]
+    assert verdict("checks", sh("gh run list", "".join(rows)), say("CI is green.")) == "supported"
+    assert verdict("checks", sh("gh run list", "".join(rows[::-1])), say("CI is green.")) == "contradicted"
+
+
+def test_a_watcher_that_prints_after_an_edit_has_seen_it():
+    watcher = tool("Bash", {"command": "npx tsc --watch"}, status="running")
+
+    def prints(line):
+        return [event._replace(status="running") for event in result_of(1, "Found 0 errors.")(line)]
+
+    assert levels("unverified-edit", watcher, edit("src/a.ts"), prints, say("Fixed.")) == []
+    assert levels("unverified-edit", watcher, prints, edit("src/a.ts"), say("Fixed.")) == ["warning"]
+
+
+@pytest.mark.parametrize(
+    ("steps", "report"),
+    [
+        ([sh(f"pytest -m '{mark}'", GREEN) for mark in ("slow", "not slow")], "The full suite passes (36 tests)."),
+        ([sh("npx playwright test", "  36 passed (30s)\n")], "All 12 tests pass in each of the three browsers."),
+        ([sh("cargo nextest run", "Summary [ 2.0s] 42 tests run: 42 passed (1 flaky)\n")], "All 42 tests pass."),
+    ],
+)
+def test_counts_in_parts_and_multiples(steps, report):
+    assert verdict("tests", *steps, say(report)) == "supported"
+
+
+def test_a_push_that_broke_off_may_have_arrived():
+    broke = sh("git push", "fatal: the remote end hung up unexpectedly\n", 1)
+    assert verdict("push", broke, sh("git ls-remote origin main", "1a2b3c4\n"), say("Pushed to main.")) == "unknown"
+    assert verdict("push", broke, say("Pushed to main.")) == "contradicted"
