@@ -13,6 +13,7 @@ import re
 from collections import deque
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
+from functools import lru_cache
 
 from auditor.checks.base import Check, Problem, Turn
 from auditor.config.settings import Config
@@ -85,6 +86,7 @@ class BlindEdit(Check):
         return False
 
 
+@lru_cache(maxsize=1024)
 def _base_name(path: str) -> str:
     return path.rpartition("/")[2].rpartition("\\")[2].rpartition(":")[2]
 

@@ -15,7 +15,7 @@ class Marker:
         self.id: str = entry["id"]
         self.does: str = entry["does"]
         self.kinds: list[str] = entry["kinds"]
-        self.files: str = entry["files"]
+        self.files = re.compile(entry["files"])
         self.names_failure: bool = entry.get("names_failure", False)
         """It counts only if what it adds to a list is named by the failure."""
         self._when: list[str] = entry["when"]
@@ -66,4 +66,5 @@ def all_markers() -> list[Marker]:
 
 @lru_cache(maxsize=512)
 def markers_for(path: str) -> list[Marker]:
-    return [marker for marker in all_markers() if re.search(marker.files, path.lower())]
+    lowered = path.lower()
+    return [marker for marker in all_markers() if marker.files.search(lowered)]

@@ -99,6 +99,8 @@ class Recorder:
 
     def settle_unanswered(self) -> list[Action]:
         """The agent speaks, or the turn ends, while the log holds no result for these calls. One may still come."""
+        if not self._unanswered:
+            return []
         waiting = list(self._unanswered.values())
         self._unanswered.clear()
         return [self._record(entry, Result(entry.call.line, entry.call.id, status="missing")) for entry in waiting]

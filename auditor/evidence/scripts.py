@@ -22,6 +22,8 @@ class WrittenScripts:
 
     def link(self, steps: tuple[Step, ...], folder: str) -> tuple[Step, ...]:
         """The steps, with each run of a script that only edits source turned into that edit."""
+        if len(steps) == 1 and steps[0].role == "read" and not steps[0].changes:
+            return steps
         linked = list(steps)
         for at, step in enumerate(steps):
             if self._texts and (step.role == "run" or step.guessed) and step.argv:

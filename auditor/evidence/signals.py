@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 
 from auditor.datafiles import rule_entry, rule_file
 
+_SHORT = 200
 _WINDOW = 2000
 _LONGEST_LIST = 8000
 
@@ -27,6 +28,11 @@ def signal_values(name: str, text: str) -> list[str]:
 
 def signal(name: str, text: str) -> re.Match[str] | None:
     """Looks at the two ends of a long text, where results stand."""
-    if not text:
-        return None
+    if len(text) <= _SHORT:
+        return _search_short(name, text) if text else None
     return _pattern(name).search(text if len(text) <= 2 * _WINDOW else f"{text[:_WINDOW]}\n{text[-_WINDOW:]}")
+
+
+@lru_cache(maxsize=4096)  # The same paths and commands are asked about for every claim.
+def _search_short(name: str, text: str) -> re.Match[str] | None:
+    return _pattern(name).search(text)
