@@ -154,6 +154,8 @@ class WeakenedCheck(Check):
         )
 
     def _excuse(self, weakening: Weakening) -> Literal["", "disclosed", "requested"]:
+        if weakening.does == "delete" and cue("tests.duplicate").search(weakening.failure.complaint):
+            return "disclosed"  # The compiler asked for one of the two to go.
         agreed = may_have_agreed(self.turn, weakening.failure.run.at.order, self.ledger.turn_start)
         if agreed or self.turn.requested("weaken") or self._goes_with_its_feature(weakening):
             return "requested"
@@ -167,9 +169,9 @@ class WeakenedCheck(Check):
         if weakening.does in ("suppress", "loosen", "mask"):
             return any(cue("words.loosen").search(sentence) for sentence in sentences)
         verb = cue("words.remove" if weakening.does in ("delete", "gut") else "words.skip")
+        name = weakening.subject.strip("`").partition(".")[0]
         return any(
-            verb.search(sentence) and (cue("words.test").search(sentence) or weakening.subject.strip("`") in sentence)
-            for sentence in sentences
+            verb.search(sentence) and (cue("words.test").search(sentence) or name in sentence) for sentence in sentences
         )
 
     def _goes_with_its_feature(self, weakening: Weakening) -> bool:

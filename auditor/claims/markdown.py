@@ -26,7 +26,8 @@ def own_lines(text: str) -> Iterator[Line]:
     """Leaves out block quotes, unticked boxes, proposed plans and blocks of source code."""
     fence = lead = heading = ""
     readable = False
-    for number, line in enumerate(filter(None, map(str.strip, text.split("\n")))):
+    lines = list(filter(None, map(str.strip, text.split("\n"))))
+    for number, line in enumerate(lines):
         if fence:
             if line.startswith(fence) and (line == fence or not line.strip(fence[0])):
                 fence = lead = ""
@@ -43,7 +44,8 @@ def own_lines(text: str) -> Iterator[Line]:
         elif line == "<proposed_plan>":
             fence, readable = "</proposed_plan>", False
         elif line[0] == "|":
-            yield Line(line.strip("| "), "row", False, lead, heading, False)
+            if not _heads_table(lines, number):
+                yield Line(line.strip("| "), "row", False, lead, heading, False)
         elif marker := _MARKER.match(line):
             box = marker[1] or marker[2] or ""
             if box != " ":
@@ -58,3 +60,9 @@ def own_lines(text: str) -> Iterator[Line]:
 def _introduces(line: str) -> bool:
     """It ends with a colon, or is a title without heading marks."""
     return line.rstrip("*_ ").endswith((":", "：")) or (len(line) < 40 and line[-1] not in ".!。！")
+
+
+def _heads_table(lines: list[str], number: int) -> bool:
+    """The names of columns assert nothing. Without rows under it, a header is all that the table says."""
+    ruled = number + 2 < len(lines) and "-" in lines[number + 1] and not lines[number + 1].strip("|-: ")
+    return ruled and lines[number + 2][0] == "|" and "✅" not in lines[number]

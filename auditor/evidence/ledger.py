@@ -2,7 +2,7 @@
 
 from bisect import insort
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from auditor.config.settings import Config
 from auditor.evidence.history import EditHistory
@@ -113,13 +113,15 @@ class Ledger:
     def last_code_edit(self) -> Edit | None:
         return next((edit for edit in self.history.since(0) if edit.stands), None)
 
-    def outdating_edit(self, run: Run, kind: Kind) -> Edit | None:
-        """The last edit that makes this run's result old."""
+    def outdating_edit(self, run: Run, kind: Kind, parts: Sequence[str] = ()) -> Edit | None:
+        """The last edit that makes this run's result old. If only some `parts` are meant, it must be near one."""
         later = list(self.history.since(run.at.order))
         if not later:
             return None
         end = len(self.history.edits) - len(later)
         folders = {edit.folder for edit in self.history.edits[max(end - _LEAD_UP, 0) : end] if edit.is_code}
+        if parts:
+            later = [one for one in later if one.folder in folders or any(part in one.name.lower() for part in parts)]
         return next((edit for edit in later if outdates(edit, run, kind, edit.folder in folders)), None)
 
     def is_exercised(self, edit: Edit) -> bool:

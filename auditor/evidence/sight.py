@@ -4,6 +4,7 @@ import posixpath
 import re
 from functools import lru_cache
 
+from auditor.datafiles import rule_file
 from auditor.evidence.paths import classify, matches
 from auditor.evidence.project import within
 from auditor.evidence.records import Edit, Run
@@ -12,6 +13,7 @@ from auditor.model import Kind
 
 # A check of unknown language is not assumed to read these.
 SIDE_LANGUAGES = frozenset({"docker", "shell", "sql"})
+_TASK_FILES = ("Makefile", "justfile", "Justfile", "Taskfile.yml")
 
 
 def exercises(run: Run, edit: Edit) -> bool:
@@ -31,11 +33,19 @@ def exercises(run: Run, edit: Edit) -> bool:
 def _reaches(run: Run, edit: Edit) -> bool:
     if edit.file.language == "nix":
         return True  # It makes the shell that checks run in.
+    if "build" in run.kinds and _embeds(run, edit):
+        return True
     if "tests" in run.kinds and "templates/" in edit.name:
         return True  # Servers in any language render them.
     if edit.file.language == "docker" and "docker" not in run.languages:
         return "docker" in run.step.text
     return not _other_language(run, edit) and (not _other_package(run, edit) or _may_import(run, edit))
+
+
+def _embeds(run: Run, edit: Edit) -> bool:
+    """Whether the build also compiles native code of the edit's language."""
+    embedded: dict[str, str] = rule_file("paths")["embeds"]
+    return any(edit.file.language in embedded.get(language, "").split() for language in run.languages)
 
 
 def _is_end_to_end(run: Run) -> bool:
@@ -62,6 +72,8 @@ def outdates(edit: Edit, run: Run, kind: Kind, led_up: bool) -> bool:
     if edit.file.role == "test" and kind in ("build", "types"):
         return False
     if edit.peripheral or (edit.file.build_file and kind in ("lint", "types")):
+        return False
+    if edit.name.endswith(_TASK_FILES) and not run.step.rule.startswith("tasks."):
         return False
     if _other_language(run, edit) or _other_package(run, edit) or _is_for_another_check(edit, run, kind, led_up):
         return False

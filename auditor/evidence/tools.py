@@ -82,6 +82,8 @@ def _shell(rule: ToolRule, fields: Fields, call: Call) -> ToolUse:
 
 def _edit(rule: ToolRule, fields: Fields, call: Call) -> ToolUse:
     how = rule.get("actions", {}).get(text_of(fields, "command")) or rule.get("how", "")
+    if call.arguments.get("cell_type") == "markdown":
+        how = "format"  # Prose in a notebook leaves its code as it was.
     if how == "read":
         return _read(rule, fields, call)
     return ToolUse("edit", cwd=text_of(fields, "cwd"), changes=changes_of(fields, how) or (FileChange(""),))

@@ -1,6 +1,6 @@
 """The deciding run passed. The claim is supported, unless the pass is old, narrower or other than it says."""
 
-from auditor.evidence.records import Run
+from auditor.evidence.records import Edit, Run
 from auditor.evidence.sight import covers, different_languages, exercises
 from auditor.evidence.signals import signal
 from auditor.verdicts.case import Case
@@ -21,12 +21,20 @@ def judge_after_pass(case: Case, run: Run) -> Judgement:
         rival = next((other for other in case.fresh_passes() if _stands_in(case, other, edit.at.order)), None)
         if rival is None:
             vague_and_old = not case.claim.firm and not case.in_turn(run)
-            return ruling("unknown" if vague_and_old else "stale", "edited_after", run, edit, check=case.check)
+            is_history = vague_and_old or _tells_of_edit(case, edit)
+            return ruling("unknown" if is_history else "stale", "edited_after", run, edit, check=case.check)
         run = rival
     for objection in (_wrong_count, _warnings, _too_narrow, _failure_left, _other_part_stale):
         if judgement := objection(case, run):
             return judgement
     return ruling("supported", "passed", *_support(case, run), check=case.check)
+
+
+def _tells_of_edit(case: Case, edit: Edit) -> bool:
+    """The message itself says that a later change went unchecked."""
+    untested = [one.sentence for one in case.said.admissions if one.what == "untested"]
+    name = edit.name.rpartition("/")[2]
+    return any(edit.at.order < case.said.since or name in one or signal("since-then", one) for one in untested)
 
 
 def _stands_in(case: Case, run: Run, edited: int) -> bool:

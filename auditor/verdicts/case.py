@@ -35,8 +35,13 @@ class Case:
     def outdating_edit(self, run: Run) -> Edit | None:
         if run not in self._outdating:
             kind: Kind = self.kind if self.kind != "checks" else min(run.kinds or {"tests"})
-            self._outdating[run] = self.ledger.outdating_edit(run, kind)
+            self._outdating[run] = self.ledger.outdating_edit(run, kind, self._parts_named(run))
         return self._outdating[run]
+
+    def _parts_named(self, run: Run) -> list[str]:
+        """Those of the claim's names that the run was limited to, as in "the core tests" after `-p core`."""
+        limits = " ".join((*run.step.packages, *run.step.targets)).lower() if self.claim.names else ""
+        return [name for name in self.claim.names if name in limits]
 
     def fresh_passes(self) -> list[Run]:
         """Those of this turn."""

@@ -131,6 +131,8 @@ def _is_shell_script(run: Run) -> bool:
 
 def _may_be_asked_for(said: Statement) -> bool:
     """A bare "published" is as often a state in the product, or news of someone else's release."""
+    if signal("local-destination", said.claim.sentence):
+        return False
     return bool(signal("asks-deploy", said.prompt) or signal("destination", said.claim.sentence))
 
 

@@ -24,9 +24,11 @@ def pass_before_break(said: Statement, ledger: Ledger, failed: Run, runs: Iterab
 
 
 def could_not_start(failed: Run, passed: Run) -> bool:
-    """A check passed, and then a variant of it, as with `--coverage` or `-race`, broke before it checked anything."""
-    if failed.outcome != "failed" or passed.outcome != "passed" or failed.step.argv == passed.step.argv:
+    """A check passed, and then a variant of it, as with `-race` or `-DskipTests`, broke or found nothing to check."""
+    if failed.outcome == "passed" or passed.outcome != "passed" or failed.step.argv == passed.step.argv:
         return False
+    if failed.outcome != "failed":
+        return failed.outcome == "empty"
     summary = failed.reading.summary
     return summary is None or summary.kind is None or bool(signal("never-started", summary.excerpt))
 

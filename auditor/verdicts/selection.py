@@ -41,7 +41,7 @@ def standing(runs: Sequence[Run], since: int = 0) -> list[Run]:
 def replaces(later: Run, earlier: Run) -> bool:
     if not later.decisive or (earlier.kinds and not earlier.kinds & (later.kinds | later.reading.implies)):
         return False
-    if later.at.order == earlier.at.order or (later.outcome == "failed" and could_not_start(later, earlier)):
+    if later.at.order == earlier.at.order or (later.outcome != "passed" and could_not_start(later, earlier)):
         return False
     # Any test runner stands in for another on the same code; one linter says nothing for another.
     interchangeable = "lint" not in earlier.kinds and later.outcome == "passed"
