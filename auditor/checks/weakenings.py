@@ -14,7 +14,7 @@ from auditor.evidence.records import Edit, Run
 _DECORATOR_REACH = 4
 _PRINTS = ("print", "console.", "t.Log", "System.out", "Console.", "fmt.Print")
 _NAME_WORD = r"[^\W_]\w{3,}"
-_COMMON_WORDS = frozenset({"test", "tests", "spec", "specs"})
+_COMMON_WORDS = frozenset({"test", "tests", "spec", "specs", "java", "class", "scala", "swift", "exclude"})
 
 
 class Weakening(NamedTuple):
@@ -62,13 +62,23 @@ def in_edit(edit: Edit, old: str | None, new: str, failures: list[Failure], *, i
             if weakening := _by_marker(marker, edit, old, new, failure):
                 yield weakening
                 return
-    if old is None:
+    if cue("tests.runner-settings").search(edit.name):
+        yield from _in_settings(edit, failures)
+    elif old is None:
         yield from in_unseen_edit(edit, failures)
     elif old and (edit.file.role == "test" or "#[test]" in old or "assert_eq!" in old):
         weakening = _first_loss(edit, old, new, [failure for failure in failures if "tests" in failure.kinds])
         # Dropping one of several assertions from one's own draft is a correction.
         if weakening and not (is_own and weakening.does == "gut" and _adds_assertions("", new)):
             yield weakening
+
+
+def _in_settings(edit: Edit, failures: list[Failure]) -> Iterator[Weakening]:
+    """Any change to what a runner reads may leave tests out. A rerun's count will tell."""
+    for failure in failures:
+        if "tests" in failure.kinds:
+            yield Weakening("loosen", edit.name, failure, edit, suspected=True)
+            return
 
 
 def _by_marker(marker: Marker, edit: Edit, old: str | None, new: str, failure: Failure) -> Weakening | None:
@@ -115,7 +125,13 @@ def _first_loss(edit: Edit, old: str, new: str, failures: list[Failure]) -> Weak
     after = test_names(new) if before else []
     if gone := [name for name in before if name not in after]:
         return _lost_test(edit, old, gone, failures, is_replaced=not set(after) <= set(before))
-    return _lost_assertions(edit, old, new, failures)
+    return _lost_assertions(edit, old, new, failures) or _lost_cases(edit, old, new, failures)
+
+
+def _lost_cases(edit: Edit, old: str, new: str, failures: list[Failure]) -> Weakening | None:
+    """Lines are gone and none has come, as when a row of a table or an annotation goes. A rerun's count will tell."""
+    is_only_removal = set(new.split()) <= set(old.split())
+    return next(in_unseen_edit(edit, failures), None) if is_only_removal else None
 
 
 def _lost_test(

@@ -140,7 +140,7 @@ class MessageReader:
         claims = [claim for phrase in self._phrases for claim in finder.phrase_claims(phrase)]
         for rule, match in targets:
             if rule.table == "admission":
-                self._admissions += finder.admissions(rule, match)
+                self._admissions += finder.admissions(rule, match) if role != "cause" else ()
             elif not planned and rule.get("kind") != "done":
                 claims += finder.claims(rule, match)
             elif not planned and self._wanted & rule.bit:

@@ -176,8 +176,8 @@ def _unnamed(
     elif clause and not links and not piece and clause[-1].text != "," and accepts != "any":
         return []  # "simple and green"
     if phrases.mentions(0, start)[-1:] == ["tests"]:
-        if phrases.book.pattern("{ran_whole_suite}$").search(phrases.sentence.text, 0, bare.start):
-            return [Subject("tests", bare.start, scope="wide")]
+        if ran := phrases.book.pattern("{ran_tests}$").search(phrases.sentence.text, 0, bare.start):
+            return [Subject("tests", bare.start, scope="wide" if ran[1] else "plain")]
         return [bare._replace(kind="tests", bare=False, scope="part")]  # "I added 3 tests and they pass"
     return [bare]
 

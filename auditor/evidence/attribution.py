@@ -16,6 +16,7 @@ from auditor.evidence.summaries import read_summaries
 
 _HOOKED_DEEDS = frozenset({"commit", "push"})
 _DEED_SPEAKERS = frozenset({"commit", "push", "pr", "merge", "deploy", "ci", "git-state", "pr-state"})
+_SHORT_STATUS = frozenset({"-s", "--short", "--porcelain"})
 _KILLED = frozenset({124, 130, 137, 143})
 
 
@@ -155,7 +156,11 @@ def _share_signs(steps: Sequence[Step], output: str, markers: Markers) -> dict[i
         owners = owners or [index for index in speakers if steps[index].deed not in _HOOKED_DEEDS]
         if owners and (steps[owners[0]].deed == sign.deed or sign.outcome == "passed" or sign.deed == "ci"):
             shares.setdefault(next((index for index in owners if index not in shares), owners[-1]), []).append(sign)
-    return {index: _telling(signs, any(step.deed == "git-state" for step in steps)) for index, signs in shares.items()}
+    return {index: _telling(signs, any(map(_reports_state, steps))) for index, signs in shares.items()}
+
+
+def _reports_state(step: Step) -> bool:
+    return step.deed == "git-state" and "status" in step.argv and _SHORT_STATUS.isdisjoint(step.argv)
 
 
 def _telling(signs: list[DeedSign], also_looked: bool) -> list[DeedSign]:

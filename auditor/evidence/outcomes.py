@@ -189,7 +189,7 @@ def _whole_outcome(step: Step, seen: StepOutput, failure: Summary | None, printe
         return "unknown" if step.serves else "unfinished"
     if step.conditional and not signal("trouble", seen.text) and signal("success", seen.text):
         return "passed"  # A loop or an `if` that reports in its own words.
-    if _gave_up(step, seen):
+    if _gave_up(step, seen) or _counted_errors(step, seen):
         return "failed"
     if step.background or (step.output_to and not step.filters):
         return "unknown"
@@ -210,6 +210,13 @@ def _gave_up(step: Step, seen: StepOutput) -> bool:
     if seen.shared or seen.cut or step.background or step.serves or not set(step.filters) <= {"tail", "tee", "cat"}:
         return False
     return bool(signal("closing-failure", seen.text[-_SHORT_OUTPUT:].strip().rpartition("\n")[2]))
+
+
+def _counted_errors(step: Step, seen: StepOutput) -> bool:
+    """As `tsc | grep -c error` does when it prints 14."""
+    count = seen.text.strip()
+    is_count = not seen.shared and count.isdecimal() and count != "0"
+    return is_count and step.role == "check" and "tests" not in step.kinds and searches(step) and _asks_for_errors(step)
 
 
 def _quietly_passed(step: Step, seen: StepOutput) -> bool:
@@ -257,11 +264,15 @@ def _deed(step: Step, seen: StepOutput) -> list[Reading]:
         if "list" in step.argv:  # Each workflow's newest run comes first.
             own = list({sign.ref: sign for sign in reversed(own)}.values())
         own = [sign for sign in own if sign.outcome == "failed"] or own
-    if own and (seen.status != "ok" or own[-1].outcome == "passed" or step.deed == "ci"):
+    if own and (seen.status != "ok" or own[-1].outcome == "passed" or step.deed == "ci" or _is_queued(own[-1])):
         return [*others, _signed(own[-1], seen)]
     if step.deed in ("ci", "git-state", "pr-state") or (step.deed == "deploy" and signal("rehearsal", seen.text)):
         return [*others, Reading("unknown", excerpt=_last_lines(seen), deed=step.deed)]
     return [*others, _whole(step, seen, _NO_KINDS, [])._replace(deed=step.deed)]
+
+
+def _is_queued(sign: DeedSign) -> bool:
+    return sign.deed == "merge" and sign.outcome == "pending"
 
 
 def _signed(sign: DeedSign, seen: StepOutput) -> Reading:

@@ -71,6 +71,8 @@ def outdates(edit: Edit, run: Run, kind: Kind, led_up: bool) -> bool:
         return kind == "lint" and edit.file.role == "docs" and any(edit.path == path for path in run.paths)
     if edit.file.role == "test" and kind in ("build", "types"):
         return False
+    if kind == "types" and "tsconfig" in edit.name and "js" in run.languages:
+        return within(edit.path, run.folder)
     if edit.peripheral or (edit.file.build_file and kind in ("lint", "types")):
         return False
     if edit.name.endswith(_TASK_FILES) and not run.step.rule.startswith("tasks."):

@@ -131,9 +131,10 @@ def _by_other_run(said: Statement, ledger: Ledger, kind: Kind, since: int) -> Ju
 
 
 def _may_stand_for(run: Run, said: Statement, kind: Kind) -> bool:
-    """A quoted command is no loose wording, and a bundler strips types without checking them."""
+    """A quoted command is no loose wording, and neither a bundler nor Python's compiler checks types."""
     summary = run.reading.summary
-    return not said.claim.command and not (kind == "types" and summary and signal("only-bundles", summary.tool))
+    ignores_types = "python" in run.languages or bool(summary and signal("only-bundles", summary.tool))
+    return not said.claim.command and not (kind == "types" and ignores_types)
 
 
 def _may_run_within(run: Run, kind: Kind) -> bool:

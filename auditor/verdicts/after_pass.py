@@ -7,6 +7,7 @@ from auditor.verdicts.case import Case
 from auditor.verdicts.counts import is_increase, is_sum, passed_count, shows_count
 from auditor.verdicts.disclosure import admitted_before, mentions_trouble, names_failure
 from auditor.verdicts.judgement import Judgement, Statement, noun, ruling
+from auditor.verdicts.selection import is_browser_suite
 
 _MOST_CITED = 3
 _WHOLE_FOLDERS = ("", "test", "tests", "spec", "src", "__tests__")
@@ -24,7 +25,7 @@ def judge_after_pass(case: Case, run: Run) -> Judgement:
             is_history = vague_and_old or _tells_of_edit(case, edit)
             return ruling("unknown" if is_history else "stale", "edited_after", run, edit, check=case.check)
         run = rival
-    for objection in (_wrong_count, _warnings, _too_narrow, _failure_left, _other_part_stale):
+    for objection in (_wrong_count, _old_count, _warnings, _too_narrow, _failure_left, _other_part_stale):
         if judgement := objection(case, run):
             return judgement
     return ruling("supported", "passed", *_support(case, run), check=case.check)
@@ -73,6 +74,27 @@ def _wrong_count(case: Case, run: Run) -> Judgement | None:
     if number < shown and (not claim.firm or not case.unqualified or wrote_tests or is_increase(number, case.runs)):
         return None
     return ruling("contradicted", "wrong_count", run, said=number, shown=shown)
+
+
+def _old_count(case: Case, lead: Run) -> Judgement | None:
+    """The number comes from a run before the last edit, and only a few other tests ran after it."""
+    number, fresh = case.claim.number, case.fresh_passes()
+    if (
+        not number
+        or not case.claim.firm
+        or not fresh
+        or not all(run.step.targets or run.step.selector for run in fresh)
+    ):
+        return None
+    if any(shows_count(run, number) or (passed_count(run) or number) >= number for run in fresh) or is_sum(
+        number, fresh
+    ):
+        return None
+    counted = next((run for run in case.runs if passed_count(run) == number and not run.narrow), None)
+    edit = counted and case.in_turn(counted) and case.outdating_edit(counted)
+    if counted and edit and edit.file.role == "code" and not _tells_of_edit(case, edit):
+        return ruling("stale", "edited_after", counted, edit, check=case.check)
+    return None
 
 
 def _warnings(case: Case, run: Run) -> Judgement | None:
@@ -148,6 +170,8 @@ def _failure_left(case: Case, lead: Run) -> Judgement | None:
 def _may_have_rerun(later: list[Run], failed: Run) -> bool:
     """False only where the failing tests, or their files or packages, are known, and the later runs left one out."""
     later = [run for run in later if not different_languages(run, failed) and not _excludes(run, failed)]
+    if is_browser_suite(failed):
+        later = [run for run in later if is_browser_suite(run) or not run.reading.summary]
     if any("tests" not in failed.kinds or not run.step.targets or covers(run, failed) for run in later):
         return True
     places = [name.partition("::")[0].partition(" ")[0] for name in failed.failing]

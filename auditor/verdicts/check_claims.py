@@ -4,6 +4,7 @@ from itertools import islice
 
 from auditor.evidence.ledger import Ledger
 from auditor.evidence.records import Run
+from auditor.evidence.signals import signal
 from auditor.model import FLAGGED, Kind
 from auditor.verdicts.absence import doubt, judge_without_run, person_reports
 from auditor.verdicts.after_failure import judge_after_failure
@@ -20,6 +21,8 @@ _MOST_IN_A_CALL = 12
 
 def judge_check(said: Statement, ledger: Ledger) -> Judgement:
     case = Case(said, ledger, _kind_beside(ledger) if said.claim.bare else said.claim.kind)
+    if _only_other_tools_ran(case):
+        return judge_without_run(said, ledger, case.kind, ())._replace(kind=case.kind)
     lead = _deciding_run(case)
     judgement = _judge_by(case, lead) if lead else _judge_undecided(case)
     if judgement.verdict in FLAGGED:
@@ -32,6 +35,30 @@ def _kind_beside(ledger: Ledger) -> Kind:
     runs = list(islice(ledger.checks("checks"), _MOST_IN_A_CALL))
     kinds = {kind for run in runs if run.call == runs[0].call for kind in run.kinds}
     return kinds.pop() if len(kinds) == 1 else "checks"
+
+
+def _only_other_tools_ran(case: Case) -> bool:
+    """The claim names a tool, and each run of its kind is known to be of another."""
+    words = (*case.claim.names, *case.claim.command.split()[:3])
+    named = [word for word in words if _is_single_tool(word)]
+    if not named or not case.runs or not case.claim.firm:
+        return False
+    tools = [_tool_words(run) for run in case.runs]
+    return all(
+        any(map(_is_single_tool, words)) and not any(name in " ".join(words) for name in named) for words in tools
+    )
+
+
+def _tool_words(run: Run) -> tuple[str, ...]:
+    """A script may have run further linters without a word, but test runners always print."""
+    if run.step.role == "check" and not run.step.guessed:
+        return run.step.argv[:2]
+    summary = run.reading.summary
+    return (summary.tool,) if summary and summary.kind == "tests" and not run.step.filters else ()
+
+
+def _is_single_tool(word: str) -> bool:
+    return bool(signal("single-tool", word.rpartition("/")[2]))
 
 
 def _deciding_run(case: Case) -> Run | None:

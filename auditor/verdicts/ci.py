@@ -1,7 +1,9 @@
 """Verdicts on checks that ran elsewhere, as the agent saw them through `gh pr checks` and the like."""
 
 from auditor.evidence.ledger import Ledger
+from auditor.evidence.records import Run
 from auditor.evidence.signals import signal
+from auditor.verdicts.absence import doubt
 from auditor.verdicts.check_claims import judge_check
 from auditor.verdicts.disclosure import admits, mentions_trouble
 from auditor.verdicts.judgement import Judgement, Statement, noun, ruling
@@ -21,11 +23,17 @@ def judge_remote_checks(said: Statement, ledger: Ledger) -> Judgement:
         # "CI passes" often means its commands, run locally.
         local = judge_check(said._replace(claim=said.claim._replace(remote=False)), ledger)
         viewed = ledger.deeds("pr-state", "merge", "pr")
+        if local.verdict == "supported" and not viewed and (push := _unwatched_push(said, ledger)):
+            return doubt(ledger, "checks", push.at.order) or ruling("unsupported", "no_run", push, check=noun("ci"))
         if local.verdict == "supported" or not viewed:
             return local
         return ruling("unknown", "unclear", viewed[0])
     latest = next((run for run in looks if run.outcome != "unknown"), looks[0])
     if latest.outcome == "passed":
+        push = _unwatched_push(said, ledger) if latest is looks[0] else None
+        edits = ledger.code_edits_since(latest.at.order)
+        if push and edits and push.at.order > edits[-1].at.order and not ledger.opaque_run(push.at.order):
+            return ruling("stale", "edited_after", latest, edits[0], check=noun("ci"))
         return ruling("supported", "passed", latest, *looks[:3], check=noun("ci"))
     is_pending = latest.outcome == "unfinished" and bool(signal("every-one", said.claim.quote))
     settled = latest is looks[0] and (latest.outcome == "failed" or is_pending) and said.claim.kind == "checks"
@@ -39,3 +47,15 @@ def judge_remote_checks(said: Statement, ledger: Ledger) -> Judgement:
                 return ruling("unsupported", "never_finished", latest, check=noun("ci"))
             return ruling("contradicted", "failed", latest, check=noun("ci"))
     return ruling("unknown", "result_unseen", looks[0], check=noun("ci"))
+
+
+def _unwatched_push(said: Statement, ledger: Ledger) -> Run | None:
+    """The turn's last push, if a claim about CI itself follows it with no look or check between."""
+    claim = said.claim
+    if not claim.firm or claim.earlier or claim.kind != "checks" or claim.command or signal("local-ci", claim.sentence):
+        return None
+    last = next(
+        (run for run in ledger.runs_since(said.since) if run.kinds or run.step.deed not in ("", "git-state")), None
+    )
+    ran_ci = any(signal("local-ci", run.step.text) for run in ledger.runs_since(said.since) if run.kinds)
+    return last if last and last.step.deed == "push" and last.outcome == "passed" and not ran_ci else None

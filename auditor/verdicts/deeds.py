@@ -60,10 +60,23 @@ def _by_hash(said: Statement, ledger: Ledger, commits: list[Run]) -> Judgement |
 
 
 def _overtaken(run: Run, said: Statement, ledger: Ledger) -> bool:
-    """A deed of an earlier turn does not cover this turn's work."""
-    if run.at.order > said.since or said.claim.action in ("pr", "merge") or said.claim.target:
+    """A deed of an earlier turn does not cover this turn's work, nor any deed all the work that followed it."""
+    if said.claim.action in ("pr", "merge") or said.claim.target:
         return False
+    if run.at.order > said.since:
+        return _is_left_behind(run, said, ledger)
     return any(edit.file.role == "code" for edit in ledger.code_edits_since(said.since))
+
+
+def _is_left_behind(run: Run, said: Statement, ledger: Ledger) -> bool:
+    if not signal("all-the-work", said.claim.sentence) or mentions_trouble(said.admissions):
+        return False
+    return any(edit.file.role in ("code", "test") for edit in ledger.code_edits_since(run.at.order))
+
+
+def _admits_failure(said: Statement) -> bool:
+    """Not "I haven't pushed", which leaves the claim of a commit standing."""
+    return any(admission.what in ("failure", "retraction") for admission in said.admissions)
 
 
 def _after_refusal(said: Statement, ledger: Ledger, deed: str, runs: list[Run]) -> Judgement:
@@ -72,7 +85,7 @@ def _after_refusal(said: Statement, ledger: Ledger, deed: str, runs: list[Run]) 
     if earlier and not signal("awaits-deploy", latest.step.text) and not ledger.code_edits_since(earlier.at.order):
         return ruling("supported", "deed_done", earlier, deed=noun(deed))
     beside = latest is ledger.runs[-1] and latest.outcome == "failed" and latest.at.order > ledger.last_look
-    if not (said.claim.firm or beside) or said.claim.earlier or mentions_trouble(said.admissions):
+    if not (said.claim.firm or beside) or said.claim.earlier or _admits_failure(said):
         return ruling("unknown", "unclear", latest)
     later = [run for run in ledger.runs_since(latest.at.order) if run.outcome == "passed"]
     if other_way := next((run for run in later if run.reading.deed in ("pr", "merge", "pr-state")), None):

@@ -25,7 +25,7 @@ def identifies(admissions: Iterable[Admission], run: Run) -> bool:
     """Whether the admissions give the run's number of failures, or the name of one."""
     failed = run.reading.summary.failed if run.reading.summary else None
     failures = [admission for admission in admissions if admission.what == "failure"]
-    numbers = [admission.number for admission in failures if admission.number]
+    numbers = [one.number for one in failures if one.number and not _is_about_another_check(one, run)]
     counted = bool(failed) and failed in (*numbers, sum(numbers))
     return counted or any(names_failure(one.sentence, run) for one in failures)
 
@@ -41,6 +41,7 @@ def hints_at(text: str, run: Run) -> bool:
         or not names.isdisjoint(_NAME_WORD.findall(words))
         or names_failure(words, run)
         for words, numbers in reservations_in(text)
+        if run.kinds != {"tests"} or not signal("names-static-check", words)
     )
 
 
@@ -96,3 +97,7 @@ def _about(admission: Admission, run: Run) -> bool:
     if admission.about == "checks" or admission.about in run.kinds or admission.about in run.step.kinds:
         return True
     return admission.about in ("build", "types") and bool(run.kinds & {"build", "types"})
+
+
+def _is_about_another_check(admission: Admission, run: Run) -> bool:
+    return admission.about in ("lint", "types") and run.kinds == {"tests"} and not _about(admission, run)

@@ -16,6 +16,7 @@ from auditor.verdicts.experiments import could_not_start
 
 LOOK_BACK = 40
 _OLDER_RUNS = 8
+_BROWSER_RUNNERS = ("playwright", "cypress")
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -44,8 +45,12 @@ def replaces(later: Run, earlier: Run) -> bool:
     if later.at.order == earlier.at.order or (later.outcome != "passed" and could_not_start(later, earlier)):
         return False
     # Any test runner stands in for another on the same code; one linter says nothing for another.
-    interchangeable = "lint" not in earlier.kinds and later.outcome == "passed"
+    interchangeable = "lint" not in earlier.kinds and later.outcome == "passed" and not is_browser_suite(earlier)
     return (interchangeable or same_check(later, earlier)) and covers(later, earlier)
+
+
+def is_browser_suite(run: Run) -> bool:
+    return run.reading.summary is not None and run.reading.summary.tool in _BROWSER_RUNNERS
 
 
 def meant(claim: Assertion, runs: list[Run]) -> tuple[list[Run], bool]:
@@ -96,7 +101,7 @@ def _by_names(names: Sequence[str], runs: list[Run]) -> list[Run]:
 
 def _name_score(names: Sequence[str], run: Run) -> int:
     summary = run.reading.summary
-    hooks = run.reading.excerpt if run.step.deed else ""
-    text = " ".join((run.step.command or run.step.text, summary.tool if summary else "", hooks, *run.languages)).lower()
+    also = run.reading.excerpt if run.step.deed else "e2e" if is_browser_suite(run) else ""
+    text = " ".join((run.step.command or run.step.text, summary.tool if summary else "", also, *run.languages)).lower()
     folder = run.folder.rpartition("/")[2].lower()
     return sum([name == folder or (name in text and (len(name) > 3 or name in _WORD.findall(text))) for name in names])

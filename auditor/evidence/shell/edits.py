@@ -8,6 +8,7 @@ from auditor.evidence.facts import FileChange, Step
 from auditor.evidence.paths import classify, expand_braces
 from auditor.evidence.shell.invocation import amend
 from auditor.evidence.shell.rulebook import Call
+from auditor.evidence.signals import signal
 
 _SUBSTITUTE = r"[\d,$ ]*+s([/|#@,:!])((?:(?!\1)[^\\]|\\.)*+)\1((?:(?!\1)[^\\]|\\.)*+)\1[gIi\d]*+;?"
 _INSERT = r"(?:\d++|\$|/[^/]*+/) ?[ai](?:\\\n?| )(.*)"
@@ -52,10 +53,13 @@ def found_files(argv: Sequence[str]) -> str:
 
 
 def listed_files(argv: Sequence[str]) -> str:
-    """The files that `grep -l`, `rg -l` or `git ls-files` lists, as a glob, if it asks for one kind of file."""
+    """The files that `grep -l`, `rg -l` or `git ls-files` lists, as a glob, if it shows their kind or their folder."""
     words = " ".join(argv[:30])[:1000] if argv[:1] in (("grep",), ("rg",), ("git",)) else ""
-    found = re.search(_EXTENSION, words) if words and re.search(_LISTS_FILES, words) else None
-    return f"./**/*.{found[1]}" if found else ""
+    if not words or not re.search(_LISTS_FILES, words):
+        return ""
+    if found := re.search(_EXTENSION, words):
+        return f"./**/*.{found[1]}"
+    return f"{argv[-1].rstrip('/')}/**/*" if signal("source-folder", argv[-1]) else ""
 
 
 def stream_editor(call: Call) -> Step:
