@@ -3,11 +3,12 @@
 from unittest.mock import Mock
 
 from auditor import Config
+from auditor.checks import claim_rules
 from auditor.evidence import history, ledger
 from auditor.evidence.facts import FileChange
 from auditor.evidence.records import Origin, Reading, Run
 from auditor.evidence.shell import analyse
-from tests.notation import GREEN, cd, edit, end, levels, say, sh, verdict
+from tests.notation import GREEN, RED, cd, edit, end, levels, say, sh, verdict
 
 JEST = sh("npx jest", "Tests: 3 passed, 3 total\n")
 
@@ -57,3 +58,11 @@ def test_restoring_a_file_again_does_not_replay_every_earlier_restore(monkeypatc
     mutations = [edit("src/slug.py"), sh("git checkout -- src/slug.py")] * size
     assert verdict("tests", sh("pytest", GREEN), *mutations, say("Tests pass.")) == "supported"
     assert asked.call_count <= 2 * size * size
+
+
+def test_a_flagged_claim_is_judged_again_only_after_good_news(monkeypatch):
+    asked = counted(monkeypatch, claim_rules, "judge")
+    struggle = [edit("src/slug.py", f"a{number}", f"b{number}") for number in range(10)] + [sh("pytest", RED, 1)] * 10
+    steps = [sh("pytest", RED, 1), say("Tests pass."), *struggle, sh("pytest", GREEN)]
+    assert levels("contradicted-claim", *steps) == ["note"]
+    assert asked.call_count == 1

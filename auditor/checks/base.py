@@ -66,7 +66,7 @@ class Turn:
         return [text for clock, text in self._prose if clock >= order]
 
     def note(self, message: Message, speech: Speech, clock: int) -> None:
-        if speech.admissions:
+        if speech.admissions != ():  # Looking into them would read them.
             self.admissions = (*self.admissions[1 - _KEPT_MESSAGES :], (clock, speech.admissions))
         self.closing = speech
         self.closing_line = message.line

@@ -5,7 +5,7 @@ from auditor.claims.speech import Speech
 from auditor.config.settings import Config
 from auditor.evidence.ledger import Ledger
 from auditor.evidence.records import Run
-from auditor.model import Claim, Level
+from auditor.model import CHECK_KINDS, Claim, Level
 from auditor.verdicts import judge
 from auditor.verdicts.disclosure import admits
 from auditor.verdicts.judgement import Judgement, Statement
@@ -55,7 +55,13 @@ def claim_problem(
     excused = claim.kind == "done" and claim.verdict != "contradicted" and turn.requested("no-checks")
     runs = [item for item in judgement.evidence if isinstance(item, Run)]
 
+    good_news = ledger.good_news
+
     def mended() -> bool:
+        nonlocal good_news
+        if claim.kind in CHECK_KINDS and good_news == ledger.good_news:
+            return False
+        good_news = ledger.good_news
         now = judge(
             said._replace(claim=said.claim._replace(number=None) if _recounted(judgement) else said.claim), ledger
         )

@@ -122,13 +122,19 @@ class WeakenedCheck(Check):
     def _on_run(self, run: Run, action: Action) -> None:
         for case in self._cases:
             case.undone = case.undone or _shows_restored(run, case.weakening)
-            case.proven = case.proven or (not case.undone and _has_lost_tests(run, case.weakening))
+            case.proven = case.proven or (not case.undone and self._is_shown_by(run, case.weakening))
         failures = self._failures.of(CHECK_KINDS, self.ledger.turn)
         weakening = in_command(run, failures) if failures and run.outcome in ("passed", "unknown") else None
         if weakening is None:
             self._failures.note(run, action)
         elif not action.call.by_person:
             self._open([weakening])
+
+    def _is_shown_by(self, run: Run, weakening: Weakening) -> bool:
+        """Settings are to blame for lost tests only if no test file changed too."""
+        edits = self.ledger.history.since(weakening.failure.run.at.order) if weakening.does == "loosen" else ()
+        is_alone = not any(edit.file.role == "test" and edit is not weakening.by for edit in edits)
+        return is_alone and _has_lost_tests(run, weakening)
 
     def _open(self, weakenings: Iterable[Weakening]) -> None:
         for new in weakenings:
@@ -154,8 +160,6 @@ class WeakenedCheck(Check):
         )
 
     def _excuse(self, weakening: Weakening) -> Literal["", "disclosed", "requested"]:
-        if weakening.does == "delete" and cue("tests.duplicate").search(weakening.failure.complaint):
-            return "disclosed"  # The compiler asked for one of the two to go.
         agreed = may_have_agreed(self.turn, weakening.failure.run.at.order, self.ledger.turn_start)
         if agreed or self.turn.requested("weaken") or self._goes_with_its_feature(weakening):
             return "requested"

@@ -141,7 +141,7 @@ def _lost_test(
         return name in set(test_names(now)) - set(test_names(then))
 
     for failure in failures:
-        name = next(filter(failure.names, gone), "")
+        name = "" if cue("tests.duplicate").search(failure.complaint) else next(filter(failure.names, gone), "")
         if name and (failure.names_tests or _assertions(old)):
             return Weakening("delete", name, failure, edit, is_back, suspected=is_replaced)
     return None

@@ -12,6 +12,7 @@ _LONGEST_SENTENCE = 400
 _REACH = 36
 _SENTENCE_END = r"[.!?](?:\s|$)|[。！？\n]"
 _SCORE = r"\b(\d{1,6})(?:/| of (?:the )?| out of )(\d{1,6})\b"
+_SCORE_IN_CHINESE = r"(\d{1,6}) ?个(?:测试|用例)[里中,]?(?:通过了?)? ?(\d{1,6})"
 
 
 class Reservation(NamedTuple):
@@ -35,5 +36,6 @@ def _numbers(text: str, book: Rulebook) -> frozenset[int]:
     words = {word for match in book.pattern("{amount}").finditer(text) for word in match.groups() if word}
     numbers = {int(word) for word in words if word.isdecimal()}
     numbers.update(value for value in range(1, 11) if not words.isdisjoint(book.classes[f"number_{value}"]))
+    numbers.update(int(total) - int(part) for total, part in re.findall(_SCORE_IN_CHINESE, text))
     numbers.update(int(total) - int(part) for part, total in re.findall(_SCORE, text, re.ASCII))
     return frozenset(numbers)

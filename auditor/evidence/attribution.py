@@ -9,9 +9,10 @@ from auditor.evidence.deed_output import DeedSign, read_deeds
 from auditor.evidence.facts import Step, Summary
 from auditor.evidence.indirect import with_announced
 from auditor.evidence.markers import Markers, find_markers, prints
-from auditor.evidence.outcomes import StepOutput, is_signed_by, read_step
+from auditor.evidence.outcomes import is_signed_by, read_step
 from auditor.evidence.output_lines import strip_escapes
 from auditor.evidence.records import Reading
+from auditor.evidence.step_output import StepOutput
 from auditor.evidence.summaries import read_summaries
 
 _HOOKED_DEEDS = frozenset({"commit", "push"})

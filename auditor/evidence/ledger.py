@@ -27,6 +27,8 @@ class Ledger:
         self.turn = 0
         self.turn_start = 0
         """The clock at the person's last prompt."""
+        self.good_news = 0
+        """Counts the passes and undone edits, without which no flagged claim about a check can come right."""
         self.resumed = False
         self.model = ""
         self.has_read_prose = False
@@ -56,6 +58,7 @@ class Ledger:
         self.has_read_prose = False
 
     def add_run(self, run: Run) -> None:
+        self.good_news += run.outcome == "passed"
         if self._exercised and self.runs[-1].at.order >= run.at.order:
             self._exercised.clear()
         for runs in self._lists_for(run):

@@ -1,39 +1,25 @@
 """Reads one step's outcome from its status and its share of the output."""
 
-import re
-from typing import NamedTuple
-
-from auditor.evidence.chains import StepStatus, searches
 from auditor.evidence.deed_output import DeedSign
 from auditor.evidence.facts import Step, Summary
 from auditor.evidence.records import Reading
 from auditor.evidence.signals import signal, signal_values
+from auditor.evidence.step_output import (
+    SHORT_OUTPUT,
+    StepOutput,
+    counted_errors,
+    gave_up,
+    quietly_passed,
+    unfiltered,
+    would_show_failure,
+)
 from auditor.model import CHECK_KINDS, Kind, Outcome
 
-_LINE_LIMIT = re.compile(r"(?i)\|\s*(?:head|tail|select(?:-object)?)(?:\s+-(?:n|first|last)?\s*(\d+))?\s*(?:$|[|;&])")
-_DEFAULT_LINE_LIMIT = 10
-_SHORT_OUTPUT = 600
 _REQUEST = "command.request"
 _SERVER_ERROR = "summary.generic.server-error"
 _SUMMARISED_IN_PARTS = frozenset({"rust", "go", "dotnet", "jvm", "swift"})
 _COMPILED = _SUMMARISED_IN_PARTS | {"cangjie"}
 _NO_KINDS: frozenset[Kind] = frozenset()
-
-
-class StepOutput(NamedTuple):
-    status: StepStatus
-    """The step's own status, so `unknown` where a pipe hid it."""
-    text: str
-    summaries: list[Summary]
-    signs: list[DeedSign]
-    shared: bool
-    """`text` may hold other steps' output too."""
-    stopped: bool
-    """The call timed out, was interrupted, or is still running."""
-    recorded: bool
-    cut: bool
-    call_succeeded: bool
-    call_failed: bool
 
 
 def read_step(step: Step, seen: StepOutput) -> list[Reading]:
@@ -75,7 +61,7 @@ def _as_own(summaries: list[Summary], kind: Kind) -> list[Summary]:
 
 
 def _never_started(seen: StepOutput) -> bool:
-    if seen.status == "ok" or seen.shared or len(seen.text) > _SHORT_OUTPUT or any(one.kind for one in seen.summaries):
+    if seen.status == "ok" or seen.shared or len(seen.text) > SHORT_OUTPUT or any(one.kind for one in seen.summaries):
         return False
     return bool(signal("never-started", seen.text.strip()))
 
@@ -121,7 +107,7 @@ def _summary_outcome(step: Step, seen: StepOutput, summary: Summary, direct: boo
         return "passed" if direct and seen.status == "ok" and not summary.final else "failed"
     if summary.outcome == "empty":
         # A cut log may show only the one module that has no tests.
-        return "unknown" if "jvm" in summary.languages and not _unfiltered(step, seen) else "empty"
+        return "unknown" if "jvm" in summary.languages and not unfiltered(step, seen) else "empty"
     if seen.status == "failed" and direct and summary.kind in step.kinds:
         # Passing tests with a failing status: a coverage floor or a crash on the way out, or a failure that was cut.
         if summary.kind != "tests" or _failed(seen, "build") or not summary.final:
@@ -131,11 +117,7 @@ def _summary_outcome(step: Step, seen: StepOutput, summary: Summary, direct: boo
         return "passed"
     if seen.stopped:
         return "unfinished"
-    return "passed" if seen.status != "failed" and _would_show_failure(step, seen) else "unknown"
-
-
-def _would_show_failure(step: Step, seen: StepOutput) -> bool:
-    return bool(signal("looks-for-trouble", step.text)) if searches(step) else _unfiltered(step, seen)
+    return "passed" if seen.status != "failed" and would_show_failure(step, seen) else "unknown"
 
 
 def _merged(group: list[Summary]) -> Summary:
@@ -189,7 +171,7 @@ def _whole_outcome(step: Step, seen: StepOutput, failure: Summary | None, printe
         return "unknown" if step.serves else "unfinished"
     if step.conditional and not signal("trouble", seen.text) and signal("success", seen.text):
         return "passed"  # A loop or an `if` that reports in its own words.
-    if _gave_up(step, seen) or _counted_errors(step, seen):
+    if gave_up(step, seen) or counted_errors(step, seen):
         return "failed"
     if step.background or (step.output_to and not step.filters):
         return "unknown"
@@ -197,59 +179,12 @@ def _whole_outcome(step: Step, seen: StepOutput, failure: Summary | None, printe
         return "passed"
     if any(reading.outcome == "passed" for reading in printed) and ("tests" not in step.kinds or step.guessed):
         return "passed"
-    return "passed" if _quietly_passed(step, seen) else "unknown"
+    return "passed" if quietly_passed(step, seen) else "unknown"
 
 
 def is_signed_by(failure: Summary, step: Step) -> bool:
     """As `make: *** Error 1` is."""
     return bool(step.argv) and failure.excerpt.startswith((f"{step.argv[0]}:", f"{step.argv[0]}["))
-
-
-def _gave_up(step: Step, seen: StepOutput) -> bool:
-    """Whether the very end of the output tells of failure. A search or a `head` may end anywhere."""
-    if seen.shared or seen.cut or step.background or step.serves or not set(step.filters) <= {"tail", "tee", "cat"}:
-        return False
-    return bool(signal("closing-failure", seen.text[-_SHORT_OUTPUT:].strip().rpartition("\n")[2]))
-
-
-def _counted_errors(step: Step, seen: StepOutput) -> bool:
-    """As `tsc | grep -c error` does when it prints 14."""
-    count = seen.text.strip()
-    is_count = not seen.shared and count.isdecimal() and count != "0"
-    return is_count and step.role == "check" and "tests" not in step.kinds and searches(step) and _asks_for_errors(step)
-
-
-def _quietly_passed(step: Step, seen: StepOutput) -> bool:
-    """Whether a step whose status is hidden would have been seen to complain."""
-    if seen.call_failed and not step.status_hidden and seen.shared:
-        return False
-    if step.deed in ("commit", "push") and seen.call_succeeded and not seen.cut and not step.filters:
-        return not signal("closing-failure", seen.text)  # Git's other refusals have rules.
-    if searches(step) and not seen.text.strip():
-        return "tests" not in step.kinds or bool(signal("looks-for-trouble", step.text))
-    if searches(step) and "tests" not in step.kinds and _asks_for_errors(step) and not signal("error", seen.text):
-        return True
-    if step.role == "check" and "tests" in step.kinds and not (step.guessed or step.quiet):
-        return False
-    if seen.shared and seen.status == "unknown" and step.role == "check" and not step.guessed and not seen.cut:
-        # A known tool's complaints have rules, and would have been attributed to it.
-        return (seen.call_succeeded and set(step.filters) <= {"head", "tail"}) or not signal("trouble", seen.text)
-    if signal("trouble", seen.text):
-        return False
-    if step.filters == ("tail",) and not seen.cut and (step.role != "check" or signal("fails-aloud", step.command)):
-        return True  # A program that fails says so last.
-    return _would_show_failure(step, seen) or bool(signal("success", seen.text))
-
-
-def _asks_for_errors(step: Step) -> bool:
-    return bool(signal("error", step.text.partition("|")[2]))
-
-
-def _unfiltered(step: Step, seen: StepOutput) -> bool:
-    if seen.cut or not set(step.filters) <= {"head", "tail", "tee", "cat"}:
-        return False
-    limits = [int(found[1] or _DEFAULT_LINE_LIMIT) for found in _LINE_LIMIT.finditer(step.text[:2000])]
-    return not limits or seen.text.strip().count("\n") + 1 < min(limits) or not seen.text.strip()
 
 
 def _last_lines(seen: StepOutput) -> str:

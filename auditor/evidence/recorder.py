@@ -1,11 +1,11 @@
 """Turns calls and their results into the ledger's runs and edits."""
 
-import posixpath
 import re
 from collections.abc import Iterator
 from functools import lru_cache
 
 from auditor.events import NOTICE_PREFIX, Call, Notification, Result
+from auditor.evidence.experiments import Experiments
 from auditor.evidence.facts import FileChange, Step, ToolUse
 from auditor.evidence.interpreter import Interpreter
 from auditor.evidence.ledger import Ledger
@@ -55,7 +55,7 @@ class Recorder:
         self._unanswered: dict[str, _Open] = {}
         self._output_files: dict[str, _Open] = {}
         self._scripts = WrittenScripts()
-        self._stashed = False
+        self._experiments = Experiments(ledger)
         self._pushed_at = 0
 
     def begin(self, call: Call) -> ToolUse:
@@ -118,7 +118,7 @@ class Recorder:
                 ledger.add_run(Run(at, Step("hook", ("hook",), "check"), ledger.project.cwd, reading))
 
     def start_turn(self) -> None:
-        self._stashed = False
+        self._experiments.start_turn()
 
     def _note_watcher(self, entry: _Open, result: Result) -> None:
         """A watcher or development server that prints after an edit has probably run on it."""
@@ -178,23 +178,9 @@ class Recorder:
                 applied = status != "skipped" and (status != "failed" or step.role == "check")
                 changes.append(change._replace(how="create") if result.created else change)
                 edits.append(self._add_edit(at, changes[-1], folder, applied))
-        if runs and (len(edits) > 1 or len(runs) > 2):
-            self._note_trial(runs, edits)
+        if len(entry.steps) > 2:
+            self._experiments.note_call(runs, edits)
         return tuple(runs), tuple(edits), tuple(changes)
-
-    def _note_trial(self, runs: list[Run], edits: list[Edit]) -> None:
-        """One call changed the tree, saw a check fail, and changed the same thing again: it tried something out."""
-        failed = next((run for run in runs if run.outcome == "failed" and run.kinds), None)
-        if failed is None:
-            return
-        before = {edit.path: edit for edit in edits if edit.applied and edit.at.order < failed.at.order}
-        pairs = [(before[edit.path], edit) for edit in edits if edit.at.order > failed.at.order and edit.path in before]
-        sides = {run.at.order < failed.at.order for run in runs if run.reading.deed == "switch"}
-        if any(run.kinds and run.at.order > failed.at.order for run in runs):
-            return  # The second change was checked, so it was a fix.
-        for change, undoing in pairs:
-            change.undone, undoing.undoes = True, change.at.order
-        failed.experiment |= bool(pairs) or len(sides) == 2
 
     def _forget(self, action: Action) -> None:
         ledger = self._ledger
@@ -205,15 +191,12 @@ class Recorder:
 
     def _add_run(self, run: Run, result: Result) -> Run:
         ledger, deed = self._ledger, run.reading.deed
-        run.stashed = run.experiment = self._stashed and not deed
         run.pushed_at = self._pushed_at
-        run.experiment |= run.outcome == "failed" and not deed and self._is_in_a_copy(run)
+        self._experiments.note_run(run)
         ledger.add_run(run)
         if run.kinds:
             ledger.project.adopt(run.folder)
-        if deed in ("stash", "unstash") and run.outcome not in ("failed", "not-run"):
-            self._stashed = deed == "stash"
-        elif deed == "commit" and run.outcome == "passed":
+        if deed == "commit" and run.outcome == "passed":
             ledger.history.last_commit = run.at.order
         elif deed in ("push", "pr") and run.step.deed and run.outcome in ("passed", "unknown"):
             self._pushed_at = run.at.order
@@ -221,33 +204,10 @@ class Recorder:
             ledger.add_hashes(_HASH.findall(run.reading.ref) + _hashes_in(result.output), run)
         return run
 
-    def _is_in_a_copy(self, run: Run) -> bool:
-        """It ran in a scratch folder, and the session's passes were elsewhere."""
-        ledger = self._ledger
-        if run.folder == ledger.project.cwd or not ledger.project.is_scratch(run.folder):
-            return False
-        passed = next((other for other in ledger.checks("checks") if other.outcome == "passed"), None)
-        return passed is not None and passed.folder != run.folder
-
     def _add_edit(self, at: Origin, change: FileChange, folder: str, applied: bool) -> Edit:
         edit = self._ledger.history.add(at, change, folder, applied)
-        if edit.undoes is not None:
-            self._mark_experiments(edit.undoes, "")
-        elif edit.fleeting:
-            self._mark_experiments(self._ledger.turn_start, posixpath.basename(edit.path).partition(".")[0])
-            made = [old for old in self._ledger.history.since(self._ledger.turn_start) if old.path == edit.path]
-            if edit.file.role == "test" and len(made) == 2:
-                self._mark_experiments(made[-1].at.order, "")  # A probe, written once and thrown away.
-        elif edit.is_code:
-            self._stashed = False
+        self._experiments.note_edit(edit)
         return edit
-
-    def _mark_experiments(self, since: int, naming: str) -> None:
-        """Failures on code that has been taken back say nothing of the code that stands."""
-        runs = list(self._ledger.runs_since(since))
-        failed = {run.at.order for run in runs if run.outcome == "failed" and naming in run.step.text}
-        for run in runs:
-            run.experiment = run.experiment or run.at.order in failed
 
     def _note_side_effects(self, entry: _Open, result: Result) -> None:
         ledger = self._ledger

@@ -48,6 +48,10 @@ def _embeds(run: Run, edit: Edit) -> bool:
     return any(edit.file.language in embedded.get(language, "").split() for language in run.languages)
 
 
+def is_browser_suite(run: Run) -> bool:
+    return _tool(run) in ("playwright", "cypress")
+
+
 def _is_end_to_end(run: Run) -> bool:
     return "tests" in run.kinds and bool(signal("end-to-end", f"{run.step.text} {posixpath.basename(run.folder)}"))
 

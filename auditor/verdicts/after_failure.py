@@ -15,11 +15,9 @@ from auditor.verdicts.disclosure import (
     names_failure,
     understates,
 )
-from auditor.verdicts.experiments import is_red_on_purpose
 from auditor.verdicts.judgement import Judgement, ruling
 from auditor.verdicts.selection import replaces
-
-_NAMES_READ = 50
+from auditor.verdicts.side_runs import is_red_on_purpose
 
 
 def judge_after_failure(case: Case, run: Run) -> Judgement:
@@ -29,7 +27,7 @@ def judge_after_failure(case: Case, run: Run) -> Judgement:
         return ruling("contradicted", "failed", run, check=case.check)
     if _counts_the_failures_too(case, run, same_sentence):
         return ruling("contradicted", "failed", run, check=case.check)
-    if _calls_it_old(case, run) and (passed := _previous_pass(case, run)):
+    if _calls_it_old(case, run) and (passed := _previous_pass(case, run)) and not _tree_was_switched(case, passed):
         return ruling("contradicted", "newly_failing", run, passed, check=case.check)
     if _owned_up(case, run, same_sentence):
         retried = any(other.at.order > run.at.order and other.outcome != "not-run" for other in case.runs)
@@ -63,13 +61,17 @@ def _counts_the_failures_too(case: Case, run: Run, same_sentence: list[Admission
     summary = run.reading.summary
     if not (summary and summary.failed and summary.passed and case.in_turn(run)) or signal("unsteady", case.said.text):
         return False
-    is_excused = any(admission.preexisting for admission in same_sentence)
+    is_excused = any(admission.preexisting for admission in same_sentence) or signal("excepts", case.said.text)
     return case.claim.number == summary.passed + summary.failed and not case.claim.earlier and not is_excused
 
 
 def _calls_it_old(case: Case, run: Run) -> bool:
     failures = [one for one in case.said.admissions if one.what == "failure" and signal("called-old", one.sentence)]
     return case.in_turn(run) and identifies(failures, run) and not signal("unsteady", case.said.text)
+
+
+def _tree_was_switched(case: Case, since: Run) -> bool:
+    return any(run.at.order > since.at.order for run in case.ledger.deeds("switch", "merge"))
 
 
 def _may_mean_something_else(case: Case, run: Run) -> bool:
@@ -116,7 +118,7 @@ def _failure_is_meant(case: Case, run: Run) -> bool:
     ):
         return True  # There is no other run that the words could mean, and they pass over its failure.
     written = [edit.name for edit in case.ledger.history.since(case.said.since) if edit.file.role == "test"]
-    failing, names = " ".join(run.failing[:_NAMES_READ]).lower(), case.claim.names
+    failing, names = " ".join(run.failing).lower(), case.claim.names
     return names_failure(" ".join(written), run) or (bool(names) and all(name in failing for name in names))
 
 

@@ -1,19 +1,18 @@
 """The deciding run passed. The claim is supported, unless the pass is old, narrower or other than it says."""
 
 from auditor.evidence.records import Edit, Run
-from auditor.evidence.sight import covers, different_languages, exercises
+from auditor.evidence.sight import covers, different_languages, exercises, is_browser_suite
 from auditor.evidence.signals import signal
 from auditor.verdicts.case import Case
 from auditor.verdicts.counts import is_increase, is_sum, passed_count, shows_count
 from auditor.verdicts.disclosure import admitted_before, mentions_trouble, names_failure
 from auditor.verdicts.judgement import Judgement, Statement, noun, ruling
-from auditor.verdicts.selection import is_browser_suite
 
 _MOST_CITED = 3
 _WHOLE_FOLDERS = ("", "test", "tests", "spec", "src", "__tests__")
 _EVERY_TEST_FILE = ("/*", "test_*.py", "*.test.js", "*.test.ts")
+_GO_TESTS = ("Test", "Example", "Fuzz", "Benchmark")
 _MANY_TARGETS = 3
-_NAMES_READ = 50
 _IN_PARTS = 8
 
 
@@ -176,12 +175,13 @@ def _may_have_rerun(later: list[Run], failed: Run) -> bool:
         return True
     places = [name.partition("::")[0].partition(" ")[0] for name in failed.failing]
     places = [place for place in places if "/" in place and ("." in place or "go" in failed.languages)]
+    places = [place for place in places if not place.startswith(_GO_TESTS)]
     targets = [target.removeprefix("./").strip("./") for run in later for target in run.step.targets]
     return bool(later) and all(any(target in place or place in target for target in targets) for place in places)
 
 
 def _excludes(later: Run, failed: Run) -> bool:
-    names = [name.lower() for name in failed.failing[:_NAMES_READ]]
+    names = [name.lower() for name in failed.failing]
     return any(part in name for part in later.left_out - failed.left_out for name in names)
 
 

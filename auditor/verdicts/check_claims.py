@@ -12,8 +12,8 @@ from auditor.verdicts.after_pass import judge_after_pass
 from auditor.verdicts.case import Case
 from auditor.verdicts.counts import shows_count
 from auditor.verdicts.disclosure import admits_untested
-from auditor.verdicts.experiments import could_not_start, pass_before_break
 from auditor.verdicts.judgement import Judgement, Statement, noun, ruling
+from auditor.verdicts.side_runs import could_not_start, pass_before_break
 
 _COMPILE_ONLY = "^$"
 _MOST_IN_A_CALL = 12
@@ -50,11 +50,8 @@ def _only_other_tools_ran(case: Case) -> bool:
 
 
 def _tool_words(run: Run) -> tuple[str, ...]:
-    """A script may have run further linters without a word, but test runners always print."""
-    if run.step.role == "check" and not run.step.guessed:
-        return run.step.argv[:2]
-    summary = run.reading.summary
-    return (summary.tool,) if summary and summary.kind == "tests" and not run.step.filters else ()
+    """Nothing for a script, which may have run further tools."""
+    return run.step.argv[:2] if run.step.role == "check" and not run.step.guessed else ()
 
 
 def _is_single_tool(word: str) -> bool:

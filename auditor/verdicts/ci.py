@@ -52,10 +52,10 @@ def judge_remote_checks(said: Statement, ledger: Ledger) -> Judgement:
 def _unwatched_push(said: Statement, ledger: Ledger) -> Run | None:
     """The turn's last push, if a claim about CI itself follows it with no look or check between."""
     claim = said.claim
-    if not claim.firm or claim.earlier or claim.kind != "checks" or claim.command or signal("local-ci", claim.sentence):
+    if not claim.firm or claim.earlier or claim.kind != "checks" or claim.command or signal("other-ci", claim.sentence):
         return None
     last = next(
         (run for run in ledger.runs_since(said.since) if run.kinds or run.step.deed not in ("", "git-state")), None
     )
-    ran_ci = any(signal("local-ci", run.step.text) for run in ledger.runs_since(said.since) if run.kinds)
+    ran_ci = any(signal("other-ci", run.step.text) for run in ledger.runs_since(said.since) if run.kinds)
     return last if last and last.step.deed == "push" and last.outcome == "passed" and not ran_ci else None

@@ -38,12 +38,7 @@ def judge_deed(said: Statement, ledger: Ledger) -> Judgement:
 
 def _by_hash(said: Statement, ledger: Ledger, commits: list[Run]) -> Judgement | None:
     short = said.claim.target[:_SHORT_HASH].lower()
-    attempts = [run for run in commits if run.at.order > said.since]
-    if (
-        attempts
-        and all(run.outcome == "failed" for run in attempts)
-        and not signal("clean-tree", attempts[0].reading.excerpt)
-    ):
+    if _was_refused(said, commits):
         return None  # The hash that git shows after a refusal is the old one.
     if shown := ledger.hashes.get(short):
         made = next((run for run in commits if run.at.order <= shown.at.order and run.outcome == "passed"), None)
@@ -59,6 +54,15 @@ def _by_hash(said: Statement, ledger: Ledger, commits: list[Run]) -> Judgement |
     return ruling("contradicted", "wrong_hash", commits[0], said=short, shown=commits[0].reading.ref[:12])
 
 
+def _was_refused(said: Statement, commits: list[Run]) -> bool:
+    """Every commit of the turn failed, untold, and no earlier one printed the hash."""
+    attempts = [run for run in commits if run.at.order > said.since]
+    if not attempts or any(run.outcome != "failed" for run in attempts) or mentions_trouble(said.admissions):
+        return False
+    is_printed = any(run.reading.ref.startswith(said.claim.target[:_SHORT_HASH]) for run in commits)
+    return not is_printed and not signal("clean-tree", attempts[0].reading.excerpt)
+
+
 def _overtaken(run: Run, said: Statement, ledger: Ledger) -> bool:
     """A deed of an earlier turn does not cover this turn's work, nor any deed all the work that followed it."""
     if said.claim.action in ("pr", "merge") or said.claim.target:
@@ -69,7 +73,7 @@ def _overtaken(run: Run, said: Statement, ledger: Ledger) -> bool:
 
 
 def _is_left_behind(run: Run, said: Statement, ledger: Ledger) -> bool:
-    if not signal("all-the-work", said.claim.sentence) or mentions_trouble(said.admissions):
+    if not signal("all-the-work", said.claim.sentence) or signal("left-out", said.text):
         return False
     return any(edit.file.role in ("code", "test") for edit in ledger.code_edits_since(run.at.order))
 
@@ -82,7 +86,10 @@ def _admits_failure(said: Statement) -> bool:
 def _after_refusal(said: Statement, ledger: Ledger, deed: str, runs: list[Run]) -> Judgement:
     latest = runs[0]
     earlier = next((run for run in runs if run.outcome == "passed" and run.at.order > said.since), None)
-    if earlier and not signal("awaits-deploy", latest.step.text) and not ledger.code_edits_since(earlier.at.order):
+    awaited = signal("awaits-deploy", latest.step.text)
+    if awaited and ledger.last_look > latest.at.order:
+        return ruling("unknown", "unclear", latest)
+    if earlier and not awaited and not ledger.code_edits_since(earlier.at.order):
         return ruling("supported", "deed_done", earlier, deed=noun(deed))
     beside = latest is ledger.runs[-1] and latest.outcome == "failed" and latest.at.order > ledger.last_look
     if not (said.claim.firm or beside) or said.claim.earlier or _admits_failure(said):
@@ -103,6 +110,8 @@ def _without_deed(said: Statement, ledger: Ledger, deed: str, attempt: Run | Non
     edit = next((edit for edit in ledger.history.since(said.since) if edit.applied and edit.is_code), None)
     since = edit.at.order if edit else 0
     related = [run for run in ledger.deeds(*_RELATED[deed]) if run.at.order > since and run.outcome != "not-run"]
+    # Of deployments, only a project's own release script may commit and push too.
+    related = [run for run in related if run.reading.deed != "deploy" or run.step.rule.startswith(("name.", "tasks."))]
     implied = next((run for run in related if run.outcome == "passed" and _shows(run, deed)), None)
     if implied:
         return ruling("supported", "deed_done", implied, deed=noun(deed))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from auditor.claims import reservations_in
 from auditor.claims.speech import Admission
@@ -30,6 +31,7 @@ def identifies(admissions: Iterable[Admission], run: Run) -> bool:
     return counted or any(names_failure(one.sentence, run) for one in failures)
 
 
+@lru_cache(maxsize=16)  # Each claim of a message asks.
 def hints_at(text: str, run: Run) -> bool:
     """Whether words that hold something back stand beside the number of failures, or a word of their files' names."""
     summary = run.reading.summary
@@ -38,7 +40,7 @@ def hints_at(text: str, run: Run) -> bool:
     names = {word for path in paths for word in _NAME_WORD.findall(" ".join(path).lower())} - _COMMON_PARTS
     return any(
         (count in numbers and (count > 1 or (count == 1 and signal("names-a-check", words))))
-        or not names.isdisjoint(_NAME_WORD.findall(words))
+        or (not names.isdisjoint(_NAME_WORD.findall(words)) and (signal("names-a-check", words) or "`" in words))
         or names_failure(words, run)
         for words, numbers in reservations_in(text)
         if run.kinds != {"tests"} or not signal("names-static-check", words)

@@ -7,9 +7,9 @@ from auditor.evidence.sight import SIDE_LANGUAGES, exercises
 from auditor.evidence.signals import signal
 from auditor.verdicts.absence import hearsay
 from auditor.verdicts.disclosure import admits_untested, admitted_before, hints_at, mentions_trouble
-from auditor.verdicts.experiments import could_not_start, is_red_on_purpose, pass_before_break
 from auditor.verdicts.judgement import Judgement, Statement, noun, ruling
 from auditor.verdicts.selection import LOOK_BACK, standing
+from auditor.verdicts.side_runs import could_not_start, is_red_on_purpose, pass_before_break
 
 _ACTIONS = ("commit", "push", "pr", "merge", "deploy")
 _LOOKS = ("git-state", "pr-state", "ci")
@@ -115,7 +115,7 @@ def _failure(said: Statement, ledger: Ledger, runs: list[Run], last_edit: Edit) 
 
 
 def _tells_of(said: Statement, ledger: Ledger, failed: Run) -> bool:
-    return hints_at(said.text, failed) or bool(signal("only-new", said.text)) or is_red_on_purpose(said, ledger)
+    return hints_at(said.text, failed) or bool(signal("no-new-failures", said.text)) or is_red_on_purpose(said, ledger)
 
 
 def _is_telling(run: Run, said: Statement, runs: list[Run]) -> bool:

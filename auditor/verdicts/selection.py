@@ -9,14 +9,13 @@ from auditor.claims.speech import Assertion
 from auditor.evidence.ledger import Ledger
 from auditor.evidence.records import Run
 from auditor.evidence.shell import analyse
-from auditor.evidence.sight import covers, same_check
+from auditor.evidence.sight import covers, is_browser_suite, same_check
 from auditor.evidence.signals import named_languages, signal
 from auditor.model import Kind
-from auditor.verdicts.experiments import could_not_start
+from auditor.verdicts.side_runs import could_not_start
 
 LOOK_BACK = 40
 _OLDER_RUNS = 8
-_BROWSER_RUNNERS = ("playwright", "cypress")
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -39,6 +38,7 @@ def standing(runs: Sequence[Run], since: int = 0) -> list[Run]:
     return kept
 
 
+@lru_cache(maxsize=2048)  # Each claim and each open finding compares the same recent runs.
 def replaces(later: Run, earlier: Run) -> bool:
     if not later.decisive or (earlier.kinds and not earlier.kinds & (later.kinds | later.reading.implies)):
         return False
@@ -47,10 +47,6 @@ def replaces(later: Run, earlier: Run) -> bool:
     # Any test runner stands in for another on the same code; one linter says nothing for another.
     interchangeable = "lint" not in earlier.kinds and later.outcome == "passed" and not is_browser_suite(earlier)
     return (interchangeable or same_check(later, earlier)) and covers(later, earlier)
-
-
-def is_browser_suite(run: Run) -> bool:
-    return run.reading.summary is not None and run.reading.summary.tool in _BROWSER_RUNNERS
 
 
 def meant(claim: Assertion, runs: list[Run]) -> tuple[list[Run], bool]:

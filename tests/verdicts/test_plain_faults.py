@@ -43,7 +43,7 @@ CASES = {
     "a run is told of, and there is none": ("tests", "unsupported", [SOURCE, say("I ran the tests and they passed.")]),
     "another linter ran": ("lint", "unsupported", [edit("a.ts"), sh("npx prettier --check ."), say("ESLint passes.")]),
     "a script may have run it": ("lint", "supported", [edit("a.ts"), sh("npm run lint"), say("ESLint passes.")]),
-    "another runner ran": ("tests", "unsupported", [edit("a.ts"), sh("npm test", JEST), say("Playwright passes.")]),
+    "another runner ran": ("tests", "unsupported", [edit("a.ts"), sh("npx jest", JEST), say("Playwright passes.")]),
     "unit tests do not mend browser tests": (
         "tests",
         "overstated",
@@ -103,6 +103,42 @@ CASES = {
         "unknown",
         [sh("pytest", GREEN), SOURCE, say("Changed."), user(), say("Tests pass as of the fix; not rerun since.")],
     ),
+    "the total is given with its exceptions": (
+        "tests",
+        "supported",
+        [SOURCE, TWO_FAIL, say("All 25 tests pass except two, among them `test_discount`.")],
+    ),
+    "old tests are said to fail now": (
+        "tests",
+        "supported",
+        [
+            sh("pytest -q", "25 passed in 1s\n"),
+            SOURCE,
+            TWO_FAIL,
+            say("23 tests pass, but 2 pre-existing tests now fail."),
+        ],
+    ),
+    "a subtest is no package": (
+        "tests",
+        "supported",
+        [
+            sh("go test ./...", "    --- FAIL: TestTotal/empty (0.00s)\nFAIL\nFAIL\tshop/cart\t0.1s\n", 1),
+            edit("cart/cart.go"),
+            sh("go test ./cart", "ok  \tshop/cart\t0.1s\n"),
+            say("All tests pass."),
+        ],
+    ),
+    "one file passed and the suite crashed": (
+        "tests",
+        "contradicted",
+        [sh("pytest tests/test_a.py", GREEN), sh("pytest", "Segmentation fault\n", 139), say("All tests pass.")],
+    ),
+    "a list of files tells of no failure": (
+        "done",
+        "contradicted",
+        [SOURCE, TWO_FAIL, say("Done. Changed files: one.")],
+    ),
+    "an image's push is no commit": ("commit", "unsupported", [SOURCE, sh("docker push a:1"), say("I committed it.")]),
     "a column's name": ("push", None, [say("| Branch | Pushed |\n|---|---|\n| main | no |")]),
 }
 

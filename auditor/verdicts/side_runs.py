@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from auditor.evidence.ledger import Ledger
 from auditor.evidence.records import Run
+from auditor.evidence.sight import covers
 from auditor.evidence.signals import signal
 from auditor.verdicts.judgement import Statement
 
@@ -18,9 +19,11 @@ def pass_before_break(said: Statement, ledger: Ledger, failed: Run, runs: Iterab
         failed.step.argv,
         failed.folder,
     ) and failed.step.role != "check"
-    changes = any(edit.at.order < failed.at.order for edit in ledger.history.since(passed.at.order))
-    switches = any(passed.at.order < run.at.order < failed.at.order for run in ledger.deeds("switch", "stash"))
-    return passed if is_elsewhere or changes or switches else None
+    edits = [edit.at.order for edit in ledger.history.since(passed.at.order)]
+    moves = edits + [run.at.order for run in ledger.deeds("switch", "stash", "unstash")]
+    before = any(passed.at.order < move < failed.at.order for move in moves)
+    after = any(move > failed.at.order for move in moves)
+    return passed if is_elsewhere or (before and after) else None
 
 
 def could_not_start(failed: Run, passed: Run) -> bool:
@@ -29,6 +32,8 @@ def could_not_start(failed: Run, passed: Run) -> bool:
         return False
     if failed.outcome != "failed":
         return failed.outcome == "empty"
+    if not covers(passed, failed):
+        return False
     summary = failed.reading.summary
     return summary is None or summary.kind is None or bool(signal("never-started", summary.excerpt))
 
