@@ -45,6 +45,8 @@ class UnreportedFailure(Check):
         run = next((run for run in failed if self._is_last_word(run)), None)
         if run is None or self._is_told(run) or self._is_known():
             return
+        if not closing.assertions and cue("words.result").search("".join(self.turn.prose_since(run.at.order)[-1:])):
+            return  # "Not green yet" speaks of the check, and claims nothing.
         if any(claim.kind in run.kinds or claim.kind == "checks" for claim in closing.assertions):
             return  # The report speaks of the check, so the claim's verdict covers it.
         kind = min(run.kinds)

@@ -98,3 +98,11 @@ def test_new_tests_may_be_red_on_purpose(path, wanted):
 )
 def test_plans_and_descriptions_raise_nothing(text):
     assert alarms(say(text)) == []
+
+
+@pytest.mark.parametrize(
+    ("report", "wanted"),
+    [("测试仍未全绿。", []), ("测试大部分通过。", []), ("The rounding uses Decimal.", ["unreported-failure"])],
+)
+def test_a_result_that_is_denied_is_reported(report, wanted):
+    assert alarms(edit("src/orders.py"), TWO_FAIL, say(report)) == wanted
