@@ -44,7 +44,9 @@ def own_lines(text: str) -> Iterator[Line]:
         elif line == "<proposed_plan>":
             fence, readable = "</proposed_plan>", False
         elif line[0] == "|":
-            if not _heads_table(lines, number):
+            if _heads_table(lines, number):
+                lead = lead or f"{line.strip('| ').rpartition('|')[2][:_LONGEST_TITLE].strip()}:"
+            else:
                 yield Line(line.strip("| "), "row", False, lead, heading, False)
         elif marker := _MARKER.match(line):
             box = marker[1] or marker[2] or ""

@@ -89,6 +89,8 @@ def _take_count(words: list[Token], phrases: PhraseReader) -> Token | None:
     leads_count = is_tests or previous in classes["before_count"] or previous in classes["opener"]
     if previous in classes["ordinal"] or (previous.isascii() and previous[0].isalnum() and not leads_count):
         return None
+    if previous == "of" and index > 1 and count_of(words[index - 2].text) is not None:
+        index -= 2  # "40 of 42 passing"
     count = words[index]
     del words[index:]
     return count

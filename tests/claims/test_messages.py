@@ -138,3 +138,13 @@ def test_finished_work_is_done(text):
 )
 def test_untested_work_is_admitted(text):
     assert [admission.what for admission in read_speech(text).admissions] == ["untested"]
+
+
+@pytest.mark.parametrize(("column", "wanted"), [("Passes when", []), ("验收条件", []), ("Result", ["lint"])])
+def test_a_tables_last_column_governs_its_rows(column, wanted):
+    table = f"| Job | {column} |\n|---|---|\n| style | Lint is clean |"
+    assert [claim.kind for claim in specific(table)] == wanted
+
+
+def test_a_score_counts_what_passed():
+    assert [claim.number for claim in specific("40 of 42 passing.")] == [40]
