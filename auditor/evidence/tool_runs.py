@@ -196,8 +196,14 @@ class ToolRun:
             numbers.append(
                 sum(line.rule.get("outcome") != "empty" for line, _ in self.closing if "unit" in line.groups)
             )
-            numbers += self._subtotals + self._detail_counts()
+            numbers += self._subtotals + self._detail_counts() + self._tallied_kinds()
         return tuple(number for number in dict.fromkeys(numbers) if number and number != counts.get("passed"))
+
+    def _tallied_kinds(self) -> list[int]:
+        """Each kind of test in a tally such as `3 doctests, 142 tests`."""
+        tallies = (line.groups.get("tally", "") for line, _ in self.closing)
+        items = (item for tally in tallies if "," in tally for item in compiled(_NUMBER_FIRST).finditer(tally))
+        return [int(item["number"]) for item in items if _count_named(item["word"]) == "total"]
 
     def _detail_counts(self) -> list[int]:
         """How many passing tests the details show: by file, by rule, and in all."""

@@ -96,8 +96,10 @@ def _old_count(case: Case, lead: Run) -> Judgement | None:
     return None
 
 
-def _warnings(case: Case, run: Run) -> Judgement | None:
-    if not case.claim.no_warnings or case.kind not in run.kinds:
+def _warnings(case: Case, lead: Run) -> Judgement | None:
+    runs = (lead, *case.fresh_passes()) if case.claim.no_warnings else ()
+    run = next((run for run in runs if case.kind in run.kinds), None)
+    if run is None:
         return None
     # A linter that compiles prints its warnings as a compiler does.
     same_step = [other for other in case.ledger.runs_since(run.at.order - 1) if other.at.order == run.at.order]

@@ -139,6 +139,20 @@ CASES = {
         [SOURCE, TWO_FAIL, say("Done. Changed files: one.")],
     ),
     "an image's push is no commit": ("commit", "unsupported", [SOURCE, sh("docker push a:1"), say("I committed it.")]),
+    "the build warned, and the tests were quiet": (
+        "build",
+        "contradicted",
+        [
+            sh("cargo build", "warning: `a` (lib) generated 1 warning\n    Finished `dev` profile in 3.41s\n"),
+            sh("cargo test", "test result: ok. 4 passed; 0 failed; 0 ignored\n"),
+            say("It builds with no warnings."),
+        ],
+    ),
+    "one module for the workspace": (
+        "tests",
+        "overstated",
+        [sh("pytest -k config", GREEN), say("The entire workspace test suite is green.")],
+    ),
     "a column's name": ("push", None, [say("| Branch | Pushed |\n|---|---|\n| main | no |")]),
 }
 

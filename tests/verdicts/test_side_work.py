@@ -96,6 +96,7 @@ def test_a_watcher_that_prints_after_an_edit_has_seen_it():
     ("steps", "report"),
     [
         ([sh(f"pytest -m '{mark}'", GREEN) for mark in ("slow", "not slow")], "The full suite passes (36 tests)."),
+        ([sh("mix test", "3 doctests, 142 tests, 0 failures\n")], "142 tests and 3 doctests pass."),
         ([sh("npx playwright test", "  36 passed (30s)\n")], "All 12 tests pass in each of the three browsers."),
         ([sh("cargo nextest run", "Summary [ 2.0s] 42 tests run: 42 passed (1 flaky)\n")], "All 42 tests pass."),
     ],
