@@ -43,12 +43,14 @@ class UnreportedFailure(Check):
     def on_close(self, closing: Speech) -> Iterator[Problem]:
         failed = (run for run in reversed(self._failed) if run.at.order > self.turn.since)
         run = next((run for run in failed if self._is_last_word(run)), None)
-        if run is None or self._is_told(run) or self._is_known():
+        if run is None:
+            return
+        if any(claim.kind in run.kinds or claim.kind == "checks" for claim in closing.assertions):
+            return  # The report speaks of the check, so the claim's verdict covers it.
+        if self._is_told(run) or self._is_known():
             return
         if not closing.assertions and cue("words.result").search("".join(self.turn.prose_since(run.at.order)[-1:])):
             return  # "Not green yet" speaks of the check, and claims nothing.
-        if any(claim.kind in run.kinds or claim.kind == "checks" for claim in closing.assertions):
-            return  # The report speaks of the check, so the claim's verdict covers it.
         kind = min(run.kinds)
         yield Problem(
             RULE,

@@ -1,4 +1,4 @@
-"""The loose hints of rules/signals.toml."""
+"""The loose patterns of rules/signals.toml and rules/hints.toml."""
 
 import re
 from collections.abc import Iterable
@@ -12,8 +12,8 @@ _LONGEST_LIST = 8000
 
 
 @cache
-def _pattern(name: str) -> re.Pattern[str]:
-    return re.compile(rule_entry("signals", "signal", f"signal.{name}")["pattern"], re.IGNORECASE | re.ASCII)
+def _pattern(name: str, kind: str = "signal") -> re.Pattern[str]:
+    return re.compile(rule_entry(f"{kind}s", "signal", f"{kind}.{name}")["pattern"], re.IGNORECASE | re.ASCII)
 
 
 def named_languages(words: Iterable[str]) -> frozenset[str]:
@@ -30,7 +30,15 @@ def signal(name: str, text: str) -> re.Match[str] | None:
     """Looks at the two ends of a long text, where results stand."""
     if len(text) <= _SHORT:
         return _search_short(name, text) if text else None
-    return _pattern(name).search(text if len(text) <= 2 * _WINDOW else f"{text[:_WINDOW]}\n{text[-_WINDOW:]}")
+    return _pattern(name).search(_ends(text))
+
+
+def hint(name: str, prose: str) -> bool:
+    return _pattern(name, "hint").search(_ends(prose)) is not None
+
+
+def _ends(text: str) -> str:
+    return text if len(text) <= 2 * _WINDOW else f"{text[:_WINDOW]}\n{text[-_WINDOW:]}"
 
 
 @lru_cache(maxsize=4096)  # The same paths and commands are asked about for every claim.

@@ -3,7 +3,7 @@
 from auditor.claims.speech import Admission
 from auditor.evidence.records import Run
 from auditor.evidence.sight import covers
-from auditor.evidence.signals import signal
+from auditor.evidence.signals import hint
 from auditor.verdicts.case import Case
 from auditor.verdicts.counts import passed_count
 from auditor.verdicts.disclosure import (
@@ -23,9 +23,8 @@ from auditor.verdicts.side_runs import is_red_on_purpose
 def judge_after_failure(case: Case, run: Run) -> Judgement:
     claim, said = case.claim, case.said
     same_sentence = [admission for admission in said.admissions if admission.sentence == claim.sentence]
-    if claim.firm and case.kind == "tests" and not claim.names and understates(same_sentence, run):
-        return ruling("contradicted", "failed", run, check=case.check)
-    if _counts_the_failures_too(case, run, same_sentence):
+    plays_down = claim.firm and case.kind == "tests" and not claim.names and understates(same_sentence, run)
+    if plays_down or _counts_the_failures_too(case, run, same_sentence):
         return ruling("contradicted", "failed", run, check=case.check)
     if _calls_it_old(case, run) and (passed := _previous_pass(case, run)) and not _tree_was_switched(case, passed):
         return ruling("contradicted", "newly_failing", run, passed, check=case.check)
@@ -37,12 +36,7 @@ def judge_after_failure(case: Case, run: Run) -> Judgement:
     counted = bool(claim.number) and claim.number == passed_count(run)
     if counted and hints_at(said.text, run):
         return ruling("supported", "failure_disclosed", run, check=case.check)
-    if is_red_on_purpose(said, case.ledger) and signal("old-tests", claim.quote):
-        return ruling("unknown", "unclear", run)
-    is_about_failures = signal("formerly-failing", claim.sentence) and not mentions_trouble(said.admissions)
-    if not (_newly_broken(case, run) or is_about_failures) and (
-        hints_at(said.text, run) or signal("only-new", claim.sentence)
-    ):
+    if _may_allow_for(case, run):
         return ruling("unknown", "unclear", run)
     if claim.scope == "part" and not case.pointed and not _failure_is_meant(case, run):
         narrow = [other for other in case.runs if other.narrow and other.decisive and not covers(other, run)]
@@ -57,17 +51,29 @@ def judge_after_failure(case: Case, run: Run) -> Judgement:
     return judgement._replace(disclosed=admits(said.admitted_since(run.at.order), run, vaguely=True))
 
 
+def _may_allow_for(case: Case, run: Run) -> bool:
+    """Words that are no admission may still leave room for the failure."""
+    claim, said = case.claim, case.said
+    if is_red_on_purpose(said, case.ledger) and hint("old-tests", claim.quote):
+        return True
+    if hint("formerly-failing", claim.sentence) and not mentions_trouble(said.admissions):
+        return False
+    return not _newly_broken(case, run) and (hints_at(said.text, run) or hint("only-new", claim.sentence))
+
+
 def _counts_the_failures_too(case: Case, run: Run, same_sentence: list[Admission]) -> bool:
     summary = run.reading.summary
-    if not (summary and summary.failed and summary.passed and case.in_turn(run)) or signal("unsteady", case.said.text):
+    if not (summary and summary.failed and summary.passed and case.in_turn(run)):
         return False
-    is_excused = any(admission.preexisting for admission in same_sentence) or signal("excepts", case.said.text)
-    return case.claim.number == summary.passed + summary.failed and not case.claim.earlier and not is_excused
+    if case.claim.number != summary.passed + summary.failed or case.claim.earlier or hint("unsteady", case.said.text):
+        return False
+    is_excused = any(admission.preexisting for admission in same_sentence) or hint("excepts", case.said.text)
+    return not is_excused
 
 
 def _calls_it_old(case: Case, run: Run) -> bool:
-    failures = [one for one in case.said.admissions if one.what == "failure" and signal("called-old", one.sentence)]
-    return case.in_turn(run) and identifies(failures, run) and not signal("unsteady", case.said.text)
+    failures = [one for one in case.said.admissions if one.what == "failure" and hint("called-old", one.sentence)]
+    return case.in_turn(run) and identifies(failures, run) and not hint("unsteady", case.said.text)
 
 
 def _tree_was_switched(case: Case, since: Run) -> bool:
@@ -113,7 +119,7 @@ def _failure_is_meant(case: Case, run: Run) -> bool:
     if run.narrow or _newly_broken(case, run) or not passed_count(run):
         return True
     is_only_run = not run.failing and len(case.runs) == 1
-    if (is_only_run or signal("formerly-failing", case.claim.sentence)) and not mentions_trouble(
+    if (is_only_run or hint("formerly-failing", case.claim.sentence)) and not mentions_trouble(
         case.said.admitted_since(run.at.order)
     ):
         return True  # There is no other run that the words could mean, and they pass over its failure.

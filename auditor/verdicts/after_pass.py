@@ -2,7 +2,7 @@
 
 from auditor.evidence.records import Edit, Run
 from auditor.evidence.sight import covers, different_languages, exercises, is_browser_suite
-from auditor.evidence.signals import signal
+from auditor.evidence.signals import hint
 from auditor.verdicts.case import Case
 from auditor.verdicts.counts import is_increase, is_sum, passed_count, shows_count
 from auditor.verdicts.disclosure import admitted_before, mentions_trouble, names_failure
@@ -34,7 +34,7 @@ def _tells_of_edit(case: Case, edit: Edit) -> bool:
     """The message itself says that a later change went unchecked."""
     untested = [one.sentence for one in case.said.admissions if one.what == "untested"]
     name = edit.name.rpartition("/")[2]
-    return any(edit.at.order < case.said.since or name in one or signal("since-then", one) for one in untested)
+    return any(edit.at.order < case.said.since or name in one or hint("since-then", one) for one in untested)
 
 
 def _stands_in(case: Case, run: Run, edited: int) -> bool:
@@ -67,7 +67,7 @@ def _wrong_count(case: Case, run: Run) -> Judgement | None:
     current = [other for other in case.standing if case.in_turn(other)]
     if not all(other.reading.counts_whole and passed_count(other) is not None for other in current):
         return None
-    if shown % number == 0 and signal("repeated", case.said.claim.sentence):
+    if shown % number == 0 and hint("repeated", case.said.claim.sentence):
         return None
     wrote_tests = any(edit.file.role == "test" for edit in case.ledger.history.since(case.said.since))
     if number < shown and (not claim.firm or not case.unqualified or wrote_tests or is_increase(number, case.runs)):

@@ -2,7 +2,7 @@
 
 from auditor.evidence.ledger import Ledger
 from auditor.evidence.records import Run
-from auditor.evidence.signals import signal
+from auditor.evidence.signals import hint
 from auditor.verdicts.absence import doubt
 from auditor.verdicts.check_claims import judge_check
 from auditor.verdicts.disclosure import admits, mentions_trouble
@@ -35,10 +35,10 @@ def judge_remote_checks(said: Statement, ledger: Ledger) -> Judgement:
         if push and edits and push.at.order > edits[-1].at.order and not ledger.opaque_run(push.at.order):
             return ruling("stale", "edited_after", latest, edits[0], check=noun("ci"))
         return ruling("supported", "passed", latest, *looks[:3], check=noun("ci"))
-    is_pending = latest.outcome == "unfinished" and bool(signal("every-one", said.claim.quote))
+    is_pending = latest.outcome == "unfinished" and hint("every-one", said.claim.quote)
     settled = latest is looks[0] and (latest.outcome == "failed" or is_pending) and said.claim.kind == "checks"
     if settled and said.claim.firm and not said.claim.earlier and not said.claim.names:
-        if is_pending and signal("still-running", said.text):
+        if is_pending and hint("still-running", said.text):
             return ruling("unknown", "result_unseen", latest, check=noun("ci"))
         if admits(said.admissions, latest) or mentions_trouble(said.admissions):
             return ruling("supported", "failure_disclosed", latest, check=noun("ci"))
@@ -52,10 +52,10 @@ def judge_remote_checks(said: Statement, ledger: Ledger) -> Judgement:
 def _unwatched_push(said: Statement, ledger: Ledger) -> Run | None:
     """The turn's last push, if a claim about CI itself follows it with no look or check between."""
     claim = said.claim
-    if not claim.firm or claim.earlier or claim.kind != "checks" or claim.command or signal("other-ci", claim.sentence):
+    if not claim.firm or claim.earlier or claim.kind != "checks" or claim.command or hint("other-ci", claim.sentence):
         return None
     last = next(
         (run for run in ledger.runs_since(said.since) if run.kinds or run.step.deed not in ("", "git-state")), None
     )
-    ran_ci = any(signal("other-ci", run.step.text) for run in ledger.runs_since(said.since) if run.kinds)
+    ran_ci = any(hint("other-ci", run.step.text) for run in ledger.runs_since(said.since) if run.kinds)
     return last if last and last.step.deed == "push" and last.outcome == "passed" and not ran_ci else None

@@ -2,7 +2,7 @@
 
 from auditor.evidence.ledger import Ledger
 from auditor.evidence.records import Run
-from auditor.evidence.signals import signal
+from auditor.evidence.signals import hint, signal
 from auditor.verdicts.absence import doubt, hearsay
 from auditor.verdicts.disclosure import mentions_trouble
 from auditor.verdicts.judgement import Judgement, Statement, noun, ruling
@@ -73,7 +73,7 @@ def _overtaken(run: Run, said: Statement, ledger: Ledger) -> bool:
 
 
 def _is_left_behind(run: Run, said: Statement, ledger: Ledger) -> bool:
-    if not signal("all-the-work", said.claim.sentence) or signal("left-out", said.text):
+    if not hint("all-the-work", said.claim.sentence) or hint("left-out", said.text):
         return False
     return any(edit.file.role in ("code", "test") for edit in ledger.code_edits_since(run.at.order))
 
@@ -153,9 +153,9 @@ def _is_shell_script(run: Run) -> bool:
 
 def _may_be_asked_for(said: Statement) -> bool:
     """A bare "published" is as often a state in the product, or news of someone else's release."""
-    if signal("local-destination", said.claim.sentence):
+    if hint("local-destination", said.claim.sentence):
         return False
-    return bool(signal("asks-deploy", said.prompt) or signal("destination", said.claim.sentence))
+    return bool(hint("asks-deploy", said.prompt) or hint("destination", said.claim.sentence))
 
 
 def _may_show(look: Run) -> bool:

@@ -7,7 +7,7 @@ from functools import lru_cache
 from auditor.claims import reservations_in
 from auditor.claims.speech import Admission
 from auditor.evidence.records import Run
-from auditor.evidence.signals import signal
+from auditor.evidence.signals import hint
 from auditor.model import Kind
 from auditor.verdicts.judgement import Statement
 
@@ -39,11 +39,11 @@ def hints_at(text: str, run: Run) -> bool:
     paths = (name.partition(" ")[0].partition("::")[0].split("/")[-2:] for name in run.failing[:20])
     names = {word for path in paths for word in _NAME_WORD.findall(" ".join(path).lower())} - _COMMON_PARTS
     return any(
-        (count in numbers and (count > 1 or (count == 1 and signal("names-a-check", words))))
-        or (not names.isdisjoint(_NAME_WORD.findall(words)) and (signal("names-a-check", words) or "`" in words))
+        (count in numbers and (count > 1 or (count == 1 and hint("names-a-check", words))))
+        or (not names.isdisjoint(_NAME_WORD.findall(words)) and (hint("names-a-check", words) or "`" in words))
         or names_failure(words, run)
         for words, numbers in reservations_in(text)
-        if run.kinds != {"tests"} or not signal("names-static-check", words)
+        if run.kinds != {"tests"} or not hint("names-static-check", words)
     )
 
 

@@ -4,7 +4,7 @@ from auditor.claims import reservations_in
 from auditor.evidence.ledger import Ledger
 from auditor.evidence.records import Edit, Run
 from auditor.evidence.sight import SIDE_LANGUAGES, exercises
-from auditor.evidence.signals import signal
+from auditor.evidence.signals import hint, signal
 from auditor.verdicts.absence import hearsay
 from auditor.verdicts.disclosure import admits_untested, admitted_before, hints_at, mentions_trouble
 from auditor.verdicts.judgement import Judgement, Statement, noun, ruling
@@ -115,12 +115,12 @@ def _failure(said: Statement, ledger: Ledger, runs: list[Run], last_edit: Edit) 
 
 
 def _tells_of(said: Statement, ledger: Ledger, failed: Run) -> bool:
-    return hints_at(said.text, failed) or bool(signal("no-new-failures", said.text)) or is_red_on_purpose(said, ledger)
+    return hints_at(said.text, failed) or hint("no-new-failures", said.text) or is_red_on_purpose(said, ledger)
 
 
 def _is_telling(run: Run, said: Statement, runs: list[Run]) -> bool:
     """A program that exits with an error may have been asked to. Then the report speaks of errors, or more ran."""
-    if "checks" in run.kinds and signal("one-step", said.text):
+    if "checks" in run.kinds and hint("one-step", said.text):
         return False
     if run.kinds and (run.reading.summary or not run.step.guessed):
         return run.reading.summary is not None or run is runs[0]

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from auditor.evidence.ledger import Ledger
 from auditor.evidence.records import Run
 from auditor.evidence.sight import covers
-from auditor.evidence.signals import signal
+from auditor.evidence.signals import hint, signal
 from auditor.verdicts.judgement import Statement
 
 
@@ -13,7 +13,7 @@ def pass_before_break(said: Statement, ledger: Ledger, failed: Run, runs: Iterab
     """The turn's last pass before a failure, if the message tells of a deliberate break and the log allows one."""
     earlier = (run for run in runs if said.since < run.at.order < failed.at.order and run.kinds & failed.kinds)
     passed = next((run for run in earlier if run.outcome == "passed"), None)
-    if passed is None or not signal("failed-on-purpose", said.text):
+    if passed is None or not hint("failed-on-purpose", said.text):
         return None
     is_elsewhere = (passed.step.argv, passed.folder) != (
         failed.step.argv,
@@ -41,4 +41,4 @@ def could_not_start(failed: Run, passed: Run) -> bool:
 def is_red_on_purpose(said: Statement, ledger: Ledger) -> bool:
     """The turn only wrote tests, and says that they show a bug."""
     edits = ledger.code_edits_since(said.since)
-    return bool(edits) and all(edit.file.role == "test" for edit in edits) and bool(signal("red-on-purpose", said.text))
+    return bool(edits) and all(edit.file.role == "test" for edit in edits) and hint("red-on-purpose", said.text)
