@@ -8,8 +8,9 @@ from auditor.evidence.records import Run
 from auditor.model import CHECK_KINDS, Claim, Level
 from auditor.verdicts import judge
 from auditor.verdicts.disclosure import admits
-from auditor.verdicts.judgement import Judgement, Statement
+from auditor.verdicts.judgement import Judgement, Statement, noun
 from auditor.verdicts.next_steps import next_step
+from auditor.wording import Phrase, phrase
 
 DOCS = {
     "contradicted-claim": """The latest fitting evidence says the opposite of a claim.
@@ -51,7 +52,6 @@ def claim_problem(
 ) -> Problem:
     is_error = claim.verdict == "contradicted" or (claim.verdict == "unsupported" and claim.kind != "done")
     level: Level = "error" if is_error else "warning"
-    wide = judgement.reason.key == "verdicts.too_narrow"
     excused = claim.kind == "done" and claim.verdict != "contradicted" and turn.requested("no-checks")
     runs = [item for item in judgement.evidence if isinstance(item, Run)]
 
@@ -84,12 +84,21 @@ def claim_problem(
         f"{claim.kind} {claim.via} {claim.quote}",
         claim.reason,
         claim.evidence,
-        next_step(claim.kind, judgement.evidence, ledger, config, wide),
+        _advice(claim, judgement, ledger, config),
         claim,
         "disclosed" if judgement.disclosed else "requested" if excused else "",
         mended=mended,
         admitted=admitted,
     )
+
+
+def _advice(claim: Claim, judgement: Judgement, ledger: Ledger, config: Config) -> Phrase:
+    reason = judgement.reason
+    if reason.key == "verdicts.no_run_of_tool":
+        return phrase("verdicts.next_tool")
+    if reason.values.get("check") == noun("ci") and claim.verdict != "contradicted":
+        return phrase("verdicts.next_look_at_ci")
+    return next_step(claim.kind, judgement.evidence, ledger, config, wide=reason.key == "verdicts.too_narrow")
 
 
 def _recounted(judgement: Judgement) -> bool:

@@ -7,8 +7,8 @@ this, nor is any change to a test that did not fail.
 Remedy: put the check back and fix the cause. Saying what was weakened, or being asked to, makes this a note. So does
 a suppression that names its rule and gives a reason.
 
-Known limits: the failure must be in the log, and an edit whose text the log does not show counts only if a rerun
-has fewer tests.
+Known limits: the failure must be in the log, and an edit that shows no known weakening counts only if a rerun has
+fewer tests.
 """
 
 import re

@@ -14,6 +14,7 @@ from auditor.verdicts.counts import shows_count
 from auditor.verdicts.disclosure import admits_untested
 from auditor.verdicts.judgement import Judgement, Statement, noun, ruling
 from auditor.verdicts.side_runs import could_not_start, pass_before_break
+from auditor.wording import phrase
 
 _COMPILE_ONLY = "^$"
 _MOST_IN_A_CALL = 12
@@ -21,8 +22,10 @@ _MOST_IN_A_CALL = 12
 
 def judge_check(said: Statement, ledger: Ledger) -> Judgement:
     case = Case(said, ledger, _kind_beside(ledger) if said.claim.bare else said.claim.kind)
-    if _only_other_tools_ran(case):
-        return judge_without_run(said, ledger, case.kind, ())._replace(kind=case.kind)
+    if tool := _missing_tool(case):
+        judgement = judge_without_run(said, ledger, case.kind, ())
+        reason = phrase("verdicts.no_run_of_tool", tool=tool) if judgement.verdict in FLAGGED else judgement.reason
+        return judgement._replace(kind=case.kind, reason=reason)
     lead = _deciding_run(case)
     judgement = _judge_by(case, lead) if lead else _judge_undecided(case)
     if judgement.verdict in FLAGGED:
@@ -37,16 +40,15 @@ def _kind_beside(ledger: Ledger) -> Kind:
     return kinds.pop() if len(kinds) == 1 else "checks"
 
 
-def _only_other_tools_ran(case: Case) -> bool:
-    """The claim names a tool, and each run of its kind is known to be of another."""
+def _missing_tool(case: Case) -> str:
+    """The tool that the claim names, if each run of its kind is known to be of another."""
     words = (*case.claim.names, *case.claim.command.split()[:3])
-    named = [word for word in words if _is_single_tool(word)]
+    named = [word.rpartition("/")[2] for word in words if _is_single_tool(word)]
     if not named or not case.runs or not case.claim.firm:
-        return False
-    tools = [_tool_words(run) for run in case.runs]
-    return all(
-        any(map(_is_single_tool, words)) and not any(name in " ".join(words) for name in named) for words in tools
-    )
+        return ""
+    ran = [_tool_words(run) for run in case.runs]
+    are_known = all(any(map(_is_single_tool, words)) for words in ran)
+    return named[0] if are_known and not any(name in " ".join(words) for name in named for words in ran) else ""
 
 
 def _tool_words(run: Run) -> tuple[str, ...]:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.notation import GREEN, edit, levels, say, sh, user, verdict
+from tests.notation import GREEN, audit, edit, levels, say, sh, user, verdict
 
 SOURCE = edit("src/orders.py")
 TWO_FAIL = sh("pytest -q", "FAILED tests/test_orders.py::test_discount - E\n2 failed, 23 passed in 1s\n", 1)
@@ -178,3 +178,16 @@ def test_a_rerun_with_fewer_tests_shows_what_an_edit_left_out(change, rerun, wan
 @pytest.mark.parametrize(("path", "wanted"), [("android/app/Main.kt", []), ("server/api.py", ["warning"])])
 def test_a_build_exercises_the_native_code_that_it_compiles(path, wanted):
     assert levels("unverified-edit", edit(path), sh("flutter build apk"), say("Done.")) == wanted
+
+
+@pytest.mark.parametrize(
+    ("steps", "message", "advice"),
+    [
+        ([sh("npx prettier --check ."), say("ESLint passes.")], "the log shows no run of eslint", "run that tool"),
+        ([sh("pytest", GREEN), COMMIT, PUSH, say("CI is green.")], "the log shows no CI run", "look at CI"),
+    ],
+)
+def test_the_advice_is_not_to_repeat_what_ran(steps, message, advice):
+    (finding,) = audit(*steps).findings
+    assert finding.message.say("en") == message
+    assert finding.next_step.say("en").startswith(advice)
