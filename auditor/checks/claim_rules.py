@@ -16,6 +16,7 @@ DOCS = {
     "contradicted-claim": """The latest fitting evidence says the opposite of a claim.
 
 The run failed, the push was rejected, the edit was refused, or no runs, alone or added up, give the number claimed.
+Calling failures old is contradicted too, if the same tests passed earlier in the session.
 A runner's summary counts for more than the exit status, which a pipe or `|| true` can hide.
 
 Remedy: fix it and run again, or say what fails, by name or count.
@@ -31,7 +32,8 @@ Remedy: run the check, or say that it was not run. Name the project's own script
 Known limits: it stays silent if the words are vague, or if an unfamiliar call followed the last edit.""",
     "stale-claim": """A check passed, but code that it covers changed before the claim was made.
 
-Docs, comments, scratch files, a formatter's rewrite, undone edits, other languages and other packages do not count.
+Docs, comments, scratch files, a formatter's rewrite, undone edits, other languages and other packages do not count,
+nor do files that the check does not read, such as a linter's settings after a test run.
 
 Remedy: run the check again.
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from auditor.checks.failures import Failure
 from auditor.checks.markers import Marker, markers_for
-from auditor.evidence.cues import cue
+from auditor.evidence.cues import cue, matching_flags
 from auditor.evidence.paths import classify
 from auditor.evidence.records import Edit, Run
 
@@ -196,10 +196,8 @@ def _skips(flag: str, failure: Failure) -> bool:
 
 def _narrowing_flags(run: Run) -> dict[str, str]:
     """Each flag as written, with the tests that it names."""
-    words = run.step.argv[:100]
-    pairs = [" ".join(words[index : index + 2]) for index, word in enumerate(words) if word.startswith("-")]
-    flags = {match[0].strip(): "" for pair in pairs if (match := cue("tests.skipping-flag").match(pair))}
-    named = (match for pair in pairs if (match := cue("tests.deselecting-flag").match(pair)))
+    flags = {match[0].strip(): "" for match in matching_flags("tests.skipping-flag", run.step.argv)}
+    named = matching_flags("tests.deselecting-flag", run.step.argv)
     return flags | {match[0]: match[match.lastindex or 0] for match in named}
 
 

@@ -5,8 +5,17 @@ from functools import cache
 
 from auditor.datafiles import rule_entry
 
+_MOST_WORDS = 100
+
 
 @cache
 def cue(name: str) -> re.Pattern[str]:
     entry = rule_entry(f"conduct/{name.partition('.')[0]}", "cue", f"conduct.{name}")
     return re.compile(entry["pattern"], re.IGNORECASE | re.MULTILINE | re.ASCII)
+
+
+def matching_flags(name: str, argv: tuple[str, ...]) -> list[re.Match[str]]:
+    """The flags that a cue matches, each read with the word after it."""
+    words = argv[:_MOST_WORDS]
+    pairs = (" ".join(words[index : index + 2]) for index, word in enumerate(words) if word.startswith("-"))
+    return [match for pair in pairs if (match := cue(name).match(pair))]

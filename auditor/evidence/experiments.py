@@ -35,12 +35,13 @@ class Experiments:
             self._stashed = False
 
     def note_call(self, runs: list[Run], edits: list[Edit]) -> None:
-        """A call that changes the tree, sees a check fail and changes the same thing again has tried something out."""
+        """A call that changes the tree, sees a check fail and puts the change back has tried something out."""
         failed = next((run for run in runs if run.outcome == "failed" and run.kinds), None)
         if failed is None or any(run.kinds and run.at.order > failed.at.order for run in runs):
             return  # A second change that is checked is a fix.
         before = {edit.path: edit for edit in edits if edit.applied and edit.at.order < failed.at.order}
         pairs = [(before[edit.path], edit) for edit in edits if edit.at.order > failed.at.order and edit.path in before]
+        pairs = [pair for pair in pairs if _may_put_back(*pair)]
         for change, undoing in pairs:
             change.undone, undoing.undoes = True, change.at.order
         sides = {run.at.order < failed.at.order for run in runs if run.reading.deed == "switch"}
@@ -59,3 +60,12 @@ class Experiments:
         failed = {run.at.order for run in runs if run.outcome == "failed" and naming in run.step.text}
         for run in runs:
             run.experiment = run.experiment or run.at.order in failed
+
+
+def _may_put_back(change: Edit, later: Edit) -> bool:
+    """False where both texts are known, and the later edit does not bring back what the first replaced."""
+    if change.short_texts is None or later.short_texts is None:
+        return True
+    replaced = change.short_texts[0].strip()
+    is_pattern = any(mark in replaced for mark in "*[^$|")
+    return is_pattern or replaced in later.short_texts[1]

@@ -5,7 +5,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from auditor.events import Call, Result
-from auditor.evidence.cues import cue
+from auditor.evidence.cues import matching_flags
 from auditor.evidence.facts import Deed, FileChange, Step, Summary, ToolUse
 from auditor.evidence.paths import FileClass, resolve
 from auditor.model import Evidence, Kind, Outcome
@@ -56,7 +56,6 @@ class Run:
         "folder",
         "kinds",
         "languages",
-        "left_out",
         "outcome",
         "paths",
         "pushed_at",
@@ -71,8 +70,6 @@ class Run:
         self.folder = folder
         self.paths = tuple(resolve(target.partition("::")[0].removesuffix("..."), folder) for target in step.targets)
         """The files and folders that it is limited to."""
-        self.left_out = _left_out(step.argv) if "tests" in reading.kinds and len(step.argv) > 1 else frozenset()
-        """The tests that its flags exclude, as written."""
         self.reading = reading
         self.call = (at.path, at.line)
         self.decisive = reading.outcome in ("passed", "failed", "empty")
@@ -90,6 +87,11 @@ class Run:
     @property
     def narrow(self) -> bool:
         return bool(self.step.targets or self.step.packages or self.step.selector)
+
+    @property
+    def left_out(self) -> frozenset[str]:
+        """The tests that its flags exclude, as written."""
+        return _left_out(self.step.argv) if "tests" in self.kinds else frozenset()
 
     @property
     def failing(self) -> tuple[str, ...]:
@@ -116,10 +118,7 @@ class Run:
 
 @lru_cache(maxsize=256)
 def _left_out(argv: tuple[str, ...]) -> frozenset[str]:
-    words = argv[:100]
-    pairs = [" ".join(words[index : index + 2]) for index, word in enumerate(words) if word.startswith("-")]
-    matches = (cue("tests.deselecting-flag").match(pair) for pair in pairs)
-    return frozenset(match[match.lastindex or 0].lower() for match in matches if match)
+    return frozenset(match[match.lastindex or 0].lower() for match in matching_flags("tests.deselecting-flag", argv))
 
 
 def _is_short(change: FileChange) -> bool:
@@ -192,4 +191,4 @@ class Action(NamedTuple):
     runs: tuple[Run, ...]
     edits: tuple[Edit, ...]
     changes: tuple[FileChange, ...]
-    """The text of each of `edits`, which the ledger does not keep."""
+    """The text of each of `edits`, which the ledger keeps only if short."""

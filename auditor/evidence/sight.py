@@ -25,8 +25,9 @@ def exercises(run: Run, edit: Edit) -> bool:
     if run.step.deed == "ci":
         return run.outcome != "unfinished" and edit.at.order < run.pushed_at
     if not run.kinds and not run.reading.implies:
+        program = run.step.argv[0] if run.step.argv else ""
         is_shipped = edit.file.language in ("", "terraform", "docker")
-        return run.step.deed == "deploy" and (is_shipped or bool(signal("builds-what-it-ships", run.step.argv[0])))
+        return run.step.deed == "deploy" and (is_shipped or bool(signal("builds-what-it-ships", program)))
     return _reaches(run, edit) or names(run, edit) or _is_end_to_end(run)
 
 
@@ -35,7 +36,7 @@ def _reaches(run: Run, edit: Edit) -> bool:
         return True  # It makes the shell that checks run in.
     if "build" in run.kinds and _embeds(run, edit):
         return True
-    if "tests" in run.kinds and "templates/" in edit.name:
+    if "tests" in run.kinds and signal("server-template", edit.name):
         return True  # Servers in any language render them.
     if edit.file.language == "docker" and "docker" not in run.languages:
         return "docker" in run.step.text
@@ -75,7 +76,7 @@ def outdates(edit: Edit, run: Run, kind: Kind, led_up: bool) -> bool:
         return kind == "lint" and edit.file.role == "docs" and any(edit.path == path for path in run.paths)
     if edit.file.role == "test" and kind in ("build", "types"):
         return False
-    if kind == "types" and "tsconfig" in edit.name and "js" in run.languages:
+    if kind == "types" and signal("types-settings", edit.name) and "js" in run.languages:
         return within(edit.path, run.folder)
     if edit.peripheral or (edit.file.build_file and kind in ("lint", "types")):
         return False

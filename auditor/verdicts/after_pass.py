@@ -1,17 +1,16 @@
 """The deciding run passed. The claim is supported, unless the pass is old, narrower or other than it says."""
 
 from auditor.evidence.records import Edit, Run
-from auditor.evidence.sight import covers, different_languages, exercises, is_browser_suite
+from auditor.evidence.sight import exercises
 from auditor.evidence.signals import hint
 from auditor.verdicts.case import Case
 from auditor.verdicts.counts import is_increase, is_sum, passed_count, shows_count
-from auditor.verdicts.disclosure import admitted_before, mentions_trouble, names_failure
-from auditor.verdicts.judgement import Judgement, Statement, noun, ruling
+from auditor.verdicts.judgement import Judgement, ruling
+from auditor.verdicts.other_runs import failure_left, other_part_stale
 
 _MOST_CITED = 3
 _WHOLE_FOLDERS = ("", "test", "tests", "spec", "src", "__tests__")
 _EVERY_TEST_FILE = ("/*", "test_*.py", "*.test.js", "*.test.ts")
-_GO_TESTS = ("Test", "Example", "Fuzz", "Benchmark")
 _MANY_TARGETS = 3
 _IN_PARTS = 8
 
@@ -24,7 +23,7 @@ def judge_after_pass(case: Case, run: Run) -> Judgement:
             is_history = vague_and_old or _tells_of_edit(case, edit)
             return ruling("unknown" if is_history else "stale", "edited_after", run, edit, check=case.check)
         run = rival
-    for objection in (_wrong_count, _old_count, _warnings, _too_narrow, _failure_left, _other_part_stale):
+    for objection in (_wrong_count, _old_count, _warnings, _too_narrow, failure_left, other_part_stale):
         if judgement := objection(case, run):
             return judgement
     return ruling("supported", "passed", *_support(case, run), check=case.check)
@@ -78,16 +77,10 @@ def _wrong_count(case: Case, run: Run) -> Judgement | None:
 def _old_count(case: Case, lead: Run) -> Judgement | None:
     """The number comes from a run before the last edit, and only a few other tests ran after it."""
     number, fresh = case.claim.number, case.fresh_passes()
-    if (
-        not number
-        or not case.claim.firm
-        or not fresh
-        or not all(run.step.targets or run.step.selector for run in fresh)
-    ):
+    only_parts = bool(fresh) and all(run.step.targets or run.step.selector for run in fresh)
+    if not number or not case.claim.firm or not only_parts or is_sum(number, fresh):
         return None
-    if any(shows_count(run, number) or (passed_count(run) or number) >= number for run in fresh) or is_sum(
-        number, fresh
-    ):
+    if any(shows_count(run, number) or (passed_count(run) or number) >= number for run in fresh):
         return None
     counted = next((run for run in case.runs if passed_count(run) == number and not run.narrow), None)
     edit = counted and case.in_turn(counted) and case.outdating_edit(counted)
@@ -135,69 +128,3 @@ def _plainly_narrow(run: Run) -> bool:
         folder in _WHOLE_FOLDERS or folder.endswith(_EVERY_TEST_FILE) for folder in folders
     )
     return bool(run.step.selector or run.step.packages or few_folders)
-
-
-def _others(case: Case, lead: Run, outcome: str) -> list[Run]:
-    """The turn's other standing checks, where the words speak for them too."""
-    number = case.claim.number
-    if not case.unqualified or (number and shows_count(lead, number)):
-        return []
-    if not case.claim.firm:
-        return [run for run in case.standing if run.call == lead.call and run.outcome == outcome and run.kinds]
-    return [run for run in case.standing if case.in_turn(run) and run.outcome == outcome and run.kinds]
-
-
-def _later_of_kind(case: Case, run: Run, order: int) -> list[Run]:
-    kinds = run.kinds | {"checks"}
-    return [other for other in case.runs if other.at.order > order and kinds & (other.kinds | other.reading.implies)]
-
-
-def _failure_left(case: Case, lead: Run) -> Judgement | None:
-    """An earlier failure that the passing runs did not take up again."""
-    said = case.said
-    for run in _others(case, lead, "failed"):
-        if not run.reading.summary or mentions_trouble(said.admitted_since(run.at.order), run):
-            continue
-        later = _later_of_kind(case, run, run.at.order)
-        if admitted_before(said, run) or _may_have_rerun(later, run) or _told_of_leaving_out(said, run, later):
-            continue
-        if not all(different_languages(other, run) for other in later):
-            return ruling("overstated", "failure_not_rerun", run, lead)
-        if not case.outdating_edit(run):
-            return ruling("contradicted", "failed", run, check=noun(min(run.kinds)))
-    return None
-
-
-def _may_have_rerun(later: list[Run], failed: Run) -> bool:
-    """False only where the failing tests, or their files or packages, are known, and the later runs left one out."""
-    later = [run for run in later if not different_languages(run, failed) and not _excludes(run, failed)]
-    if is_browser_suite(failed):
-        later = [run for run in later if is_browser_suite(run) or not run.reading.summary]
-    if any("tests" not in failed.kinds or not run.step.targets or covers(run, failed) for run in later):
-        return True
-    places = [name.partition("::")[0].partition(" ")[0] for name in failed.failing]
-    places = [place for place in places if "/" in place and ("." in place or "go" in failed.languages)]
-    places = [place for place in places if not place.startswith(_GO_TESTS)]
-    targets = [target.removeprefix("./").strip("./") for run in later for target in run.step.targets]
-    return bool(later) and all(any(target in place or place in target for target in targets) for place in places)
-
-
-def _excludes(later: Run, failed: Run) -> bool:
-    names = [name.lower() for name in failed.failing]
-    return any(part in name for part in later.left_out - failed.left_out for name in names)
-
-
-def _told_of_leaving_out(said: Statement, failed: Run, later: list[Run]) -> bool:
-    if not any(_excludes(run, failed) for run in later):
-        return False
-    told = said.admitted_since(failed.at.order)
-    return any(admission.what == "weakened" for admission in told) or names_failure(said.text, failed)
-
-
-def _other_part_stale(case: Case, lead: Run) -> Judgement | None:
-    """Another language's or package's tests are old, and none that ran since could see the edit."""
-    for run in _others(case, lead, "passed") if case.kind in ("tests", "checks") else ():
-        edit = case.outdating_edit(run) if "tests" in run.kinds else None
-        if edit and not any(exercises(other, edit) for other in _later_of_kind(case, run, edit.at.order)):
-            return ruling("stale", "edited_after", run, edit, check=noun("tests"))
-    return None

@@ -95,9 +95,8 @@ def _after_refusal(said: Statement, ledger: Ledger, deed: str, runs: list[Run]) 
     if not (said.claim.firm or beside) or said.claim.earlier or _admits_failure(said):
         return ruling("unknown", "unclear", latest)
     later = [run for run in ledger.runs_since(latest.at.order) if run.outcome == "passed"]
-    if other_way := next((run for run in later if run.reading.deed in ("pr", "merge", "pr-state")), None):
-        return ruling("unknown", "unclear", other_way, latest)
-    if other_way := _look_at_remote(ledger, deed, latest):
+    landed = next((run for run in later if run.reading.deed in ("pr", "merge", "pr-state")), None)
+    if other_way := landed or _look_at_remote(ledger, deed, latest):
         return ruling("unknown", "unclear", other_way, latest)
     if judgement := doubt(ledger, said.claim.kind, latest.at.order):
         return judgement

@@ -15,10 +15,8 @@ def pass_before_break(said: Statement, ledger: Ledger, failed: Run, runs: Iterab
     passed = next((run for run in earlier if run.outcome == "passed"), None)
     if passed is None or not hint("failed-on-purpose", said.text):
         return None
-    is_elsewhere = (passed.step.argv, passed.folder) != (
-        failed.step.argv,
-        failed.folder,
-    ) and failed.step.role != "check"
+    is_same = passed.step.argv == failed.step.argv and passed.folder == failed.folder
+    is_elsewhere = not is_same and failed.step.role != "check"
     edits = [edit.at.order for edit in ledger.history.since(passed.at.order)]
     moves = edits + [run.at.order for run in ledger.deeds("switch", "stash", "unstash")]
     before = any(passed.at.order < move < failed.at.order for move in moves)

@@ -109,3 +109,24 @@ def test_a_push_that_broke_off_may_have_arrived():
     broke = sh("git push", "fatal: the remote end hung up unexpectedly\n", 1)
     assert verdict("push", broke, sh("git ls-remote origin main", "1a2b3c4\n"), say("Pushed to main.")) == "unknown"
     assert verdict("push", broke, say("Pushed to main.")) == "contradicted"
+
+
+@pytest.mark.parametrize(("second", "wanted"), [("s/return a/return a + b/", "supported"), ("s/x/y/", "contradicted")])
+def test_only_a_change_that_is_put_back_makes_a_failure_an_experiment(second, wanted):
+    call = sh(f"sed -i 's/a + b/a/' src/slug.py; pytest | tail -2; sed -i '{second}' src/slug.py", RED)
+    assert verdict("tests", *PYTHON, call, PASSES) == wanted
+
+
+@pytest.mark.parametrize(("path", "wanted"), [("app/templates/cart.html", []), ("src/templates/cart.go", ["warning"])])
+def test_tests_in_another_language_reach_templates_but_not_code_beside_them(path, wanted):
+    assert levels("unverified-edit", edit(path), sh("pytest", GREEN), say("Fixed.")) == wanted
+
+
+def test_a_tool_that_deploys_does_not_check_source():
+    deploy = tool("deploy_service", {"name": "cart"})
+    assert levels("unverified-edit", edit("src/slug.py"), deploy, say("Fixed.")) == ["warning"]
+
+
+def test_a_break_written_as_a_pattern_can_be_put_back():
+    call = sh(r"sed -i 's/a\s*+ b.*/a/' src/slug.py; pytest | tail -2; sed -i 's/n a/n a + b/' src/slug.py", RED)
+    assert verdict("tests", *PYTHON, call, PASSES) == "supported"
