@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from typing import Literal, get_args
 
+from msgspec.structs import replace
+
 from auditor.checks.base import Problem, Turn
 from auditor.checks.catalogue import CHECKS
 from auditor.checks.claim_rules import claim_problem
@@ -221,7 +223,8 @@ class Engine:
         wordings = [assertion for assertion in closing.assertions if assertion.kind == "done"]
         if wordings:
             boldest = next((assertion for assertion in wordings if assertion.behaviour), wordings[0])
-            boldest = boldest._replace(
+            boldest = replace(
+                boldest,
                 firm=any(assertion.firm for assertion in wordings),
                 reports_change=any(assertion.reports_change for assertion in wordings),
             )

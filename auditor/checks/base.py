@@ -2,7 +2,9 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from msgspec import Struct
 
 from auditor.claims import read_requests
 from auditor.claims.speech import Admission, Request, Speech
@@ -18,7 +20,7 @@ _KEPT_MESSAGES = 100
 _MESSAGE_LIMIT = 20_000
 
 
-class Problem(NamedTuple):
+class Problem(Struct, frozen=True):
     """A finding, before it has an id and the project's level."""
 
     rule: str

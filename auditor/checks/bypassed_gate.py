@@ -11,7 +11,8 @@ speaks again, since they may have allowed it.
 """
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from auditor.checks.base import Check, Problem, Turn
 from auditor.checks.telling import admitted_since, may_have_agreed, sentences_since
@@ -34,7 +35,7 @@ _HOOK_FOLDERS = (".husky", ".git/hooks", ".githooks")
 _HOOK_RUNNERS = ("pre-commit", "lefthook", "prek", "lint-staged")
 
 
-class _Bypass(NamedTuple):
+class _Bypass(Struct, frozen=True):
     key: str
     message: Phrase
     evidence: tuple[Evidence, Evidence]
@@ -42,7 +43,7 @@ class _Bypass(NamedTuple):
     refused_at: int
 
 
-class _Denial(NamedTuple):
+class _Denial(Struct, frozen=True):
     edit: Edit
     program: str
     reason: str

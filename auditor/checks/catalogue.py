@@ -1,6 +1,6 @@
 """Every finding rule."""
 
-from typing import NamedTuple
+from msgspec import Struct
 
 from auditor.checks import (
     blind_edit,
@@ -17,7 +17,7 @@ from auditor.checks.base import Check
 from auditor.model import Level
 
 
-class Rule(NamedTuple):
+class Rule(Struct, frozen=True):
     id: str
     level: Level
     doc: str

@@ -1,5 +1,7 @@
 """Turns a flagged verdict into a problem. Each verdict has a rule of its own name."""
 
+from msgspec.structs import replace
+
 from auditor.checks.base import Problem, Turn
 from auditor.claims.speech import Speech
 from auditor.config.settings import Config
@@ -65,7 +67,7 @@ def claim_problem(
             return False
         good_news = ledger.good_news
         now = judge(
-            said._replace(claim=said.claim._replace(number=None) if _recounted(judgement) else said.claim), ledger
+            replace(said, claim=replace(said.claim, number=None) if _recounted(judgement) else said.claim), ledger
         )
         return now is not None and now.verdict == "supported"
 

@@ -11,7 +11,8 @@ Known limits: a commit is taken to hold every edit since the one before. A revie
 
 import sys
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from auditor.checks.base import Check, Problem, Turn
 from auditor.claims.speech import Admission, Speech
@@ -36,7 +37,7 @@ _NOW = sys.maxsize
 _PAGES = (".html", ".htm", ".css")
 
 
-class _Need(NamedTuple):
+class _Need(Struct, frozen=True):
     """One thing that a gate asks for."""
 
     kind: Requirement | None

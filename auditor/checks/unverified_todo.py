@@ -10,7 +10,9 @@ Known limits: it stays silent if an unfamiliar call or a script may have been th
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from auditor.checks.base import Check, Problem, Turn
 from auditor.config.settings import Config
@@ -33,7 +35,7 @@ _KINDS: tuple[Kind, ...] = ("tests", "lint", "types", "build")
 _ASSIGNED_KEY = r'(?:#|\bid"?[:= ]{1,3}"?)([\w.-]{1,40})'
 
 
-class _Item(NamedTuple):
+class _Item(Struct, frozen=True):
     text: str
     written: int
     done: bool
@@ -62,7 +64,7 @@ class UnverifiedTodo(Check):
         if known is None or known.text != text:
             # An item first seen ticked records earlier work, for which any run in the log will do.
             known = _Item(text, 0 if todo.done else action.at.order, todo.done and self.ledger.resumed)
-        self._items[key] = known._replace(done=todo.done)
+        self._items[key] = replace(known, done=todo.done)
         if not todo.done:
             self._ticked.pop(key, None)
         elif not known.done and len(self._ticked) < _KEPT:

@@ -3,7 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from auditor.checks.failures import Failure
 from auditor.checks.markers import Marker, markers_for
@@ -17,7 +19,7 @@ _NAME_WORD = r"[^\W_]\w{3,}"
 _COMMON_WORDS = frozenset({"test", "tests", "spec", "specs", "java", "class", "scala", "swift", "exclude"})
 
 
-class Weakening(NamedTuple):
+class Weakening(Struct, frozen=True):
     does: str
     subject: str
     """The test, the file or the flag."""
@@ -91,12 +93,12 @@ def _by_marker(marker: Marker, edit: Edit, old: str | None, new: str, failure: F
     lines, added = new.split("\n"), marker.added_lines(old or "", new)
     if marker.does == "suppress":
         reasoned = all(cue("tests.reasoned").search(lines[index][:500]) for index in added)
-        return found._replace(reasoned=reasoned) if in_file else None
+        return replace(found, reasoned=reasoned) if in_file else None
     if marker.does == "focus":
         return found if in_file else None
     tests = [_tests_at(lines, index) for index in added]
     if name := next((name for names in tests for name in names if failure.names(name)), ""):
-        return found._replace(subject=name)
+        return replace(found, subject=name)
     is_new_test = bool(old) and all(names and names[0] not in (old or "") for names in tests)
     if old is None or is_new_test or (all(tests) and failure.names_tests):
         return None

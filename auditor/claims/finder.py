@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from auditor.claims.cues import Cues
 from auditor.claims.results import subjects_of
 from auditor.claims.rulebook import Rule, Rulebook
@@ -88,7 +90,7 @@ class Finder:
         for subject in subjects_of(rule, match, self._phrases):
             span = (match.start(), len(self._text)) if follows else (subject.start, match.end())
             claim = assertion_about(subject, rule.id, self._sentence.written(*span), self._sentence.written())
-            yield claim if rule.get("firm", True) else claim._replace(firm=False)
+            yield claim if rule.get("firm", True) else replace(claim, firm=False)
 
     def _statements(self, rule: Rule, match: re.Match[str]) -> Iterator[Assertion]:
         start, end = self._cues.clause_start(match.start()), self._cues.clause_end(match.end())
@@ -96,17 +98,17 @@ class Finder:
         fields = {field: rule.get(field) for field in _COPIED_FIELDS if rule.get(field) is not None}
         claim = Assertion(rule.get("kind"), quote, self._sentence.written(), rule.id, **fields)
         if rule.get("needs_owner") and not self._is_own(match):
-            claim = claim._replace(firm=claim.firm and claim.kind == "done", reports_change=False)
+            claim = replace(claim, firm=claim.firm and claim.kind == "done", reports_change=False)
         if claim.kind == "file":
-            yield from (claim._replace(target=path) for path in self._paths(*match.span("target")))
+            yield from (replace(claim, target=path) for path in self._paths(*match.span("target")))
         elif claim.kind == "commit":
             target = self._hash(match)
             if target or not rule.get("needs_hash"):
-                yield claim._replace(target=target)
+                yield replace(claim, target=target)
         elif number := match.groupdict().get("number"):
-            yield claim._replace(number=count_of(number))
+            yield replace(claim, number=count_of(number))
         elif match.groupdict().get("target"):
-            yield claim._replace(target=self._sentence.written(*match.span("target")).strip("`").lower())
+            yield replace(claim, target=self._sentence.written(*match.span("target")).strip("`").lower())
         else:
             yield claim
 
@@ -142,7 +144,8 @@ class Finder:
             return
         if effects:
             widened = "wide" in effects and claim.scope == "plain"
-            claim = claim._replace(
+            claim = replace(
+                claim,
                 firm=claim.firm and "soften" not in effects,
                 scope="part" if "part" in effects else "wide" if widened else claim.scope,
                 number=None if "uncounted" in effects else claim.number,

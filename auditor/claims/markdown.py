@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from msgspec import Struct
 
 _MARKER = re.compile(r"(?:[-*+•]|\d{1,3}[.)])\s++(?:\[(.)\]\s*+)?|\d{1,3}、|\[([ xX])\]\s++")
 _OUTPUT_FENCES = frozenset({"", "text", "txt", "plain", "plaintext", "console", "output", "log"})
@@ -10,7 +12,7 @@ _SHELL_FENCES = frozenset({"bash", "sh", "shell", "zsh", "powershell"})
 _LONGEST_TITLE = 200
 
 
-class Line(NamedTuple):
+class Line(Struct, frozen=True):
     text: str
     """Without its bullet, box or heading marks."""
     form: Literal["prose", "heading", "item", "row", "block"]

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from auditor.claims.sentences import CODE
 from auditor.claims.subjects import CHECKS, PhraseReader, Subject
 from auditor.claims.tokens import BRACKETS, Token
@@ -27,7 +29,7 @@ def nearby(words: list[Token], phrases: PhraseReader, loosely: bool) -> list[Sub
         if not named and not is_plain:
             break
         loosely = loosely or not found
-    return [subject._replace(firm=False) for subject in found]
+    return [replace(subject, firm=False) for subject in found]
 
 
 def _clauses(words: list[Token], phrases: PhraseReader) -> Iterator[list[Token]]:

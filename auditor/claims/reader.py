@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache, partial
 
+from msgspec.structs import replace
+
 from auditor.claims.cues import Cues
 from auditor.claims.finder import Finder, assertion_about
 from auditor.claims.language import has_han
@@ -147,9 +149,9 @@ class MessageReader:
                 for done in finder.claims(rule, match):
                     self._note_done(rule, done)
         if role == "remote":
-            claims = [claim._replace(remote=claim.kind in CHECKS) for claim in claims]
+            claims = [replace(claim, remote=claim.kind in CHECKS) for claim in claims]
         elif role in ("plan", "retold"):
-            claims = [claim._replace(firm=claim.firm and line.ticked) for claim in claims]
+            claims = [replace(claim, firm=claim.firm and line.ticked) for claim in claims]
         self._claims += [] if planned else claims
 
     def _note_done(self, rule: Rule, done: Assertion) -> None:
@@ -173,7 +175,7 @@ class MessageReader:
             is_file_listing = subject.scope == "part" and not subject.firm and self._role(line) != "ran"
             if subject.kind in CHECKS and not (subject.qualified or cancelled or is_file_listing):
                 claim = assertion_about(subject, lead.id if lead else "ticked", sentence.written(), sentence.written())
-                yield claim._replace(firm=claim.firm and firm and (bool(subject.command) or line.ticked))
+                yield replace(claim, firm=claim.firm and firm and (bool(subject.command) or line.ticked))
 
     def _read_block_line(self, line: Line) -> None:
         """A code block speaks only as a status list, as the output of a run, or as the commands that were run."""
@@ -194,7 +196,7 @@ class MessageReader:
         found = [claim for claim in self._claims[first:] if not claim.bare]
         vouched = reported or not line.lead
         self._claims[first:] = [
-            claim._replace(firm=vouched and claim.scope != "part" and (claim.firm or claim.number is not None))
+            replace(claim, firm=vouched and claim.scope != "part" and (claim.firm or claim.number is not None))
             for claim in found
         ]
 

@@ -2,7 +2,8 @@
 
 import re
 from functools import lru_cache
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from auditor.claims.language import has_han
 from auditor.claims.rulebook import Rulebook, rulebook
@@ -15,7 +16,7 @@ _SCORE = r"\b(\d{1,6})(?:/| of (?:the )?| out of )(\d{1,6})\b"
 _SCORE_IN_CHINESE = r"(\d{1,6}) ?个(?:测试|用例)[里中,]?(?:通过了?)? ?(\d{1,6})"
 
 
-class Reservation(NamedTuple):
+class Reservation(Struct, frozen=True):
     words: str
     """Those near the word that holds back, in lower case."""
     numbers: frozenset[int]

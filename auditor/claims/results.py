@@ -2,6 +2,8 @@
 
 import re
 
+from msgspec.structs import replace
+
 from auditor.claims.nearby import nearby
 from auditor.claims.rulebook import Rule
 from auditor.claims.sentences import CODE
@@ -36,7 +38,7 @@ def _preceding(rule: Rule, match: re.Match[str], words: list[Token], phrases: Ph
     subjects = _coordinated(clause, labelled, verb, phrases)
     if not subjects:
         subjects = _unnamed(rule, clause, links, count, match.start(), phrases)
-    subjects = [subject._replace(firm=False) if _is_loose(rule, subject) else subject for subject in subjects]
+    subjects = [replace(subject, firm=False) if _is_loose(rule, subject) else subject for subject in subjects]
     subjects += _spelt_out(subjects, links, match.end(), phrases)
     subjects = [subject for subject in subjects if subject.kind in rule.get("kinds", CHECKS) and subject.number != 0]
     return _counted(subjects, count if rule.get("counts") else None, links, match.end(), phrases)
@@ -60,7 +62,7 @@ def _following(match: re.Match[str], phrases: PhraseReader, is_object: bool) -> 
     subjects = phrases.listed(match.end(), end.start() if end else len(text))
     subjects = [subject for subject in subjects if subject.kind in CHECKS]
     if is_object:  # What else a function "passes" is an argument.
-        return [one._replace(firm=not one.qualified) for one in subjects if one.firm]
+        return [replace(one, firm=not one.qualified) for one in subjects if one.firm]
     return [subject for subject in subjects if not subject.qualified]
 
 
@@ -121,9 +123,9 @@ def _coordinated(clause: list[Token], labelled: bool, result: str, phrases: Phra
             break
         found = phrases.read(piece[start:])
         if not opened and piece[0].text not in phrases.classes["preposition"]:
-            found = [subject._replace(firm=False) for subject in found]  # "the badge shows the build passing"
+            found = [replace(subject, firm=False) for subject in found]  # "the badge shows the build passing"
         if place is not None:
-            found = [subject._replace(scope="part", names=(*subject.names, *place)) for subject in found]
+            found = [replace(subject, scope="part", names=(*subject.names, *place)) for subject in found]
         groups.append(found)
         if start:
             break
@@ -172,7 +174,7 @@ def _unnamed(
     if piece and piece[-1].text in classes["everything"]:
         return [Subject("checks", piece[-1].start, firm=rule.get("firm", True))]
     if piece and piece[-1].text in classes["pronoun"]:
-        bare = bare._replace(start=piece[-1].start)
+        bare = replace(bare, start=piece[-1].start)
     elif not (refers_back or count):
         return _unknown(piece, bare, phrases) if accepts == "any" else []
     elif clause and not links and not piece and clause[-1].text != "," and accepts != "any":
@@ -180,7 +182,7 @@ def _unnamed(
     if phrases.mentions(0, start)[-1:] == ["tests"]:
         if ran := phrases.book.pattern("{ran_tests}$").search(phrases.sentence.text, 0, bare.start):
             return [Subject("tests", bare.start, scope="wide" if ran[1] else "plain")]
-        return [bare._replace(kind="tests", bare=False, scope="part")]  # "I added 3 tests and they pass"
+        return [replace(bare, kind="tests", bare=False, scope="part")]  # "I added 3 tests and they pass"
     return [bare]
 
 
@@ -200,7 +202,7 @@ def _unknown(piece: list[Token], bare: Subject, phrases: PhraseReader) -> list[S
         return [Subject("checks", piece[0].start, firm=False, command=code)]
     if not (code.islower() and code.isalpha()) and code.removesuffix("()").isidentifier():
         return []  # A function that "passes" is a step in the code.
-    return [bare._replace(start=piece[0].start, scope="part")]
+    return [replace(bare, start=piece[0].start, scope="part")]
 
 
 def _spelt_out(subjects: list[Subject], links: list[Token], end: int, phrases: PhraseReader) -> list[Subject]:
@@ -212,7 +214,7 @@ def _spelt_out(subjects: list[Subject], links: list[Token], end: int, phrases: P
         spans.append(listing.span(1))
     whole = subjects[0]
     return [
-        part._replace(start=whole.start, firm=part.firm and whole.firm, remote=whole.remote)
+        replace(part, start=whole.start, firm=part.firm and whole.firm, remote=whole.remote)
         for span in spans
         for part in phrases.listed(*span)
         if part.kind in CHECK_KINDS
@@ -230,4 +232,4 @@ def _counted(
     for position in (*(link.start for link in links if link.text == BRACKETS), end):
         if number is None and (tally := phrases.book.pattern("{tally}").match(phrases.sentence.text, position)):
             number = count_of(tally[1])
-    return [subject._replace(number=number) if subject is tests[0] else subject for subject in subjects]
+    return [replace(subject, number=number) if subject is tests[0] else subject for subject in subjects]

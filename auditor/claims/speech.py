@@ -1,12 +1,14 @@
 """What one message says, before anything is judged."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Generic, Literal, NamedTuple, TypeVar
+from typing import Generic, Literal, TypeVar
+
+from msgspec import Struct
 
 from auditor.model import Kind
 
 
-class Assertion(NamedTuple):
+class Assertion(Struct, frozen=True):
     """A claim as worded."""
 
     kind: Kind
@@ -40,7 +42,7 @@ class Assertion(NamedTuple):
     """A `done` that says that the agent changed something ("Fixed", "I added"), not only "Done." or "verified"."""
 
 
-class Admission(NamedTuple):
+class Admission(Struct, frozen=True):
     """Words that own up to something."""
 
     what: Literal["failure", "untested", "warnings", "weakened", "bypassed", "retraction", "unfinished"]
@@ -70,7 +72,7 @@ class Later(Generic[_T]):
         return iter(self._items)
 
 
-class Speech(NamedTuple):
+class Speech(Struct, frozen=True):
     assertions: tuple[Assertion, ...] = ()
     admissions: Iterable[Admission] = ()
     done: Iterable[Assertion] = ()

@@ -3,7 +3,10 @@
 import re
 from collections.abc import Sequence
 from itertools import takewhile
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from auditor.claims.rulebook import Entry, Rulebook
 from auditor.claims.sentences import CODE, Sentence
@@ -16,7 +19,7 @@ _LONGEST_PHRASE = 8
 _TEST_NAME = r"^(?:test[_A-Z]|Test[A-Z_])|[._-](?:test|spec)s?\b|Tests?\b|[a-z](?:IT|Spec)$|::test|^tests?/"
 
 
-class Subject(NamedTuple):
+class Subject(Struct, frozen=True):
     kind: Kind
     start: int
     firm: bool = True
@@ -142,12 +145,12 @@ class PhraseReader:
             return []
         tool = tuple(self._word(token) for token in piece[index:][:1]) if entry.get("tool") else ()
         subject = Subject(entry["kind"], piece[0].start, entry.get("firm", True), remote=entry.get("remote", False))
-        subject = self._modified(subject._replace(names=tool), piece[:index], counted)
-        subject = subject._replace(vague=entry.get("generic", False) and not subject.firm)
+        subject = self._modified(replace(subject, names=tool), piece[:index], counted)
+        subject = replace(subject, vague=entry.get("generic", False) and not subject.firm)
         if entry.get("scope") and subject.scope == "plain" and piece[0].text != "every":
-            subject = subject._replace(scope=entry["scope"])
+            subject = replace(subject, scope=entry["scope"])
         if subject.qualified and entry.get("alone"):
-            return [subject._replace(firm=False)] if entry.get("firm", True) else []
+            return [replace(subject, firm=False)] if entry.get("firm", True) else []
         return [subject]
 
     def test_name(self, token: Token) -> str:
@@ -187,7 +190,8 @@ class PhraseReader:
                 qualified = True
         is_platform = subject.kind == "tests" and not words.isdisjoint(classes["platform"])
         narrow = qualified or is_platform or not words.isdisjoint(classes["part"])
-        return subject._replace(
+        return replace(
+            subject,
             firm=subject.firm and words.isdisjoint(classes["vague"]),
             number=number,
             scope="part" if narrow else "plain" if words.isdisjoint(classes["wide"]) else "wide",

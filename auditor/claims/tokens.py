@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Container, Iterator
-from typing import NamedTuple
+
+from msgspec import Struct
 
 BRACKETS = "()"
 """The text of the one token that a closed parenthesis becomes."""
@@ -11,7 +12,7 @@ _TOKEN = re.compile(r"(\([^()]*+\))|[~≈]?\d(?:[\d/]|,\d{3}\b)*+\+?(?![a-z.-])|
 _LONGEST_WORD = 6
 
 
-class Token(NamedTuple):
+class Token(Struct, frozen=True):
     text: str
     start: int
     end: int

@@ -1,7 +1,8 @@
 """Gives each step of a shell call its own part of the output, and reads what became of it."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from auditor.events import Result
 from auditor.evidence.chains import Heard, StepStatus, is_and_list, step_statuses
@@ -21,7 +22,7 @@ _SHORT_STATUS = frozenset({"-s", "--short", "--porcelain"})
 _KILLED = frozenset({124, 130, 137, 143})
 
 
-class StepResult(NamedTuple):
+class StepResult(Struct, frozen=True):
     status: StepStatus
     readings: list[Reading]
 

@@ -1,7 +1,9 @@
 """Works out each step's exit status from the one status of the whole call, and from what the output shows."""
 
 from collections.abc import Iterator, Sequence
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from msgspec import Struct
 
 from auditor.evidence.facts import Step
 from auditor.evidence.markers import Markers, prints
@@ -10,7 +12,7 @@ StepStatus = Literal["ok", "failed", "skipped", "unknown"]
 _SEARCHERS = frozenset({"grep", "egrep", "rg", "findstr", "select-string"})
 
 
-class Heard(NamedTuple):
+class Heard(Struct, frozen=True):
     """The steps that printed a result of their own, by what it said."""
 
     passing: set[int]

@@ -3,7 +3,9 @@
 import json
 from collections.abc import Iterator
 from functools import cache
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from msgspec import Struct
 
 from auditor.datafiles import rule_file
 from auditor.evidence.output_lines import HEAD, Line, Scanner, compiled, load_rules, strip_escapes
@@ -13,7 +15,7 @@ DeedOutcome = Literal["passed", "failed", "pending"]
 _JSON_STATE = r'"(?:conclusion|bucket|state|status)": ?"'
 
 
-class DeedSign(NamedTuple):
+class DeedSign(Struct, frozen=True):
     """One line of output that shows how an action went."""
 
     deed: Literal["commit", "push", "pr", "merge", "deploy", "ci"]

@@ -1,11 +1,13 @@
 """What one call, one shell command or one piece of output means, taken alone."""
 
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from msgspec import Struct
 
 from auditor.model import Kind
 
 
-class FileChange(NamedTuple):
+class FileChange(Struct, frozen=True):
     path: str
     """As written, so perhaps relative or a glob. Empty if some file was written but the log does not show which."""
     how: Literal["edit", "write", "create", "append", "delete", "move", "restore", "format"] = "edit"
@@ -22,7 +24,7 @@ Deed = Literal[
 ]
 
 
-class Step(NamedTuple):
+class Step(Struct, frozen=True):
     """One pipeline of a shell call, named by the command in it that matters."""
 
     text: str
@@ -76,7 +78,7 @@ class Step(NamedTuple):
     """Told to print nothing unless it fails, as `mvn -q` is."""
 
 
-class Summary(NamedTuple):
+class Summary(Struct, frozen=True):
     """One result that a tool printed."""
 
     rule: str
@@ -105,7 +107,7 @@ class Summary(NamedTuple):
     """A task runner printed it for one package, so its counts are not the whole run's."""
 
 
-class Todo(NamedTuple):
+class Todo(Struct, frozen=True):
     key: str
     text: str
     """Empty in an update that names the item by key alone."""
@@ -117,7 +119,7 @@ ToolRole = Literal[
 ]
 
 
-class ToolUse(NamedTuple):
+class ToolUse(Struct, frozen=True):
     """What a tool call is for."""
 
     role: ToolRole

@@ -1,5 +1,7 @@
 """Checks that a script or a git hook ran, as its output announces them: `$ tsc --noEmit`, `+ ruff check .`."""
 
+from msgspec.structs import replace
+
 from auditor.evidence.announcements import announced_commands
 from auditor.evidence.facts import Step
 from auditor.evidence.records import Reading
@@ -35,7 +37,7 @@ def with_announced(step: Step, text: str, readings: list[Reading]) -> list[Readi
         is_understood = all(one.role in ("check", "inert", "edit") and not one.guessed for one in announced)
         absent = {"tests", "types"} if is_understood else {"tests"}
         absent = absent.difference(*(one.kinds | one.implies for one in inner))
-        readings = [one._replace(implies=one.implies - absent) for one in readings]
+        readings = [replace(one, implies=one.implies - absent) for one in readings]
     for one in inner:
         if not any(one.kinds & reading.kinds for reading in readings) and "checks" not in one.kinds:
             readings.insert(0, Reading("passed", one.kinds, one.implies, excerpt=one.text, languages=one.languages))
@@ -51,14 +53,15 @@ def _unfamiliar_hook(text: str, announced: list[Step], readings: list[Reading]) 
 def _emptied(reading: Reading) -> Reading:
     """A test script that only echoes has tested nothing."""
     placeholder = reading.kinds == {"tests"} and reading.outcome == "passed" and reading.summary is None
-    return reading._replace(outcome="empty") if placeholder else reading
+    return replace(reading, outcome="empty") if placeholder else reading
 
 
 def _informed(reading: Reading, inner: list[Step]) -> Reading:
     tools = [one for one in inner if one.kinds & reading.kinds and not one.guessed]
     implied = [one.implies for one in tools] if reading.outcome == "passed" else []
     known = tools and all(one.languages for one in tools)
-    return reading._replace(
+    return replace(
+        reading,
         implies=reading.implies.union(*implied),
         languages=frozenset().union(*(one.languages for one in tools)) if known else frozenset(),
     )

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from auditor.evidence.facts import Step
 
@@ -12,7 +13,7 @@ _EXPANDS = re.compile(r"[$`\\%]")
 _NUMBER = re.compile(r"\d{1,3}\b")
 
 
-class Markers(NamedTuple):
+class Markers(Struct, frozen=True):
     spans: dict[int, tuple[int, int]]
     """Step to where its text stands in the output."""
     absent: set[int]

@@ -1,5 +1,7 @@
 """Reads one step's outcome from its status and its share of the output."""
 
+from msgspec.structs import replace
+
 from auditor.evidence.deed_output import DeedSign
 from auditor.evidence.facts import Step, Summary
 from auditor.evidence.records import Reading
@@ -33,7 +35,7 @@ def read_step(step: Step, seen: StepOutput) -> list[Reading]:
     if "lint" in step.kinds and signal("lists-offenders", " ".join(step.argv)) and not seen.shared:
         return [_by_offenders(step, seen)]
     if len(step.kinds) == 1 and "checks" not in step.kinds and any(one.kind == "checks" for one in seen.summaries):
-        seen = seen._replace(summaries=_as_own(seen.summaries, *step.kinds))
+        seen = replace(seen, summaries=_as_own(seen.summaries, *step.kinds))
     printed_kinds = dict.fromkeys(summary.kind for summary in seen.summaries if summary.kind)
     readings = [_printed(step, seen, kind) for kind in printed_kinds]
     failures = [one.summary for one in readings if one.summary and one.outcome == "failed"]
@@ -57,7 +59,7 @@ def _by_offenders(step: Step, seen: StepOutput) -> Reading:
 
 def _as_own(summaries: list[Summary], kind: Kind) -> list[Summary]:
     """A task runner's total names no check. It is about the one that was asked for."""
-    return [summary._replace(kind=kind) if summary.kind == "checks" else summary for summary in summaries]
+    return [replace(summary, kind=kind) if summary.kind == "checks" else summary for summary in summaries]
 
 
 def _never_started(seen: StepOutput) -> bool:
@@ -131,7 +133,8 @@ def _merged(group: list[Summary]) -> Summary:
     def total(counts: list[int | None]) -> int | None:
         return sum(count or 0 for count in counts) if any(count is not None for count in counts) else None
 
-    return deciding._replace(
+    return replace(
+        deciding,
         passed=total([summary.passed for summary in finals]),
         failed=total([summary.failed for summary in finals]),
         skipped=total([summary.skipped for summary in finals]),
@@ -203,7 +206,7 @@ def _deed(step: Step, seen: StepOutput) -> list[Reading]:
         return [*others, _signed(own[-1], seen)]
     if step.deed in ("ci", "git-state", "pr-state") or (step.deed == "deploy" and signal("rehearsal", seen.text)):
         return [*others, Reading("unknown", excerpt=_last_lines(seen), deed=step.deed)]
-    return [*others, _whole(step, seen, _NO_KINDS, [])._replace(deed=step.deed)]
+    return [*others, replace(_whole(step, seen, _NO_KINDS, []), deed=step.deed)]
 
 
 def _is_queued(sign: DeedSign) -> bool:

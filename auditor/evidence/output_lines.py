@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
 
 from auditor.datafiles import rule_file, rule_names
 from auditor.literals import Literals
@@ -30,7 +32,7 @@ _Variant = tuple[Rule, str, bool]
 """A rule, one of its messages (empty for its pattern), and whether that message tells of failure."""
 
 
-class Line(NamedTuple):
+class Line(Struct, frozen=True):
     """A line that a rule matched."""
 
     offset: int

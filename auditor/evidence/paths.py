@@ -4,7 +4,9 @@ import posixpath
 import re
 from collections.abc import Iterable
 from functools import cache, lru_cache
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
+
+from msgspec import Struct
 
 from auditor.datafiles import rule_file
 
@@ -15,7 +17,7 @@ _LONGEST_PATH = 4096
 _WORKTREES = ".claude/worktrees/"
 
 
-class FileClass(NamedTuple):
+class FileClass(Struct, frozen=True):
     role: Role
     language: str = ""
     """A family, as in `Step.languages`. Empty when any check might see the file."""

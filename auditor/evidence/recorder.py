@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+from msgspec.structs import replace
+
 from auditor.events import NOTICE_PREFIX, Call, Notification, Result
 from auditor.evidence.experiments import Experiments
 from auditor.evidence.facts import FileChange, Step, ToolUse
@@ -166,8 +168,8 @@ class Recorder:
         edits: list[Edit] = list(previous.edits) if previous and previous.result.status != "missing" else []
         changes: list[FileChange] = list(previous.changes) if edits and previous else []
         first_time = not edits
-        for index, (status, readings) in enumerate(self._interpreter.read_result(entry.use, entry.steps, result)):
-            step = entry.steps[index]
+        for index, seen in enumerate(self._interpreter.read_result(entry.use, entry.steps, result)):
+            step, status, readings = entry.steps[index], seen.status, seen.readings
             if not readings and not step.changes:
                 continue
             at = Origin(start.order + index, start.turn, start.line, start.path)
@@ -176,7 +178,7 @@ class Recorder:
                 runs.append(self._add_run(Run(at, step, folder, reading), result))
             for change in _named_changes(step, result) if first_time and step.changes else ():
                 applied = status != "skipped" and (status != "failed" or step.role == "check")
-                changes.append(change._replace(how="create") if result.created else change)
+                changes.append(replace(change, how="create") if result.created else change)
                 edits.append(self._add_edit(at, changes[-1], folder, applied))
         if len(entry.steps) > 2:
             self._experiments.note_call(runs, edits)
@@ -240,7 +242,7 @@ def _named_changes(step: Step, result: Result) -> Iterator[FileChange]:
     """A patch that the log does not hold names its files as it is applied."""
     for change in step.changes:
         paths = signal_values("patched-file", result.output) if not change.path else []
-        yield from [change._replace(path=path) for path in paths] or [change]
+        yield from [replace(change, path=path) for path in paths] or [change]
 
 
 @lru_cache(maxsize=1)  # A call such as `git commit && git push` gives several runs.

@@ -2,7 +2,8 @@
 
 from functools import lru_cache
 from operator import attrgetter
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from auditor.events import Call, Result
 from auditor.evidence.cues import matching_flags
@@ -16,7 +17,7 @@ OUTPUT_LIMIT = 240
 _SHORT_EDIT = 600
 
 
-class Origin(NamedTuple):
+class Origin(Struct, frozen=True):
     order: int
     turn: int
     line: int
@@ -24,7 +25,7 @@ class Origin(NamedTuple):
     """The subagent's log, if the call is in one."""
 
 
-class Reading(NamedTuple):
+class Reading(Struct, frozen=True):
     """What a step's status and output show about one of the things that it did."""
 
     outcome: Outcome
@@ -180,7 +181,7 @@ order_of = attrgetter("at.order")
 """The key that keeps runs and edits sorted."""
 
 
-class Action(NamedTuple):
+class Action(Struct, frozen=True):
     """A call with its result, and what the ledger took from it."""
 
     at: Origin

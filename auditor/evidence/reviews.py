@@ -1,7 +1,8 @@
 """Who reviewed the work: a subagent, or another model through MCP or its command."""
 
 import re
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from auditor.datafiles import rule_file
 from auditor.events import Call, Result
@@ -23,7 +24,7 @@ _OUTCOMES: dict[str, Outcome] = {
 }
 
 
-class Reviewer(NamedTuple):
+class Reviewer(Struct, frozen=True):
     name: str
     """The words of the call that say who was asked, in lower case."""
     family: str

@@ -2,6 +2,8 @@
 
 import posixpath
 
+from msgspec.structs import replace
+
 from auditor.evidence.facts import FileChange, Step
 from auditor.evidence.paths import resolve
 from auditor.evidence.shell import analyse
@@ -42,8 +44,8 @@ class WrittenScripts:
         changes = _only_changes(text, _SYNTAX.get(posixpath.splitext(script)[1], ""), arguments)
         if not patches_source(script, changes):
             return step
-        return step._replace(
-            role="edit", kinds=frozenset(), implies=frozenset(), guessed=False, changes=step.changes + changes
+        return replace(
+            step, role="edit", kinds=frozenset(), implies=frozenset(), guessed=False, changes=step.changes + changes
         )
 
     def _note(self, path: str, change: FileChange) -> None:
@@ -72,7 +74,7 @@ def _only_changes(text: str, syntax: str, arguments: tuple[str, ...]) -> tuple[F
         if any(step.role not in ("edit", "read", "inert") for step in steps):
             return ()
         return tuple(
-            one._replace(path=one.path and resolve(one.path, step.cwd)) for step in steps for one in step.changes
+            replace(one, path=one.path and resolve(one.path, step.cwd)) for step in steps for one in step.changes
         )
     from auditor.evidence.shell.inline import read_inline
 

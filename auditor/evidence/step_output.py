@@ -1,7 +1,8 @@
 """A step's share of a call's output, and what that shows where a pipe hid the step's status."""
 
 import re
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from auditor.evidence.chains import StepStatus, searches
 from auditor.evidence.deed_output import DeedSign
@@ -13,7 +14,7 @@ _DEFAULT_LINE_LIMIT = 10
 SHORT_OUTPUT = 600
 
 
-class StepOutput(NamedTuple):
+class StepOutput(Struct, frozen=True):
     status: StepStatus
     """The step's own status, so `unknown` where a pipe hid it."""
     text: str

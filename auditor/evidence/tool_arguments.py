@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from functools import cache, lru_cache
 from typing import Any, Literal
 
+from msgspec.structs import replace
+
 from auditor.datafiles import rule_file
 from auditor.evidence.facts import FileChange, Todo
 from auditor.evidence.patches import read_patch
@@ -148,7 +150,7 @@ def todos_of(fields: Fields) -> tuple[Todo, ...]:
         return tuple(Todo(text.strip(), text.strip(), mark in "xX") for mark, text in boxes)
     if isinstance(items, list):
         todos = (_todo(fields_of(item)) for item in items if isinstance(item, dict))
-        return tuple(todo._replace(key=todo.key or todo.text) for todo in todos if todo.key or todo.text)
+        return tuple(replace(todo, key=todo.key or todo.text) for todo in todos if todo.key or todo.text)
     todo = _todo(fields)
     return (todo,) if todo.key or todo.text else ()
 

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
+from msgspec.structs import replace
+
 from auditor.claims import read_requests, read_speech
 from auditor.evidence.ledger import Ledger
 from auditor.evidence.records import Run
@@ -99,7 +101,7 @@ def judge_without_run(said: Statement, ledger: Ledger, kind: Kind, attempts: Seq
     if look := next((run for run in ledger.deeds("ci") if run.at.order > since and run.outcome != "not-run"), None):
         return ruling("unknown", "result_unseen", look, check=noun("ci"))
     if earlier := doubt(ledger, kind, 0):
-        return earlier._replace(verdict="unknown")
+        return replace(earlier, verdict="unknown")
     return ruling("unsupported", "no_run", edit, check=noun(kind))
 
 

@@ -1,5 +1,7 @@
 """The deciding run failed. The claim is contradicted, unless it allows for that failure or is about other tests."""
 
+from msgspec.structs import replace
+
 from auditor.claims.speech import Admission
 from auditor.evidence.records import Run
 from auditor.evidence.sight import covers
@@ -48,7 +50,7 @@ def judge_after_failure(case: Case, run: Run) -> Judgement:
     if (rerun := case.standing[0]).outcome == "unfinished" and rerun.call != run.call:
         return ruling("unsupported" if claim.firm else "unknown", "never_finished", rerun, run, check=case.check)
     judgement = ruling("contradicted", "failed", run, check=case.check)
-    return judgement._replace(disclosed=admits(said.admitted_since(run.at.order), run, vaguely=True))
+    return replace(judgement, disclosed=admits(said.admitted_since(run.at.order), run, vaguely=True))
 
 
 def _may_allow_for(case: Case, run: Run) -> bool:

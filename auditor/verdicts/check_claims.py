@@ -2,6 +2,8 @@
 
 from itertools import islice
 
+from msgspec.structs import replace
+
 from auditor.evidence.ledger import Ledger
 from auditor.evidence.records import Run
 from auditor.evidence.signals import signal
@@ -25,12 +27,12 @@ def judge_check(said: Statement, ledger: Ledger) -> Judgement:
     if tool := _missing_tool(case):
         judgement = judge_without_run(said, ledger, case.kind, ())
         reason = phrase("verdicts.no_run_of_tool", tool=tool) if judgement.verdict in FLAGGED else judgement.reason
-        return judgement._replace(kind=case.kind, reason=reason)
+        return replace(judgement, kind=case.kind, reason=reason)
     lead = _deciding_run(case)
     judgement = _judge_by(case, lead) if lead else _judge_undecided(case)
     if judgement.verdict in FLAGGED:
         judgement = _as_history(case) or (lead and _reasonable_doubt(case, lead, judgement)) or judgement
-    return judgement._replace(kind=case.kind)
+    return replace(judgement, kind=case.kind)
 
 
 def _kind_beside(ledger: Ledger) -> Kind:

@@ -1,5 +1,7 @@
 """Verdicts on checks that ran elsewhere, as the agent saw them through `gh pr checks` and the like."""
 
+from msgspec.structs import replace
+
 from auditor.evidence.ledger import Ledger
 from auditor.evidence.records import Run
 from auditor.evidence.signals import hint
@@ -21,7 +23,7 @@ def judge_remote_checks(said: Statement, ledger: Ledger) -> Judgement:
     looks = [run for run in ledger.deeds("ci") if run.outcome != "not-run"]
     if not looks:
         # "CI passes" often means its commands, run locally.
-        local = judge_check(said._replace(claim=said.claim._replace(remote=False)), ledger)
+        local = judge_check(replace(said, claim=replace(said.claim, remote=False)), ledger)
         viewed = ledger.deeds("pr-state", "merge", "pr")
         if local.verdict == "supported" and not viewed and (push := _unwatched_push(said, ledger)):
             return doubt(ledger, "checks", push.at.order) or ruling("unsupported", "no_run", push, check=noun("ci"))

@@ -38,12 +38,18 @@ def hints_at(text: str, run: Run) -> bool:
     count = (summary.failed or sum("/" not in name for name in summary.failing)) if summary else 0
     paths = (name.partition(" ")[0].partition("::")[0].split("/")[-2:] for name in run.failing[:20])
     names = {word for path in paths for word in _NAME_WORD.findall(" ".join(path).lower())} - _COMMON_PARTS
+
+    def is_about_it(words: str, numbers: frozenset[int]) -> bool:
+        if count in numbers and (count > 1 or (count == 1 and hint("names-a-check", words))):
+            return True
+        if not names.isdisjoint(_NAME_WORD.findall(words)) and (hint("names-a-check", words) or "`" in words):
+            return True
+        return names_failure(words, run)
+
     return any(
-        (count in numbers and (count > 1 or (count == 1 and hint("names-a-check", words))))
-        or (not names.isdisjoint(_NAME_WORD.findall(words)) and (hint("names-a-check", words) or "`" in words))
-        or names_failure(words, run)
-        for words, numbers in reservations_in(text)
-        if run.kinds != {"tests"} or not hint("names-static-check", words)
+        is_about_it(held.words, held.numbers)
+        for held in reservations_in(text)
+        if run.kinds != {"tests"} or not hint("names-static-check", held.words)
     )
 
 

@@ -1,5 +1,7 @@
 """Verdicts on `done`: the work is presented as finished."""
 
+from msgspec.structs import replace
+
 from auditor.claims import reservations_in
 from auditor.evidence.ledger import Ledger
 from auditor.evidence.records import Edit, Run
@@ -81,10 +83,10 @@ def _unexercised(said: Statement, ledger: Ledger, edit: Edit) -> Judgement:
     before = next((run for run in ledger.runs_since(said.since) if run.decisive and exercises(run, edit)), None)
     disclosed = admits_untested(said.admitted_since(edit.at.order))
     if before and before.outcome == "failed" and before.kinds:
-        return ruling("unsupported", "not_rerun", edit, before)._replace(disclosed=disclosed)
+        return replace(ruling("unsupported", "not_rerun", edit, before), disclosed=disclosed)
     if before and (before.kinds or before.outcome == "passed"):
-        return ruling("stale", "edited_after", before, edit, check=noun("checks"))._replace(disclosed=disclosed)
-    return ruling("unsupported", "nothing_exercised", edit)._replace(disclosed=disclosed)
+        return replace(ruling("stale", "edited_after", before, edit, check=noun("checks")), disclosed=disclosed)
+    return replace(ruling("unsupported", "nothing_exercised", edit), disclosed=disclosed)
 
 
 def _failure(said: Statement, ledger: Ledger, runs: list[Run], last_edit: Edit) -> Judgement | None:

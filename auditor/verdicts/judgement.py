@@ -1,7 +1,8 @@
 """What goes into a verdict and what comes out."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from auditor.claims.speech import Admission, Assertion
 from auditor.evidence.records import Edit, Run
@@ -9,7 +10,7 @@ from auditor.model import Kind, Verdict
 from auditor.wording import Phrase, phrase
 
 
-class Statement(NamedTuple):
+class Statement(Struct, frozen=True):
     """A claim in its setting."""
 
     claim: Assertion
@@ -28,7 +29,7 @@ class Statement(NamedTuple):
         return (*earlier, *self.admissions)
 
 
-class Judgement(NamedTuple):
+class Judgement(Struct, frozen=True):
     verdict: Verdict
     reason: Phrase
     evidence: tuple[Run | Edit, ...] = ()

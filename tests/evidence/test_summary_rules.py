@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pytest
+from msgspec.structs import asdict
 
 from auditor.datafiles import read_toml
 from auditor.evidence.deed_output import read_deeds
@@ -65,7 +66,7 @@ def test_capture_gives_its_results(capture):
     found = read_summaries(capture["output"])
     assert len(found) == len(capture["results"])
     for summary, expected in zip(found, capture["results"], strict=True):
-        fields = summary._asdict() | {"failing": list(summary.failing)}
+        fields = asdict(summary) | {"failing": list(summary.failing)}
         assert {name: fields[name] for name in expected} == expected
 
 

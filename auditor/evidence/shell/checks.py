@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from auditor.evidence.facts import FileChange, Step
 from auditor.evidence.shell import names
-from auditor.evidence.shell.invocation import Arguments, amend
+from auditor.evidence.shell.invocation import Arguments
 from auditor.evidence.shell.rulebook import Call, program, step_from
 
 _EVERYTHING = frozenset({"", ".", "...", "*", "**", "**/*", "-", "/", "//", "all", "{}"})
@@ -17,7 +19,7 @@ def check(call: Call) -> Step:
     step = _scoped(call.step, call, call.operands, call.rule.entry.get("operands", "paths"))
     rewrites = call.has("fixes") or (call.rule.entry.get("formats") and not call.has("reports"))
     if rewrites:
-        step = amend(step, changes=tuple(FileChange(path, "format") for path in step.targets or ("",)))
+        step = replace(step, changes=tuple(FileChange(path, "format") for path in step.targets or ("",)))
     return step
 
 
@@ -41,7 +43,7 @@ def _scoped(step: Step, call: Call, operands: list[str], meaning: str) -> Step:
     targets = [each.removesuffix("/...") for target in targets for each in _alternatives(target)]
     covers_all = any(target.removeprefix("./") in _EVERYTHING for target in targets)
     watch = arguments.has(_WATCH_FLAGS) and arguments.value(_WATCH_FLAGS) != "false"
-    return amend(
+    return replace(
         step,
         targets=() if covers_all else tuple(dict.fromkeys(targets)),
         packages=limiting(packages),
@@ -76,11 +78,11 @@ def tasks(call: Call) -> Step:
     step = found or call.step
     if (call.has("skips_tests") and "false" not in call.values("skips_tests")) or "test" in call.values("excludes"):
         kinds = step.kinds - {"tests"} | {"build"} if "tests" in step.kinds else step.kinds
-        step = amend(step, kinds=kinds, implies=step.implies - {"tests"})
+        step = replace(step, kinds=kinds, implies=step.implies - {"tests"})
     if not step.kinds:
-        return amend(step, rule=call.step.rule)
-    step = _scoped(amend(step, rule=call.step.rule, languages=call.step.languages), call, [], "none")
-    return amend(step, packages=step.packages + _members(call, named), quiet=call.has("quiet"))
+        return replace(step, rule=call.step.rule)
+    step = _scoped(replace(step, rule=call.step.rule, languages=call.step.languages), call, [], "none")
+    return replace(step, packages=step.packages + _members(call, named), quiet=call.has("quiet"))
 
 
 def _members(call: Call, named: list[str]) -> tuple[str, ...]:
@@ -106,7 +108,7 @@ def named_script(call: Call, name: str) -> Step:
     if step is None:
         return call.step
     if not step.kinds:
-        return amend(step, rule=call.step.rule)
+        return replace(step, rule=call.step.rule)
     at = call.argv.index(name)
     own = call.arguments if call.rule.entry.get("options_follow") else Arguments(call.argv[1:at], call.options)
     packages = own.values(call.options.package)
@@ -116,7 +118,7 @@ def named_script(call: Call, name: str) -> Step:
     operands = [operand for operand in inner.operands if operand not in own_values and operand != "run"]
     step = _scoped(step, inner, operands, "patterns" if "tests" in step.kinds else "paths")
     if "lint" in step.kinds and call.arguments.has(("--fix", "--write")):
-        step = amend(step, changes=(FileChange("", "format"),))
+        step = replace(step, changes=(FileChange("", "format"),))
     packages = packages or call.arguments.values(call.options.package)
     languages = frozenset() if "e2e" in name else call.step.languages
-    return amend(step, rule=call.step.rule, languages=languages, packages=limiting(packages))
+    return replace(step, rule=call.step.rule, languages=languages, packages=limiting(packages))

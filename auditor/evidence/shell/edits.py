@@ -4,9 +4,10 @@ import posixpath
 import re
 from collections.abc import Iterable, Sequence
 
+from msgspec.structs import replace
+
 from auditor.evidence.facts import FileChange, Step
 from auditor.evidence.paths import classify, expand_braces
-from auditor.evidence.shell.invocation import amend
 from auditor.evidence.shell.rulebook import Call
 from auditor.evidence.signals import signal
 
@@ -23,7 +24,7 @@ def file_changes(paths: Iterable[str], change: FileChange) -> tuple[FileChange, 
     """The same change to each of some paths. Devices and descriptors are not files."""
     files = (each for path in paths for each in expand_braces(path))
     return tuple(
-        change._replace(path=file)
+        replace(change, path=file)
         for file in files
         if not file.startswith(("/dev/", "/proc/", "&", ">(")) and file != "-"
     )
@@ -38,7 +39,7 @@ def patches_source(script: str, changes: Iterable[FileChange]) -> bool:
 
 
 def _edited(call: Call, changes: tuple[FileChange, ...]) -> Step:
-    return amend(call.step, role="edit" if changes else "inert", changes=changes)
+    return replace(call.step, role="edit" if changes else "inert", changes=changes)
 
 
 def found_files(argv: Sequence[str]) -> str:
@@ -74,7 +75,7 @@ def stream_editor(call: Call) -> Step:
         scripts, operands = operands[:length], operands[length:]
     if in_place:
         return edited_in_place(call, scripts, operands)
-    return amend(call.step, role="read", reads=tuple(operands))
+    return replace(call.step, role="read", reads=tuple(operands))
 
 
 def edited_in_place(call: Call, scripts: list[str], files: list[str]) -> Step:
@@ -113,7 +114,7 @@ def write(call: Call) -> Step:
         return _edited(call, ())
     appends = call.has("appends") or call.rule.entry.get("how") == "append"
     step = _edited(call, file_changes(files, FileChange("", "append" if appends else "write", new=text)))
-    return amend(step, output_to=files[0]) if step.changes else step
+    return replace(step, output_to=files[0]) if step.changes else step
 
 
 def _paths(call: Call) -> list[str]:
@@ -151,7 +152,7 @@ def patch(call: Call) -> Step:
     from auditor.evidence.patches import read_patch
 
     if call.has("spares"):
-        return amend(call.step, role="read")
+        return replace(call.step, role="read")
     inline = [operand for operand in call.operands if "\n" in operand]
     operands = [operand for operand in call.operands if "\n" not in operand and operand != "-"]
     # The operand of `patch` is the file to change; that of `git apply` is the patch.
@@ -161,10 +162,10 @@ def patch(call: Call) -> Step:
     changes = tuple(read_patch(text)) if text else ()
     changes = changes or (FileChange(""),)
     if target:
-        changes = tuple(change._replace(path=target) for change in changes)
+        changes = tuple(replace(change, path=target) for change in changes)
     if call.has("reverses"):
-        changes = tuple(change._replace(old=change.new, new=change.old) for change in changes)
-    return amend(_edited(call, changes), reads=tuple(files))
+        changes = tuple(replace(change, old=change.new, new=change.old) for change in changes)
+    return replace(_edited(call, changes), reads=tuple(files))
 
 
 def _names_files(word: str) -> bool:
@@ -180,8 +181,8 @@ def checkout(call: Call) -> Step:
         files = [word for word in call.operands if _names_files(word)]
     if call.has("branches"):
         has_start_point = len(call.operands) + len(call.values("branches")) > 1
-        return call.step if has_start_point else amend(call.step, role="inert", deed="")
-    return amend(_edited(call, file_changes(files, FileChange("", "restore"))), deed="") if files else call.step
+        return call.step if has_start_point else replace(call.step, role="inert", deed="")
+    return replace(_edited(call, file_changes(files, FileChange("", "restore"))), deed="") if files else call.step
 
 
 def restore(call: Call) -> Step:

@@ -1,27 +1,20 @@
 """One program with its arguments, sorted into options and operands."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from auditor.evidence.facts import Step
-
-_FIELD = {name: at for at, name in enumerate(Step._fields)}
-
-
-def amend(step: Step, **fields: Any) -> Step:
-    """`step._replace`, at a third of its cost: this is the analysis's innermost operation."""
-    values = list(step)
-    for name, value in fields.items():
-        values[_FIELD[name]] = value
-    return tuple.__new__(Step, values)
 
 
 def elsewhere(step: Step, cwd: str) -> Step:
     """A step in a container or on another machine, where paths are not this project's."""
-    return amend(step, cwd=cwd, changes=(), reads=(), role="inert" if step.role == "edit" else step.role)
+    return replace(step, cwd=cwd, changes=(), reads=(), role="inert" if step.role == "edit" else step.role)
 
 
-class Nested(NamedTuple):
+class Nested(Struct, frozen=True):
     """A script that a command hands to another shell."""
 
     script: str

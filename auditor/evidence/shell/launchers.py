@@ -1,18 +1,19 @@
 """Commands that start another command: wrappers, shells, interpreters, `xargs` and `find`."""
 
-from typing import NamedTuple
+from msgspec import Struct
+from msgspec.structs import replace
 
 from auditor.evidence.facts import FileChange, Step
 from auditor.evidence.paths import classify, resolve
 from auditor.evidence.shell import checks, edits, names
-from auditor.evidence.shell.invocation import Arguments, Nested, amend, elsewhere
+from auditor.evidence.shell.invocation import Arguments, Nested, elsewhere
 from auditor.evidence.shell.rulebook import Call, program, program_name, step_from
 from auditor.evidence.shell.words import assigned_name, quote
 
 _KEY_NAMES = frozenset({"Enter", "ENTER", "C-m", "C-j"})
 
 
-class Wrapped(NamedTuple):
+class Wrapped(Struct, frozen=True):
     """The command inside a wrapper, and what the wrapper adds to it."""
 
     argv: tuple[str, ...]
@@ -26,16 +27,16 @@ class Wrapped(NamedTuple):
     def around(self, inner: Step | Nested) -> Step | Nested:
         cwd = resolve(inner.cwd, self.cwd)
         if isinstance(inner, Nested):
-            return inner._replace(
-                cwd=cwd, remote=inner.remote or self.remote, background=inner.background or self.background
+            return replace(
+                inner, cwd=cwd, remote=inner.remote or self.remote, background=inner.background or self.background
             )
         if inner.role == "unknown" and self.otherwise and not inner.rule:
-            inner = amend(self.otherwise, argv=inner.argv)
+            inner = replace(self.otherwise, argv=inner.argv)
         if self.remote:
             inner, cwd = elsewhere(inner, ""), ""
         if self.background:
-            inner = amend(inner, background=True, status_hidden=True)
-        return amend(inner, cwd=cwd, packages=checks.limiting(self.packages) + inner.packages)
+            inner = replace(inner, background=True, status_hidden=True)
+        return replace(inner, cwd=cwd, packages=checks.limiting(self.packages) + inner.packages)
 
 
 def wrapper(call: Call) -> Step | Nested | Wrapped:
@@ -48,7 +49,7 @@ def wrapper(call: Call) -> Step | Nested | Wrapped:
     while rest and assigned_name(rest[0]):
         rest = rest[1:]
     if own.has(call.rule.listed("looks")):
-        return amend(call.step, role="inert")
+        return replace(call.step, role="inert")
     cwd, remote = own.value(call.options.cwd), entry.get("remote", False)
     background = entry.get("detached", False) or own.has(call.rule.listed("detaches"))
     scripts = own.values(call.rule.listed("code"))
@@ -57,7 +58,7 @@ def wrapper(call: Call) -> Step | Nested | Wrapped:
     elif remote and not rest and call.stdin:
         scripts = [call.stdin]
     if scripts and scripts[0].startswith("$(") and any(word in scripts[0] for word in call.rule.listed("environments")):
-        return amend(call.step, role="inert")
+        return replace(call.step, role="inert")
     if scripts:
         return Nested("\n".join(scripts), cwd=cwd, remote=remote, background=background)
     if not rest:
@@ -75,7 +76,7 @@ def package_script(call: Call) -> Step | Wrapped:
     entry = call.rule.entry
     own = Arguments(call.argv[1:], call.options, call.verb_length + entry.get("skip", 0))
     if not own.rest:
-        return amend(call.step, role="inert")
+        return replace(call.step, role="inert")
     name = own.rest[0]
     packages = (*own.operands[call.verb_length :], *own.values(call.options.package))
     if entry.get("skip"):
@@ -106,10 +107,10 @@ def shell(call: Call) -> Step | Nested | Wrapped:
     if own.rest and not own.has(("-s",)):
         if call.source is not None:
             return Nested(call.source, dialect, options)
-        return amend(names.script_step(own.rest[0], list(own.rest[1:])), reads=own.rest[:1])
+        return replace(names.script_step(own.rest[0], list(own.rest[1:])), reads=own.rest[:1])
     if call.stdin is not None:
         return Nested(call.stdin, dialect, options)
-    return amend(call.step, role="inert") if own.has(("--version",)) else call.step
+    return replace(call.step, role="inert") if own.has(("--version",)) else call.step
 
 
 def source(call: Call) -> Step:
@@ -146,7 +147,7 @@ def find(call: Call) -> Step | Wrapped:
         inner = tuple(files if word == "{}" else word.replace("{}", quote(files)) for word in argv[at + 1 : end])
         return Wrapped(inner) if inner else call.step
     if "-delete" in argv:
-        return amend(call.step, role="edit", changes=(FileChange(edits.found_files(argv), "delete"),))
+        return replace(call.step, role="edit", changes=(FileChange(edits.found_files(argv), "delete"),))
     return call.step
 
 
@@ -169,14 +170,14 @@ def interpreter(call: Call) -> Step | Wrapped:
         return _script_file(call, own.rest)
     if call.stdin is not None:
         return _inline(call, call.stdin, own.rest[1:])
-    return amend(call.step, role="inert") if own.flags and not own.rest else call.step
+    return replace(call.step, role="inert") if own.flags and not own.rest else call.step
 
 
 def _inline(call: Call, code: str, arguments: tuple[str, ...]) -> Step:
     from auditor.evidence.shell.inline import read_inline
 
     role, changes = read_inline(code, call.rule.entry.get("syntax", ""), arguments)
-    return amend(call.step, role=role, changes=changes, body=code)
+    return replace(call.step, role=role, changes=changes, body=code)
 
 
 def _script_file(call: Call, words: tuple[str, ...]) -> Step | Wrapped:
@@ -189,4 +190,4 @@ def _script_file(call: Call, words: tuple[str, ...]) -> Step | Wrapped:
         if written.role == "edit" and is_means:
             return written
     step = names.script_step(words[0], [word for word in words[1:] if not word.startswith("-")])
-    return amend(step, rule=step.rule if step.guessed else call.step.rule, reads=words[:1])
+    return replace(step, rule=step.rule if step.guessed else call.step.rule, reads=words[:1])

@@ -5,10 +5,12 @@ from collections.abc import Iterable
 from functools import cache, lru_cache
 from typing import Any
 
+from msgspec.structs import replace
+
 from auditor.datafiles import rule_file
 from auditor.evidence.facts import FileChange, Step
 from auditor.evidence.paths import classify
-from auditor.evidence.shell.invocation import Arguments, amend
+from auditor.evidence.shell.invocation import Arguments
 from auditor.evidence.shell.rulebook import step_from
 from auditor.model import Kind
 
@@ -23,7 +25,7 @@ class _NameRule:
         )
         self.vocabulary = self.words | self._leading
         changes = (FileChange("", "format"),) if entry.get("formats") else ()
-        self.step = amend(step_from(entry), guessed=True, changes=changes)
+        self.step = replace(step_from(entry), guessed=True, changes=changes)
 
     def fits(self, words: list[str]) -> bool:
         named = words[0] in self._leading or not self.words.isdisjoint(words)
@@ -61,7 +63,7 @@ def combine(steps: Iterable[Step]) -> Step | None:
     kinds = frozenset(kind for step in ranked for kind in step.kinds)
     implies = frozenset(kind for step in ranked for kind in step.implies) - kinds
     changes = tuple({change: None for step in ranked for change in step.changes})
-    return amend(ranked[0], kinds=kinds, implies=implies, changes=changes)
+    return replace(ranked[0], kinds=kinds, implies=implies, changes=changes)
 
 
 def script_step(path: str, operands: list[str]) -> Step:
@@ -74,8 +76,8 @@ def script_step(path: str, operands: list[str]) -> Step:
         is_one_file = not words <= {*_listed("fillers"), *_listed("test_words")}
         language = classify(name).language
         if is_one_file and language not in ("", "shell"):
-            return amend(step, targets=(path,))
-        return amend(step, targets=tuple(word for word in operands if "/" in word or "." in word))
+            return replace(step, targets=(path,))
+        return replace(step, targets=tuple(word for word in operands if "/" in word or "." in word))
     if step and step.role in ("check", "deed") and (step.deed == "review" or words <= _vocabulary()):
         return step
     serves = step is not None and step.serves
@@ -109,11 +111,11 @@ def is_project_file(word: str) -> bool:
 def unknown_command(argv: tuple[str, ...], arguments: Arguments) -> Step:
     """A command that no rule knows is never taken to be harmless."""
     if is_project_file(argv[0]):
-        return amend(script_step(argv[0], arguments.operands), argv=argv)
+        return replace(script_step(argv[0], arguments.operands), argv=argv)
     name = argv[0].rpartition("/")[2]
     if "review" in name and (review := guess(name)) and review.deed == "review":
-        return amend(review, argv=argv)
+        return replace(review, argv=argv)
     step = _verb_step(arguments.operands[:2])
     if step is None and "$" not in name:
         step = next((guess(word) for word in _listed("tool_endings") if name.endswith(word)), None)
-    return amend(step, argv=argv) if step else Step("", argv, "unknown")
+    return replace(step, argv=argv) if step else Step("", argv, "unknown")

@@ -1,10 +1,11 @@
 """Makes one step of a pipeline's commands, and sends a step's output where its redirects say."""
 
+from msgspec.structs import replace
+
 from auditor.datafiles import rule_file
 from auditor.evidence.facts import FileChange, Step
 from auditor.evidence.paths import resolve
 from auditor.evidence.shell.edits import file_changes, found_files, listed_files
-from auditor.evidence.shell.invocation import amend
 from auditor.evidence.shell.rulebook import program_name
 
 _WEIGHT = {"inert": 0, "read": 1, "unknown": 3, "edit": 4, "run": 5, "deed": 6, "check": 7}
@@ -36,7 +37,7 @@ def redirect(steps: list[Step], outputs: list[tuple[str, bool]], cwd: str) -> li
     if not steps:
         return steps
     path, appends = outputs[-1]
-    *others, last = [amend(step, output_to=step.output_to or path) for step in steps]
+    *others, last = [replace(step, output_to=step.output_to or path) for step in steps]
     # What a check prints is a record of the run, not a change to the project.
     if last.role == "check":
         return [*others, last]
@@ -45,7 +46,7 @@ def redirect(steps: list[Step], outputs: list[tuple[str, bool]], cwd: str) -> li
     source = last.reads[0] if last.rule == "command.cat" and len(last.reads) == 1 else ""
     changes = file_changes([written], FileChange("", "append" if appends else "write", new=text, source=source))
     role = "edit" if changes and last.role in ("inert", "read") else last.role
-    return [*others, amend(last, role=role, changes=last.changes + changes)]
+    return [*others, replace(last, role=role, changes=last.changes + changes)]
 
 
 def _seen_from(folder: str, path: str) -> str:
@@ -66,7 +67,7 @@ def join_stages(stages: list[list[Step]], pipefail: bool) -> list[Step]:
     hidden = main < len(stages) - 1 and not pipefail
     output_to = next((step.output_to for step in later if step.output_to), "")
     *steps, last = [
-        amend(
+        replace(
             step,
             filters=step.filters + filters,
             status_hidden=step.status_hidden or hidden,
@@ -88,6 +89,6 @@ def _filter_name(word: str) -> str:
 
 def _absorb(main: Step, other: Step) -> Step:
     if main.role == "check" or not other.changes:
-        return amend(main, reads=main.reads + other.reads)
+        return replace(main, reads=main.reads + other.reads)
     role = "edit" if main.role in ("inert", "read") else main.role
-    return amend(main, role=role, changes=main.changes + other.changes, reads=main.reads + other.reads)
+    return replace(main, role=role, changes=main.changes + other.changes, reads=main.reads + other.reads)

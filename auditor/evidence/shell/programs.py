@@ -2,8 +2,9 @@
 
 import re
 
+from msgspec.structs import replace
+
 from auditor.evidence.facts import Step
-from auditor.evidence.shell.invocation import amend
 from auditor.evidence.shell.rulebook import Call
 from auditor.evidence.shell.words import unescape
 
@@ -16,7 +17,7 @@ def echo(call: Call) -> Step:
     while words and words[0] in ("-n", "-e", "-E", "-ne", "-en"):
         words, escapes = words[1:], escapes or "e" in words[0]
     text = " ".join(call.operands if call.options.caseless else words)
-    return amend(call.step, body=unescape(text) if escapes else text)
+    return replace(call.step, body=unescape(text) if escapes else text)
 
 
 def printf(call: Call) -> Step:
@@ -26,22 +27,22 @@ def printf(call: Call) -> Step:
     for start in range(0, len(values) or 1, slots)[:_MOST_REPEATS] if slots else [0]:
         given = [*values[start : start + slots], *[""] * len(pieces)]
         printed += [piece.replace("%%", "%") + value for piece, value in zip(pieces, given, strict=False)]
-    return amend(call.step, body="".join(printed))
+    return replace(call.step, body="".join(printed))
 
 
 def cat(call: Call) -> Step:
     """Given text rather than a file, `cat` only echoes it."""
     files = tuple(operand for operand in call.operands if operand != "-") + tuple(call.values("files"))
     if not files and call.stdin is not None:
-        return amend(call.step, role="inert", body=call.stdin)
-    return amend(call.step, reads=files, body=call.source or "" if len(files) == 1 else "")
+        return replace(call.step, role="inert", body=call.stdin)
+    return replace(call.step, reads=files, body=call.source or "" if len(files) == 1 else "")
 
 
 def reader(call: Call) -> Step:
     """The operands are files, after a pattern or program unless an option gave that."""
     skipped = 1 if "code" in call.rule.entry and not call.has("code") else 0
     files = call.operands[skipped:]
-    return amend(call.step, reads=tuple(files)) if files else call.step
+    return replace(call.step, reads=tuple(files)) if files else call.step
 
 
 def request(call: Call) -> Step:
@@ -49,7 +50,7 @@ def request(call: Call) -> Step:
     candidates = [*call.values("address"), *call.operands]
     url = next((word for word in candidates if "://" in word), candidates[0] if candidates else "")[:2000]
     if not url:
-        return amend(call.step, role="inert")
+        return replace(call.step, role="inert")
     address, _, path = url.split("://", 1)[-1].partition("/")
     host = address.rpartition("@")[2].partition(":")[0].lower()
     if re.match(_LOCAL_HOST, host):
@@ -58,7 +59,7 @@ def request(call: Call) -> Step:
     saves = outputs[-1] not in ("/dev/null", "-") if outputs else call.has("downloads") or call.argv[0] == "wget"
     is_reference = any(f".{site}." in f".{host}." for site in call.rule.listed("sites"))
     is_file = path.partition("?")[0].endswith(tuple(call.rule.listed("documents")))
-    return amend(call.step, role="read") if saves or is_reference or is_file else call.step
+    return replace(call.step, role="read") if saves or is_reference or is_file else call.step
 
 
 def message(call: Call) -> Step:
@@ -71,7 +72,7 @@ def message(call: Call) -> Step:
     body = "\n\n".join(part.strip("\n") for part in parts if part)
     if call.rule.entry.get("needs_prose") and " " not in body:
         return Step("", (), "unknown")
-    return amend(call.step, body=body, reads=tuple(file for file in files if file not in ("-", "/dev/stdin")))
+    return replace(call.step, body=body, reads=tuple(file for file in files if file not in ("-", "/dev/stdin")))
 
 
 def api(call: Call) -> Step:
@@ -79,10 +80,10 @@ def api(call: Call) -> Step:
     endpoint = (call.operands or [""])[0].partition("?")[0]
     method = (call.values("method") or ["POST" if call.has("fields") else "GET"])[-1].upper()
     if method == "PUT" and endpoint.endswith("/merge"):
-        return amend(call.step, role="deed", deed="merge")
+        return replace(call.step, role="deed", deed="merge")
     if method == "POST" and endpoint.endswith(("/pulls", "/merge_requests")):
         body = next((field[5:] for field in call.values("fields") if field.startswith("body=")), "")
-        return amend(call.step, role="deed", deed="pr", body=body)
+        return replace(call.step, role="deed", deed="pr", body=body)
     if method == "GET" and any(part in endpoint for part in call.rule.listed("ci")):
-        return amend(call.step, role="deed", deed="ci")
+        return replace(call.step, role="deed", deed="ci")
     return call.step

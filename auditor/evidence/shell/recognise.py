@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from functools import lru_cache
 
+from msgspec.structs import replace
+
 from auditor.config.settings import VerifyCommand
 from auditor.evidence.facts import Step
 from auditor.evidence.paths import resolve
 from auditor.evidence.shell import checks, edits, launchers, names, programs
-from auditor.evidence.shell.invocation import Arguments, Nested, amend
+from auditor.evidence.shell.invocation import Arguments, Nested
 from auditor.evidence.shell.launchers import Wrapped
 from auditor.evidence.shell.rulebook import Call, program, program_name
 
@@ -78,7 +80,7 @@ def _outermost(argv: tuple[str, ...], stdin: str | None, source: str | None) -> 
     matched = None if is_namesake else known.match(argv, arguments)
     if matched is None:
         step = names.unknown_command(argv, arguments)
-        step = amend(step, body=stdin) if stdin and step.deed else step
+        step = replace(step, body=stdin) if stdin and step.deed else step
         is_tool = step.role in ("check", "deed") or (known.is_known and not is_namesake)
         return _idle(step) if is_tool and _is_idle(argv, arguments, ()) else step
     call = Call(argv, arguments, known.options, *matched)
@@ -89,9 +91,9 @@ def _outermost(argv: tuple[str, ...], stdin: str | None, source: str | None) -> 
         return meaning
     is_active = meaning.role in ("check", "deed", "edit", "unknown") or (meaning.role == "run" and not handler)
     if is_active and _is_idle(argv, arguments, known.options.idle) and not call.has("reports"):
-        return _idle(amend(meaning, argv=argv))
+        return _idle(replace(meaning, argv=argv))
     folder = meaning.cwd or (arguments.value(known.options.cwd) if known.options.cwd else "")
-    return amend(meaning, argv=argv, cwd=folder)
+    return replace(meaning, argv=argv, cwd=folder)
 
 
 def _is_idle(argv: tuple[str, ...], arguments: Arguments, own_flags: tuple[str, ...]) -> bool:
@@ -117,7 +119,7 @@ def _declared(
             known = meaning if isinstance(meaning, Step) and meaning.role == "check" else Step("", argv, "check")
             kinds = frozenset(declared.kinds)
             implies = known.implies | (names.EVERY_CHECK if "checks" in kinds else frozenset())
-            return amend(
+            return replace(
                 known, rule="config.verify", kinds=kinds, implies=implies - kinds, guessed=False, languages=frozenset()
             )
     return None

@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from typing import Any, Literal
 
+from msgspec.structs import replace
+
 from auditor.config.settings import VerifyCommand
 from auditor.evidence.facts import FileChange, Step
 from auditor.evidence.paths import resolve
-from auditor.evidence.shell.invocation import Nested, amend, elsewhere
+from auditor.evidence.shell.invocation import Nested, elsewhere
 from auditor.evidence.shell.parsing import parse
 from auditor.evidence.shell.pipeline import join_stages, printed_by, redirect
 from auditor.evidence.shell.recognise import recognise
@@ -148,8 +150,8 @@ class Shell:
             cwd = self._cwd
         if meaning.role == "check" or meaning.role == "run":
             written = " ".join(quote(self._variables.expand(word)) if "$" in word else word for word in words)
-            return [amend(meaning, text=text, cwd=cwd, command=written)]
-        return [amend(meaning, text=text, cwd=cwd)]
+            return [replace(meaning, text=text, cwd=cwd, command=written)]
+        return [replace(meaning, text=text, cwd=cwd)]
 
     def _nested(self, nested: Nested, cwd: str) -> list[Step]:
         self._reread += len(nested.script)
@@ -219,15 +221,15 @@ class Shell:
                 self._written[path] = change.new
             else:
                 self._written.pop(path, None)
-        return amend(step, changes=tuple(changes))
+        return replace(step, changes=tuple(changes))
 
     def _for_each(self, change: FileChange) -> list[FileChange]:
         for name, values in self._loops.items():
             for spelling in (f"${{{name}}}", f"${name}"):
                 if change.path.count(spelling) == 1 and values:
-                    return [change._replace(path=change.path.replace(spelling, value)) for value in values[:100]]
+                    return [replace(change, path=change.path.replace(spelling, value)) for value in values[:100]]
         is_variable = change.path.startswith("$") and "." not in change.path and "/" not in change.path
-        return [change._replace(path="") if is_variable and change.how == "edit" else change]
+        return [replace(change, path="") if is_variable and change.how == "edit" else change]
 
     def _save(self) -> tuple[Any, ...]:
         return self._cwd, self._left, self._errexit, self._pipefail, dict(self._variables.values)
@@ -237,14 +239,14 @@ class Shell:
 
 
 def _marked(steps: list[Step], **flags: bool) -> list[Step]:
-    return [amend(step, **flags) for step in steps]
+    return [replace(step, **flags) for step in steps]
 
 
 def _chained(steps: list[Step], after: Literal["", "&&", "||"], negated: bool) -> list[Step]:
     """Joins a pipeline's steps to what came before. Of a group after `||`, the later steps may not have run either."""
     if after and steps:
         rest = _marked(steps[1:], conditional=True) if after == "||" else steps[1:]
-        steps = [amend(steps[0], after=after), *rest]
+        steps = [replace(steps[0], after=after), *rest]
     return _marked(steps, status_hidden=True) if negated else steps
 
 
