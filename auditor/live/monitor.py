@@ -33,17 +33,17 @@ class Resolution(NamedTuple):
 
 
 class Monitor:
-    def __init__(self, path: str, config: Config, size: int = 0) -> None:
+    def __init__(self, path: str, config: Config) -> None:
         self.path = path
         self._config = config
         self._seen: set[object] = set()
         self._announced: dict[str, Notice] = {}
         self._beginning: tuple[str, Event] | None = None
-        self.restart(size)
+        self.restart()
 
-    def restart(self, size: int = 0) -> None:
+    def restart(self) -> None:
         """Forgets the log, but not what was reported about it."""
-        self.stream = EventStream(self.path, size)
+        self.stream = EventStream(self.path)
         self.engine = Engine(self._config)
         self.session_id = ""
         self.working = False

@@ -79,8 +79,7 @@ def conversation_language(asked: str, said: str) -> Language:
 
 def read_turn(path: str, said: str, start: Callable[[], LastTurn], *, cumulative: bool = False) -> LastTurn:
     """Reads the log, and waits a little for it to reach `said`. `cumulative`: `said` is all of the turn's prose."""
-    stamp = stamp_of(path)
-    follower, stream, turn = Follower(path), EventStream(path, stamp.size if stamp else 0), start()
+    follower, stream, turn = Follower(path), EventStream(path), start()
     deadline = None
     try:
         while True:

@@ -51,7 +51,7 @@ class WatchedFile:
 
     def wake(self, *, report_past: bool = False) -> list[Update]:
         """Reads what the file held when it was last looked at, as evidence."""
-        self.monitor = monitor = Monitor(self.path, self._options.config, self.stamp.size if self.stamp else 0)
+        self.monitor = monitor = Monitor(self.path, self._options.config)
         if self.stamp is None:
             return []
         still_for = max(time.time() - self.stamp.modified, 0)

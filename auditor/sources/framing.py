@@ -2,19 +2,21 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from io import BytesIO
+from itertools import chain
 from typing import Any
+
+from msgspec import json
 
 from auditor.sources import limits, salvage
 from auditor.sources.damage import Damage
 from auditor.sources.decoding import Transcoder, Unpacker, decode_text
 from auditor.sources.limits import MEGABYTE, LimitError
 
-Numbered = tuple[dict[str, Any], int]
+Numbered = tuple[Any, int]
+"""A record and its number. The record is a dict, unless `Framer.decode` gives structs."""
 CHUNK = MEGABYTE // 4
-
-
-def decode_line(line: bytes) -> Any:
-    return salvage.DECODER.decode(line.decode())
+_SCALARS = frozenset({str, int, float, bool, type(None)})
+decode_line = json.Decoder().decode
 
 
 class Framer:
@@ -37,8 +39,7 @@ class Framer:
         self._items = 0
 
     def push(self, data: bytes) -> Iterator[Numbered]:
-        for piece in self._unpacker.push(data):
-            yield from self._split(self._transcoder.push(piece))
+        return chain.from_iterable(self._split(self._transcoder.push(piece)) for piece in self._unpacker.push(data))
 
     def flush(self) -> Iterator[Numbered]:
         """Takes a last line that has no line end, if it completes a value."""
@@ -96,13 +97,13 @@ class Framer:
                 value = self.decode(line)
             except ValueError:
                 value = None
-            if type(value) is dict:
-                self.records += 1
-                yield value, self.lines
+            if type(value) in _SCALARS:
+                yield from self._irregular(line, self.lines, may_span=True)
             elif type(value) is list:
                 yield from self._number(value, self.lines)
             else:
-                yield from self._irregular(line, self.lines, may_span=True)
+                self.records += 1
+                yield value, self.lines
 
     def _irregular(self, line: bytes, number: int, *, may_span: bool) -> Iterator[Numbered]:
         text = decode_text(line)

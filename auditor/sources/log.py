@@ -4,7 +4,6 @@ import os
 import sys
 from collections.abc import Iterator
 from itertools import chain
-from typing import ClassVar
 
 from auditor.events import Event
 from auditor.model import InputError
@@ -22,13 +21,9 @@ _BATCH = 8 * MEGABYTE
 class Log:
     """Iterate for the events; `format` and `notes` are complete after that. Iterating may raise InputError."""
 
-    _read_by_all: ClassVar[int] = 0
-    """Bytes, in this process. Many small logs earn the fast decoder just as one big log does."""
-
-    def __init__(self, path: str, size: int = 0) -> None:
+    def __init__(self, path: str) -> None:
         self.path = path
-        self._size = size
-        self._stream = EventStream(path, size)
+        self._stream = EventStream(path)
 
     @property
     def format(self) -> str:
@@ -43,7 +38,7 @@ class Log:
 
     def batches(self, size: int = _BATCH) -> Iterator[list[Event]]:
         """The events of about `size` bytes at a time. Reading them all before using any is faster than taking turns."""
-        stream = self._stream = EventStream(self.path, self._size + Log._read_by_all)
+        stream = self._stream = EventStream(self.path)
         events: list[Event] = []
         start = 0
         for chunk in self._chunks():
@@ -51,7 +46,6 @@ class Log:
             if stream.bytes_read >= start + size:
                 yield events
                 events, start = [], stream.bytes_read
-        Log._read_by_all += stream.bytes_read
         yield events + stream.close()
 
     def _chunks(self) -> Iterator[bytes]:
@@ -91,10 +85,10 @@ def open_log(path: str) -> Log:
             raise InputError(path, "standard input is closed")
         return Log(path)
     try:
-        size = os.stat(_split_session(path)[0]).st_size
+        os.stat(_split_session(path)[0])
     except (OSError, ValueError) as error:
         raise _unreadable(path, error) from None
-    return Log(path, size)
+    return Log(path)
 
 
 def _split_session(path: str) -> tuple[str, str]:

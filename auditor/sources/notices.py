@@ -30,14 +30,15 @@ def tagged(text: str, tag: str) -> str:
 def split_feedback(text: str, line: int) -> tuple[str, list[Notification]]:
     """Parts a prompt or a tool's output from what hooks and the client added to it."""
     found: list[str] = []
-    if "<" in text:  # One character is found many times faster than two.
+    # One character is found many times faster than several.
+    if "<" in text and ("<hook_" in text or "<system-reminder" in text):
         for tag in _WRAPPERS:
             text, inner = take_tagged(text, tag)
             found += (part for part in inner if tag != "system-reminder" or NOTICE_PREFIX in part)
             text = text.rstrip() if inner else text
     if is_feedback(text):
         text, found = "", [text.strip(), *found]
-    return text, [Notification(line, part) for part in found]
+    return text, [Notification(line, part) for part in found] if found else []
 
 
 def user_events(text: str, line: int, *, midturn: bool = False) -> list[Prompt | Notification]:

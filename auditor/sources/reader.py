@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, ClassVar
 
 from auditor.events import Event
+from auditor.sources.framing import decode_line
 from auditor.wording import Phrase
 
 MALFORMED = (AttributeError, LookupError, TypeError, ValueError)
@@ -35,11 +36,9 @@ class Reader(ABC):
         return False
 
     @classmethod
-    def fast_decoder(cls) -> Callable[[bytes], Any]:
-        """For big logs: decodes a line, or just the fields that `feed` needs. It may reject one with ValueError."""
-        import msgspec
-
-        return msgspec.json.Decoder().decode
+    def line_decoder(cls) -> Callable[[bytes], Any]:
+        """Decodes a line for `feed`, perhaps into a struct. What it rejects with ValueError is fed as a dict."""
+        return decode_line
 
     @abstractmethod
     def feed(self, record: dict[str, Any], line: int) -> Iterable[Event]: ...

@@ -6,13 +6,11 @@ from auditor.events import Call, Event, Message, Prompt
 from auditor.model import InputError
 from auditor.sources import limits
 from auditor.sources.framing import Framer, Numbered
-from auditor.sources.limits import MEGABYTE, LimitError
+from auditor.sources.limits import LimitError
 from auditor.sources.reader import MALFORMED, Reader
 from auditor.sources.registry import reader_for
 from auditor.wording import Phrase, phrase
 
-BIG_LOG = 6 * MEGABYTE
-"""From about this size on, a reader's fast decoder earns back the time that its import takes."""
 _SAMPLE = 2
 
 
@@ -23,17 +21,14 @@ class NotALog(InputError):
 class EventStream:
     """However the bytes are cut up, the events are the same. Every method may raise InputError.
 
-    `path` names the log in errors, and is where side files are looked for; `-` is stdin. `size` is how
-    much the process expects to read, if that is known.
+    `path` names the log in errors, and is where side files are looked for; `-` is stdin.
     """
 
-    def __init__(self, path: str = "-", size: int = 0) -> None:
+    def __init__(self, path: str = "-") -> None:
         self.path = path
-        self._size = size
         self._framer = Framer()
         self._reader: Reader | None = None
         self._preamble: list[Numbered] = []
-        self._tuned = False
         self._rejected = 0
         self._has_conversation = False
 
@@ -103,9 +98,6 @@ class EventStream:
         return events
 
     def _feed(self, reader: Reader, records: Iterable[Numbered], events: list[Event]) -> None:
-        if not self._tuned and max(self._size, self._framer.size) > BIG_LOG:
-            self._tuned = True
-            self._framer.decode = reader.fast_decoder()
         feed = reader.feed
         for record, line in records:
             try:
@@ -132,6 +124,7 @@ class EventStream:
 
     def _start(self, reader: type[Reader]) -> list[Event]:
         self._reader = reader("" if self.path == "-" else self.path)
+        self._framer.decode = reader.line_decoder()
         records, self._preamble = self._preamble, []
         return self._read(records)
 

@@ -42,7 +42,7 @@ def read_input(path: str, *, named: bool = True) -> Source:
             return Source(TEXT, [Message(1, _decode(data))])
         if path == "-" or not os.path.isfile(path):
             # A pipe cannot be read twice.
-            stream = EventStream(path, len(data))
+            stream = EventStream(path)
             events = _conversation([*stream.push(data), *stream.close()])
             return Source(stream.format, events, tuple(stream.notes))
     log = open_log(path)

@@ -11,7 +11,7 @@ from auditor.live import hook, inbox
 from auditor.live.state import SessionState
 from tests.live.sessions import PROGRAM, run_hook
 
-HEAVY = {"spacy", "pydantic", "typer", "click", "rich", "jinja2", "regex", "msgspec", "jsonlines"}
+HEAVY = {"spacy", "pydantic", "typer", "click", "rich", "jinja2", "regex", "jsonlines"}
 SLOW_STANDARD = {"argparse", "dataclasses", "logging", "subprocess"}
 
 

@@ -22,9 +22,9 @@ def save(path, records):
     return str(path)
 
 
-def stream(*chunks, size=0):
+def stream(*chunks):
     """The events and the English notes."""
-    source = EventStream("-", size)
+    source = EventStream()
     events = [event for chunk in chunks for event in source.push(chunk)] + source.close()
     return events, [str(note) for note in source.notes]
 

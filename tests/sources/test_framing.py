@@ -106,9 +106,9 @@ def test_a_damaged_object_gives_the_messages_before_the_damage():
     assert outline(stream(data)[0])[-1] == "2 a error 1: 1 failed"
 
 
-def test_a_lone_surrogate_and_raw_control_characters_pass_both_decoders():
+def test_a_lone_surrogate_and_raw_control_characters_pass():
     data = as_lines([says("ab")]).replace(b"ab", b"\\ud83d\x1b")
-    assert outline(stream(CLEAN + data, size=1 << 30)[0])[-1] == "5 says: \ud83d\x1b"
+    assert outline(stream(CLEAN + data)[0])[-1] == "5 says: \ud83d\x1b"
 
 
 @pytest.mark.parametrize(
@@ -201,10 +201,9 @@ def test_past_a_size_limit_comes_a_refusal(monkeypatch, data, cause):
         stream(data)
 
 
-@pytest.mark.parametrize("size", [0, 1 << 30])
-def test_deep_nesting_is_refused(size):
+def test_deep_nesting_is_refused():
     with pytest.raises(InputError, match="line 5 is nested too deeply"):
-        stream(CLEAN + b'{"a":' * 200_000 + b"1" + b"}" * 200_000 + b"\n", size=size)
+        stream(CLEAN + b'{"a":' * 200_000 + b"1" + b"}" * 200_000 + b"\n")
 
 
 def test_seen_forgets_only_old_keys():
@@ -218,16 +217,5 @@ def test_a_small_claude_log_imports_no_other_reader_and_nothing_slow():
     run = subprocess.run(
         [sys.executable, "-c", code, FIXTURES / "claude-background.jsonl"], capture_output=True, check=True
     )
-    unwanted = {"msgspec", "dataclasses", "pydantic_core", "auditor.sources.codex", "auditor.sources.gemini"}
+    unwanted = {"dataclasses", "pydantic_core", "auditor.sources.codex", "auditor.sources.gemini"}
     assert not unwanted & set(run.stdout.decode().split())
-
-
-def test_many_small_logs_earn_the_fast_decoder():
-    code = (
-        "import os, sys; from auditor.sources.log import open_log; from auditor.sources.stream import BIG_LOG\n"
-        "log = sys.argv[1]; first = list(open_log(log))\n"
-        "same = all(list(open_log(log)) == first for _ in range(BIG_LOG // os.path.getsize(log) + 1))\n"
-        "print(same, 'msgspec' in sys.modules)"
-    )
-    run = subprocess.run([sys.executable, "-c", code, FIXTURES / "claude-background.jsonl"], capture_output=True)
-    assert run.stdout.split() == [b"True", b"True"]

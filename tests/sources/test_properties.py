@@ -3,12 +3,15 @@
 import gzip
 import json
 from itertools import pairwise
+from unittest.mock import patch
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from auditor.events import Call, Message, Notification, Prompt, Result
 from auditor.model import InputError
+from auditor.sources.claude.reader import ClaudeReader
+from auditor.sources.framing import decode_line
 from tests.sources.logs import FIXTURES, as_lines, stream
 
 LOGS = [path.read_bytes() for path in sorted(FIXTURES.iterdir())]
@@ -20,10 +23,10 @@ ANY_JSON = st.recursive(
 )
 
 
-def outcome(*chunks, size=0):
+def outcome(*chunks):
     """The events and notes, checked for what the engine relies on; or the refusal."""
     try:
-        events, notes = stream(*chunks, size=size)
+        events, notes = stream(*chunks)
     except InputError as error:
         return error.message
     called = set()
@@ -77,5 +80,7 @@ def test_chunks_change_nothing_and_damage_raises_only_input_errors(log, cuts):
 
 @settings(max_examples=400)
 @given(misshapen_logs() | damaged_logs())
-def test_the_fast_decoder_changes_nothing(log):
-    assert outcome(log, size=1 << 30) == outcome(log)
+def test_a_line_reads_the_same_through_its_readers_decoder_and_as_a_dict(log):
+    directly = outcome(log)
+    with patch.object(ClaudeReader, "line_decoder", lambda: decode_line):
+        assert outcome(log) == directly

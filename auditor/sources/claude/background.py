@@ -1,10 +1,11 @@
 """Background commands and subagents: their launch, and the polls and notifications that tell how they went."""
 
 import re
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from auditor.events import Call, Result, Status
 from auditor.sources.claude.results import SHELLS, is_cut
+from auditor.sources.claude.shapes import Details
 from auditor.sources.fields import string, unseen_part
 from auditor.sources.notices import tagged
 
@@ -49,20 +50,20 @@ class Task:
         return Result(line, self.call.id, output, self._status, report.exit_code, cut or is_cut(output))
 
 
-def launched_task(call: Call, text: str, details: dict[str, Any]) -> str:
+def launched_task(call: Call, text: str, details: Details) -> str:
     """The id of the task that this result announces, if it does."""
-    if task_id := string(details.get("backgroundTaskId")):
+    if task_id := string(details.background_task_id):
         return task_id
-    if details.get("status") == "async_launched":
-        return string(details.get("agentId") or details.get("taskId"))
+    if details.status == "async_launched":
+        return string(details.agent_id or details.task_id)
     if text.startswith(_LAUNCH_WORDS) and (found := re.search(_LAUNCH, text[:400])):
         return found[1]
     return call.id if call.tool in SHELLS and call.arguments.get("run_in_background") is True else ""
 
 
-def output_file(text: str, details: dict[str, Any]) -> str:
+def output_file(text: str, details: Details) -> str:
     found = re.search(r"(?:written to|output_file): ([^\n]{1,1000}?\.output)", text[:4000])
-    return string(details.get("outputFile")) or (found[1] if found else "")
+    return string(details.output_file) or (found[1] if found else "")
 
 
 def polled_task(call: Call) -> str:

@@ -3,12 +3,26 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from msgspec import UNSET
+
 from auditor.events import NOTICE_PREFIX, Call, Context, Event, Notification, Prompt, Result, TurnEnd
 from auditor.sources.claude.background import notification_report
 from auditor.sources.claude.calls import Calls, Origin
 from auditor.sources.claude.results import INTERRUPT, completed
+from auditor.sources.claude.shapes import (
+    NO_DETAILS,
+    Attachment,
+    Block,
+    Message,
+    Progress,
+    Record,
+    as_record,
+    decode_record,
+    message_of,
+    texts_of,
+)
 from auditor.sources.claude.store import Store
-from auditor.sources.fields import Record, string, table, text_parts
+from auditor.sources.fields import string, table, text_parts
 from auditor.sources.notices import agent_events, is_feedback, tagged, take_tagged, user_events
 from auditor.sources.reader import Reader
 from auditor.sources.seen import Seen
@@ -52,25 +66,25 @@ class ClaudeReader(Reader):
         }
 
     @classmethod
-    def recognises(cls, record: Record) -> bool:
+    def recognises(cls, record: dict[str, Any]) -> bool:
         kind = record.get("type")
         if kind in ("user", "assistant"):
             return "content" in table(record.get("message"))
         return kind in _BOOKKEEPING or (kind == "system" and record.get("subtype") == "init" and "tools" in record)
 
     @classmethod
-    def fast_decoder(cls) -> Callable[[bytes], Any]:
-        from auditor.sources.claude.shapes import decode_record
-
+    def line_decoder(cls) -> Callable[[bytes], Any]:
         return decode_record
 
-    def feed(self, record: Record, line: int) -> Iterable[Event]:
-        handler = self._handlers.get(record.get("type"))
+    def feed(self, record: Record | dict[str, Any], line: int) -> Iterable[Event]:
+        if not isinstance(record, Record):
+            record = as_record(record)
+        handler = self._handlers.get(record.type)
         if handler is None:
-            if "type" not in record or "content" in table(record.get("message")):
+            if record.type is None or (isinstance(record.message, Message) and record.message.content is not None):
                 raise ValueError("a record of another format, or a message of an unknown kind")
             return ()
-        if not self._chained and "parentUuid" in record:
+        if not self._chained and record.parent_uuid is not UNSET:
             self._chained = True
             if _continues_absent_history(record):
                 return [*self._context(record, line), Context(line, resumed=True), *handler(record, line)]
@@ -81,29 +95,30 @@ class ClaudeReader(Reader):
         return [phrase("sources.subagent-absent", count=absent)] if absent else []
 
     def _context(self, record: Record, line: int) -> list[Event]:
-        place = (record.get("sessionId") or record.get("session_id"), record.get("cwd"))
+        place = (record.session_id or record.headless_session_id, record.cwd)
         if place == self._place:
             return []
         new_session = self._place is None or place[0] != self._place[0]
         self._place = place
         self._store.session_id = string(place[0])
-        timestamp = string(record.get("timestamp")) if new_session else ""
+        timestamp = string(record.timestamp) if new_session else ""
         return [Context(line, string(place[0]), string(place[1]), timestamp=timestamp)]
 
     def _message(self, record: Record, line: int) -> Iterable[Event]:
-        content = record["message"]["content"]
-        if not record.get("isSidechain"):
+        message = message_of(record)
+        content = message.content or []
+        if not record.is_sidechain:
             self._subagent_log = False
-        elif not self._started and not self._sidechains and text_parts(content) != ["Warmup"]:
+        elif not self._started and not self._sidechains and texts_of(content) != ["Warmup"]:
             self._subagent_log = True  # read alone, a subagent's log is a main log
         elif not self._subagent_log:
             return self._calls.subagent_record(record, line, Origin(self._sidechain_parent(record)))
-        if parent := record.get("parent_tool_use_id"):
+        if parent := record.headless_parent:
             return self._calls.subagent_record(record, line, Origin(string(parent)))
         events = self._context(record, line)
-        blocks = [{"type": "text", "text": content}] if isinstance(content, str) else content
-        if record["type"] == "assistant":
-            self._agent_blocks(blocks, record, line, events)
+        blocks = [Block("text", content)] if isinstance(content, str) else content
+        if record.type == "assistant":
+            self._agent_blocks(blocks, message.model, record, line, events)
         else:
             self._user_blocks(blocks, record, line, events)
         self._started = True
@@ -111,21 +126,19 @@ class ClaudeReader(Reader):
 
     def _sidechain_parent(self, record: Record) -> str:
         """Old logs hold a subagent's records inline. Its first record repeats the prompt of the call."""
-        parent = self._sidechains.get(record.get("parentUuid"))
+        parent = self._sidechains.get(record.parent_uuid or None)
         if parent is None:
             calls = self._calls.open_subagents()
             if len(calls) < 2:
                 self._sidechains.clear()
-            prompts = text_parts(record["message"]["content"])
+            prompts = texts_of(message_of(record).content)
             matching = [call for call in calls if call.arguments.get("prompt") in prompts] or calls
             parent = matching[-1].id if matching else "sidechain"
-        self._sidechains[record.get("uuid")] = parent
+        self._sidechains[record.uuid] = parent
         return parent
 
-    def _agent_blocks(self, blocks: list[Record], record: Record, line: int, events: list[Event]) -> None:
-        message = record["message"]
-        model = message.get("model")
-        if model == "<synthetic>" or record.get("isApiErrorMessage"):
+    def _agent_blocks(self, blocks: list[Block], model: Any, record: Record, line: int, events: list[Event]) -> None:
+        if model == "<synthetic>" or record.is_api_error_message:
             return
         if model != self._model:
             self._model = model
@@ -135,24 +148,24 @@ class ClaudeReader(Reader):
             self._slash_command = None
         before = len(events)
         for block in blocks:
-            kind = block.get("type")
+            kind = block.type
             if kind == "tool_use":
                 events += self._calls.call(block, record, line)
-            elif kind == "text" and self._seen.is_new((message.get("id") or record.get("uuid") or line, block["text"])):
-                events += agent_events(block["text"], line)
+            elif kind == "text" and self._seen.is_new((message_of(record).id or record.uuid or line, block.text)):
+                events += agent_events(block.text, line)
         if len(events) > before:
             self._in_turn = True
 
-    def _user_blocks(self, blocks: list[Record], record: Record, line: int, events: list[Event]) -> None:
+    def _user_blocks(self, blocks: list[Block], record: Record, line: int, events: list[Event]) -> None:
         words = []
         for block in blocks:
-            kind = block.get("type")
+            kind = block.type
             if kind == "tool_result":
                 events += self._calls.result(block, record, line)
-            elif kind == "text" and self._is_new(block["text"], record, line):
-                other = self._not_a_prompt(block["text"].strip(), record, line)
+            elif kind == "text" and self._is_new(block.text, record, line):
+                other = self._not_a_prompt(block.text.strip(), record, line)
                 if other is None:
-                    words.append(block["text"])
+                    words.append(block.text)
                 else:
                     events += other
         if words:
@@ -161,13 +174,13 @@ class ClaudeReader(Reader):
 
     def _is_new(self, text: str, record: Record, line: int) -> bool:
         """A replay has new uuids but the old timestamps."""
-        return self._seen.is_new((record.get("timestamp") or record.get("uuid") or line, text))
+        return self._seen.is_new((record.timestamp or record.uuid or line, text))
 
     def _not_a_prompt(self, text: str, record: Record, line: int) -> list[Event] | None:
         """The events for text in the user's role that is not the person's prompt. None if it is."""
         if text.startswith(INTERRUPT):
             return self._end_turn(line, interrupted=True)
-        if record.get("isCompactSummary") or text.startswith(_CONTINUATION):
+        if record.is_compact_summary or text.startswith(_CONTINUATION):
             return [] if self._started else [Context(line, resumed=True)]
         if text.startswith(("<task-notification>", "[SYSTEM NOTIFICATION")):
             return [*self._calls.notification(text, record, line), Notification(line, tagged(text, "summary"))]
@@ -183,41 +196,42 @@ class ClaudeReader(Reader):
             return [Notification(line, text)]
         if text.startswith("<system-reminder>") and not take_tagged(text, "system-reminder")[0].strip():
             return [*self._calls.notification(text, record, line), *user_events(text, line)]
-        if record.get("isMeta") or record.get("isSynthetic") or text.startswith(_INJECTED):
+        if record.is_meta or record.is_synthetic or text.startswith(_INJECTED):
             return [Notification(line, text)] if NOTICE_PREFIX in text[:200] else []
-        return [Notification(line, text)] if table(record.get("origin")).get("kind") == "task-notification" else None
+        return [Notification(line, text)] if table(record.origin).get("kind") == "task-notification" else None
 
     def _person_shell(self, text: str, record: Record, line: int) -> list[Event]:
         events: list[Event] = []
         if command := tagged(text, "bash-input"):
             self._own_command = f"person-{line}"
-            cwd = string(record.get("cwd"))
+            cwd = string(record.cwd)
             events.append(Call(line, self._own_command, "Bash", {"command": command}, cwd, by_person=True))
         if self._own_command and ("<bash-stdout>" in text or "<bash-stderr>" in text):
             output = "\n".join(filter(None, (tagged(text, "bash-stdout"), tagged(text, "bash-stderr"))))
-            events.append(completed(Result(line, self._own_command, output), {}, self._store))
+            events.append(completed(Result(line, self._own_command, output), NO_DETAILS, self._store))
             self._own_command = ""
         return events
 
     def _progress(self, record: Record, line: int) -> Iterable[Event]:
-        data = record.get("data")
-        inner = data.get("message") if isinstance(data, dict) else None
-        if not isinstance(inner, dict) or inner.get("type") not in ("user", "assistant"):
+        inner = record.data.message if isinstance(record.data, Progress) else None
+        if not isinstance(inner, Record) or inner.type not in ("user", "assistant"):
             return ()
-        return self._calls.subagent_record(inner, line, Origin(string(record.get("parentToolUseID")) or "sidechain"))
+        return self._calls.subagent_record(inner, line, Origin(string(record.progress_of) or "sidechain"))
 
     def _attachment(self, record: Record, line: int) -> Iterable[Event]:
-        attachment = record["attachment"]
-        kind = attachment.get("type")
+        attachment = record.attachment
+        if not isinstance(attachment, Attachment):
+            raise TypeError("an attachment is an object")
+        kind = attachment.type
         if kind == "queued_command":
-            text = "\n".join(text_parts(attachment.get("prompt")))
+            text = "\n".join(text_parts(attachment.prompt))
         elif kind == "hook_additional_context":
-            text = "\n".join(text_parts(attachment.get("content")))
-        elif kind == "hook_blocking_error" and attachment.get("hookEvent") not in ("Stop", "SubagentStop"):
-            text = string(table(attachment.get("blockingError")).get("blockingError"))  # a stop's has its own record
+            text = "\n".join(text_parts(attachment.content))
+        elif kind == "hook_blocking_error" and attachment.hook_event not in ("Stop", "SubagentStop"):
+            text = string(table(attachment.blocking_error).get("blockingError"))  # a stop's has its own record
         else:
             return ()
-        if (record.get("isSidechain") and not self._subagent_log) or not self._is_new(text, record, line):
+        if (record.is_sidechain and not self._subagent_log) or not self._is_new(text, record, line):
             return ()
         if kind != "queued_command":
             return [Notification(line, text)]
@@ -225,12 +239,12 @@ class ClaudeReader(Reader):
         return user_events(text, line, midturn=True) if other is None else other
 
     def _queued(self, record: Record, line: int) -> Iterable[Event]:
-        text = string(record.get("content"))
+        text = string(record.content)
         return self._calls.notification(text, record, line) if text.startswith("<task-notification>") else ()
 
     def _system(self, record: Record, line: int) -> Iterable[Event]:
-        subtype = record.get("subtype")
-        if record.get("isSidechain") and not self._subagent_log:
+        subtype = record.subtype
+        if record.is_sidechain and not self._subagent_log:
             return ()
         if subtype in ("turn_duration", "stop_hook_summary"):
             return self._end_turn(line)
@@ -239,12 +253,12 @@ class ClaudeReader(Reader):
         if subtype == "init":
             return self._context(record, line)
         if subtype == "task_notification":
-            report = notification_report(string(record.get("status")), string(record.get("summary")))
-            return self._calls.report(string(record.get("task_id")), report, record, line)
+            report = notification_report(string(record.status), string(record.summary))
+            return self._calls.report(string(record.headless_task_id), report, record, line)
         return ()
 
     def _run_ended(self, record: Record, line: int) -> Iterable[Event]:
-        return self._end_turn(line, interrupted=record.get("subtype", "success") != "success")
+        return self._end_turn(line, interrupted=record.subtype not in (None, "success"))
 
     def _end_turn(self, line: int, *, interrupted: bool = False) -> list[Event]:
         in_turn, self._in_turn = self._in_turn, False
@@ -253,5 +267,5 @@ class ClaudeReader(Reader):
 
 def _continues_absent_history(first: Record) -> bool:
     """After `/clear`, a hook's record also points into the old session, but the agent remembers nothing of it."""
-    is_main_message = first["type"] in ("user", "assistant") and not first.get("isSidechain")
-    return is_main_message and len(string(first["parentUuid"])) == _UUID_LENGTH
+    is_main_message = first.type in ("user", "assistant") and not first.is_sidechain
+    return is_main_message and len(string(first.parent_uuid)) == _UUID_LENGTH

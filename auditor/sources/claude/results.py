@@ -1,9 +1,9 @@
 """Reads one `tool_result` block: what became of the call, and its output without the client's own words."""
 
 import re
-from typing import Any
 
 from auditor.events import Call, Result, Status
+from auditor.sources.claude.shapes import Details
 from auditor.sources.claude.store import Store
 from auditor.sources.fields import string
 
@@ -37,10 +37,10 @@ _DENIED = (
 _DENIED_LATER = (" operation blocked by hook", " was blocked. For security", " requires approval", " require approval")
 
 
-def brief_result(call: Call, text: str, details: dict[str, Any], line: int) -> Result:
+def brief_result(call: Call, text: str, details: Details, line: int) -> Result:
     """The result of one of `BRIEF_TOOLS` that succeeded."""
     if call.tool == "Write":
-        created = details.get("type") == "create" or text.startswith("File created")
+        created = details.type == "create" or text.startswith("File created")
         return Result(line, call.id, text[:_HEAD], created=created)
     if call.tool == "Read" and _is_run_output(string(call.arguments.get("file_path"))):
         text = text.partition("<system-reminder>")[0]
@@ -81,17 +81,17 @@ def _stopped(result: Result) -> Result:
     return result
 
 
-def shell_result(call: Call, text: str, details: dict[str, Any], line: int) -> Result:
+def shell_result(call: Call, text: str, details: Details, line: int) -> Result:
     """A command that the client did not flag."""
-    if details.get("interrupted"):
+    if details.interrupted:
         return _stopped(Result(line, call.id, text, "interrupted"))
-    if details.get("tokenSaverOutput"):
+    if details.token_saver_output:
         text = _streams(details) or text
     # With an interpretation, such as "No matches found", the status was not 0 but the client let it pass.
-    return Result(line, call.id, text, "ok", None if details.get("returnCodeInterpretation") else 0)
+    return Result(line, call.id, text, "ok", None if details.return_code_interpretation else 0)
 
 
-def completed(result: Result, details: dict[str, Any], store: Store) -> Result:
+def completed(result: Result, details: Details, store: Store) -> Result:
     """Puts back what the client cut from the output, as far as it was kept, and removes its placeholders."""
     text = result.output
     if len(text) < 60 and (text in _NO_OUTPUT or text in _BLANKED):
@@ -111,7 +111,7 @@ def is_cut(text: str) -> bool:
     return " truncated] ..." in text
 
 
-def _from_side_file(result: Result, details: dict[str, Any], store: Store) -> Result:
+def _from_side_file(result: Result, details: Details, store: Store) -> Result:
     header, _, preview = result.output.removesuffix("</persisted-output>").partition("\nPreview (")
     recorded = header.partition("saved to: ")[2].strip().partition("\n")[0]
     output_id = re.split(r"[/\\]", recorded)[-1].removesuffix(".txt")
@@ -120,5 +120,5 @@ def _from_side_file(result: Result, details: dict[str, Any], store: Store) -> Re
     return result._replace(output=output, cut=cut, output_file=recorded)
 
 
-def _streams(details: dict[str, Any]) -> str:
-    return "\n".join(filter(None, (string(details.get("stdout")), string(details.get("stderr")))))
+def _streams(details: Details) -> str:
+    return "\n".join(filter(None, (string(details.stdout), string(details.stderr))))
