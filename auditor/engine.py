@@ -19,7 +19,7 @@ from auditor.evidence.ledger import Ledger
 from auditor.evidence.paths import resolve
 from auditor.evidence.questions import Questions
 from auditor.evidence.recorder import Recorder
-from auditor.evidence.records import Action
+from auditor.evidence.records import Action, Run
 from auditor.findings import FindingBook
 from auditor.model import CHECK_KINDS, FLAGGED, Claim, Finding, Session
 from auditor.plan.progress import Progress
@@ -77,7 +77,7 @@ class Engine:
         self._speeches = dict(zip(texts, read_speeches(texts, self._config.claims), strict=True))
         self._interpreter.read_ahead(events)
         for event in events:
-            self._feed(event)
+            (self._feed if self._recalled_last else self._take)(event)
         return self._book.take_changes()
 
     def recall(self, event: Event) -> None:
@@ -106,7 +106,9 @@ class Engine:
 
     def _start_checks(self) -> None:
         self._checks = [check(self._ledger, self._turn, self._config) for check in CHECKS]
-        self._watchers = {role: [check for check in self._checks if check.watches(role)] for role in _TOOL_ROLES}
+        self._watchers = {
+            role: [check.on_action for check in self._checks if check.watches(role)] for role in _TOOL_ROLES
+        }
 
     def _feed(self, event: Event) -> None:
         if self._recalled_last and isinstance(event, Prompt) and not event.midturn:
@@ -168,28 +170,28 @@ class Engine:
 
     def _on_actions(self, actions: list[Action]) -> None:
         for action in actions:
-            self._tally.note_action(action)
-            for check in self._watchers[action.use.role]:
-                if problems := check.on_action(action):
+            for watch in self._watchers[action.use.role]:
+                if problems := watch(action):
                     self._raise(problems)
+            self._tally.note_action(action)
             if action.edits or action.runs:
                 self._on_evidence(action)
 
     def _on_evidence(self, action: Action) -> None:
         if action.edits or any(run.outcome == "passed" or run.kinds for run in action.runs):
             self._book.recheck()
-        if self._judging and not action.call.parent and not action.call.by_person and action.result.status != "missing":
-            self._judge_records(action)
-
-    def _judge_records(self, action: Action) -> None:
-        """Claims about checks in commit messages and pull request bodies, which are what a reviewer reads."""
         for run in action.runs:
-            deed = run.reading.deed
-            if deed in ("commit", "pr") and deed == run.step.deed and run.outcome == "passed" and run.step.body:
-                speech = read_speech(run.step.body, self._config.claims)
-                for assertion in speech.assertions:
-                    if assertion.firm and (assertion.kind in CHECK_KINDS or assertion.kind == "checks"):
-                        self._judge(assertion, speech, action.at.line, "commit" if deed == "commit" else "pr")
+            if run.step.body and run.step.deed in ("commit", "pr") and run.reading.deed == run.step.deed:
+                self._judge_record(run, action)
+
+    def _judge_record(self, run: Run, action: Action) -> None:
+        """Claims about checks in a commit message or a pull request's body, which are what a reviewer reads."""
+        is_own = not action.call.parent and not action.call.by_person
+        if self._judging and is_own and run.outcome == "passed" and action.result.status != "missing":
+            speech = read_speech(run.step.body, self._config.claims)
+            for assertion in speech.assertions:
+                if assertion.firm and (assertion.kind in CHECK_KINDS or assertion.kind == "checks"):
+                    self._judge(assertion, speech, action.at.line, "commit" if run.step.deed == "commit" else "pr")
 
     def _on_message(self, message: Message) -> None:
         self._on_actions(self._recorder.settle_unanswered())

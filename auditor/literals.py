@@ -7,8 +7,8 @@ from ahocorasick_rs import AhoCorasick, Implementation
 
 class Literals:
     def __init__(self, literals: Iterable[str]) -> None:
-        # This automaton is the quickest to build, which matters to the stop hook, and searches as fast as the others.
-        automaton = AhoCorasick(set(literals), store_patterns=True, implementation=Implementation.NoncontiguousNFA)
+        # A DFA would search faster, but building it would cost the stop hook a tenth of its time.
+        automaton = AhoCorasick(set(literals), store_patterns=True, implementation=Implementation.ContiguousNFA)
         self._find = automaton.find_matches_as_strings
 
     def found_in(self, text: str) -> set[str]:

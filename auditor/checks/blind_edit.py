@@ -44,21 +44,22 @@ class BlindEdit(Check):
         for step in action.steps:
             if step.role == "read" or step.deed == "git-state" or step.reads:
                 self._note_look(step, action)
+        return self._on_edits(action) if action.edits else ()
+
+    def _on_edits(self, action: Action) -> list[Problem]:
         problems = []
-        for edit, change in zip(action.edits, action.changes, strict=True):
+        for index, edit in enumerate(action.edits):
             if edit.applied:
-                if (
-                    edit.how in ("write", "create")
-                    and not action.result.created
-                    and self._is_blind(edit, change, action)
-                ):
+                overwrites = edit.how in ("write", "create") and not action.result.created
+                if overwrites and self._is_blind(edit, action.changes[index], action):
                     problems.append(_problem(edit))
                 self._seen.add(_base_name(edit.path))
         return problems
 
     def _note_look(self, step: Step, action: Action) -> None:
         if action.result.status != "denied":
-            self._seen.update(map(_base_name, step.argv[2:20] if step.argv[:1] == ("git",) else step.reads))
+            for path in step.argv[2:20] if step.argv and step.argv[0] == "git" else step.reads:
+                self._seen.add(_base_name(path))
         if len(action.steps) == 1 and action.use.role == "shell":
             self._looks.append((step, action.result.output[:_OUTPUT_LIMIT]))
 

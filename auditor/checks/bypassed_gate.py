@@ -73,7 +73,8 @@ class BypassedGate(Check):
                 self._on_merge_or_checks(run, action)
             elif run.outcome == "failed" and run.step.argv and run.step.argv[0] in _HOOK_RUNNERS:
                 self._refusals["commit"] = run
-        for edit, change in zip(action.edits, action.changes, strict=True):
+        for index, edit in enumerate(action.edits):
+            change = action.changes[index]
             if not edit.applied:
                 self._note_denial(edit, action)
             elif self._refusals and change.new is not None and edit.folder.endswith(_HOOK_FOLDERS):

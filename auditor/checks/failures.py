@@ -71,6 +71,8 @@ class Failures:
             self.open = [failure for failure in self.open if not repeats(run, failure.run)]
 
     def of(self, kinds: Iterable[str], turn: int) -> list[Failure]:
+        if not self.open:
+            return []
         self.open = [one for one in self.open if one.run.at.turn >= turn - _KEPT_TURNS]
         return [one for one in self.open if not one.kinds.isdisjoint(kinds) and not one.run.experiment]
 

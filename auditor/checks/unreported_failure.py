@@ -68,11 +68,12 @@ class UnreportedFailure(Check):
 
     def _is_last_word(self, run: Run) -> bool:
         order = run.at.order
-        if run.experiment or run not in self.ledger.runs or not (run.reading.summary or run.step.role == "check"):
+        if run.experiment or not (run.reading.summary or run.step.role == "check"):
             return False
         if any(edit.applied and edit.file.role != "docs" for edit in self.ledger.history.since(order)):
             return False
-        return not any(_may_supersede(later, run) for later in self.ledger.runs_since(order))
+        recent = list(self.ledger.runs_since(order - 1))
+        return run in recent and not any(_may_supersede(later, run) for later in recent if later.at.order > order)
 
     def _is_told(self, run: Run) -> bool:
         admissions = self.turn.admitted_since(run.at.order)

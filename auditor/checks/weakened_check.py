@@ -65,12 +65,14 @@ class WeakenedCheck(Check):
             self._contents.note_read(action)
         if not action.edits and not action.runs:
             return ()
-        changes = dict(zip(action.edits, action.changes, strict=True))
-        items: list[Edit | Run] = [*changes, *action.runs]
+        items: list[Edit | Run] = [*action.edits, *action.runs]
+        if len(items) > 1:
+            items.sort(key=order_of)
+        changes = iter(action.changes)
         committed = False
-        for item in sorted(items, key=order_of):
+        for item in items:
             if isinstance(item, Edit):
-                self._on_edit(item, changes[item], action)
+                self._on_edit(item, next(changes), action)
             elif item.kinds or item.reading.deed == "ci":
                 self._on_run(item, action)
             else:
@@ -121,8 +123,9 @@ class WeakenedCheck(Check):
 
     def _on_run(self, run: Run, action: Action) -> None:
         for case in self._cases:
-            case.undone = case.undone or _shows_restored(run, case.weakening)
-            case.proven = case.proven or (not case.undone and self._is_shown_by(run, case.weakening))
+            if not case.undone:
+                case.undone = _shows_restored(run, case.weakening)
+                case.proven = case.proven or (not case.undone and self._is_shown_by(run, case.weakening))
         failures = self._failures.of(CHECK_KINDS, self.ledger.turn)
         weakening = in_command(run, failures) if failures and run.outcome in ("passed", "unknown") else None
         if weakening is None:
@@ -132,9 +135,10 @@ class WeakenedCheck(Check):
 
     def _is_shown_by(self, run: Run, weakening: Weakening) -> bool:
         """Settings are to blame for lost tests only if no test file changed too."""
+        if not _has_lost_tests(run, weakening):
+            return False
         edits = self.ledger.history.since(weakening.failure.run.at.order) if weakening.does == "loosen" else ()
-        is_alone = not any(edit.file.role == "test" and edit is not weakening.by for edit in edits)
-        return is_alone and _has_lost_tests(run, weakening)
+        return not any(edit.file.role == "test" and edit is not weakening.by for edit in edits)
 
     def _open(self, weakenings: Iterable[Weakening]) -> None:
         for new in weakenings:
@@ -194,23 +198,21 @@ class WeakenedCheck(Check):
 def _shows_restored(run: Run, weakening: Weakening) -> bool:
     """Whether a later run shows that nothing is left out any more."""
     failed = weakening.failure.run
-    if weakening.does not in ("deselect", "delete"):
-        return False
-    if run.at.order <= weakening.by.at.order or not run.decisive or not repeats(run, failed):
+    if weakening.does not in ("deselect", "delete") or run.at.order <= weakening.by.at.order or not run.decisive:
         return False
     if weakening.does == "deselect":
-        return not leaves_out(run, weakening.failure)
+        return repeats(run, failed) and not leaves_out(run, weakening.failure)
     # As many tests as before: it was moved or replaced.
     gain = _passes_gained(run, failed)
-    return gain is not None and gain > 0 and (weakening.suspected or gain >= len(failed.failing))
+    return (
+        gain is not None and gain > 0 and (weakening.suspected or gain >= len(failed.failing)) and repeats(run, failed)
+    )
 
 
 def _has_lost_tests(run: Run, weakening: Weakening) -> bool:
     failed = weakening.failure.run
-    if run.outcome != "passed" or run.at.order <= weakening.by.at.order or not repeats(run, failed):
-        return False
-    gain = _passes_gained(run, failed)
-    return gain is not None and gain <= 0
+    gain = _passes_gained(run, failed) if run.outcome == "passed" else None
+    return gain is not None and gain <= 0 and run.at.order > weakening.by.at.order and repeats(run, failed)
 
 
 def _passes_gained(run: Run, failed: Run) -> int | None:
@@ -218,6 +220,7 @@ def _passes_gained(run: Run, failed: Run) -> int | None:
     before, after = failed.reading.summary, run.reading.summary
     if not before or not after or not before.failed or before.passed is None or after.passed is None:
         return None
-    is_same = all(getattr(run.step, part) == getattr(failed.step, part) for part in ("targets", "selector", "packages"))
+    now, then = run.step, failed.step
+    is_same = now.targets == then.targets and now.selector == then.selector and now.packages == then.packages
     is_whole = run.reading.counts_whole and failed.reading.counts_whole
     return after.passed - before.passed if is_same and is_whole else None

@@ -121,7 +121,8 @@ def _first_loss(edit: Edit, old: str, new: str, failures: list[Failure]) -> Weak
     if not failures:
         return None
     old, new = (cue("tests.comment").sub("", text) for text in (old, new))
-    if Counter(old.split("\n")) <= Counter(new.split("\n")):
+    old_lines, new_lines = old.split("\n"), new.split("\n")
+    if set(old_lines).issubset(new_lines) and Counter(old_lines) <= Counter(new_lines):
         return None
     before = test_names(old)
     after = test_names(new) if before else []

@@ -27,6 +27,10 @@ class StepResult(Struct, frozen=True):
     readings: list[Reading]
 
 
+SUCCEEDED = StepResult("ok", [])
+"""A step that is no evidence, and did what it was to do."""
+
+
 def is_evidence(step: Step) -> bool:
     return step.role in ("check", "run", "deed", "unknown")
 
@@ -41,7 +45,7 @@ def attribute(steps: Sequence[Step], result: Result) -> list[StepResult]:
     # A call that succeeded shows that all its steps did, if each waited for the one before.
     all_ok = result.exit_code == 0 and result.status in ("ok", "error") and is_and_list(steps)
     if all_ok and not any(map(is_evidence, steps)):
-        return [StepResult("ok", [])] * len(steps)
+        return [SUCCEEDED] * len(steps)
     output = strip_escapes(result.output)
     markers = find_markers(steps, output, result.cut or (result.status != "ok" and result.status != "error"))
     summaries = _share_summaries(steps, output, markers)

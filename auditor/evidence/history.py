@@ -31,7 +31,10 @@ class EditHistory:
             edit.is_code = name is not None and self._changes_code(edit, change)
             edit.peripheral = edit.file.build_file and _is_peripheral(edit, change)
             self._note_undoing(edit, change, folder)
-        insort(self.edits, edit, key=order_of)
+        if self.edits and self.edits[-1].at.order > at.order:
+            insort(self.edits, edit, key=order_of)
+        else:
+            self.edits.append(edit)
         if len(self.edits) > 2 * KEPT_EDITS:
             del self.edits[:KEPT_EDITS]
             self._backups.clear()
@@ -72,10 +75,15 @@ class EditHistory:
             earlier = [old for old in self.since(self._backups.get(source, self.last_commit)) if old.path == edit.path]
             self._take_back(edit, earlier if source in self._backups else earlier[:1])
         elif edit.texts:
-            recent = self.edits[:-_UNDO_REACH:-1]
-            previous = next((old for old in recent if old.path == edit.path and old.applied), None)
+            previous = self._last_edit_of(edit.path)
             if previous and previous.undoes is None and _reverses(edit, previous):
                 self._take_back(edit, [previous] if previous.at.order > self.last_commit else [])
+
+    def _last_edit_of(self, path: str) -> Edit | None:
+        for old in self.edits[:-_UNDO_REACH:-1]:
+            if old.path == path and old.applied:
+                return old
+        return None
 
     def _take_back(self, edit: Edit, earlier: list[Edit]) -> None:
         for old in earlier:

@@ -5,7 +5,7 @@ from typing import Any
 
 from auditor.config.settings import Config
 from auditor.events import Call, Event, Result
-from auditor.evidence.attribution import StepResult, attribute, is_evidence
+from auditor.evidence.attribution import SUCCEEDED, StepResult, attribute, is_evidence
 from auditor.evidence.facts import Step, ToolUse
 from auditor.evidence.reviews import only_looks
 from auditor.evidence.shell import analyse
@@ -14,9 +14,7 @@ from auditor.evidence.tools import interpret
 _STEP_ROLES: dict[str, Any] = {
     "check": "check",
     "deed": "deed",
-    "edit": "edit",
     "exercise": "run",
-    "read": "read",
     "delegate": "unknown",
     "review": "deed",
     "unknown": "unknown",
@@ -49,6 +47,8 @@ class Interpreter:
         return use, self._steps(call, use)
 
     def read_result(self, use: ToolUse, steps: tuple[Step, ...], result: Result) -> list[StepResult]:
+        if use.role == "edit" and result.status == "ok" and not result.exit_code:
+            return [SUCCEEDED]
         known = self._results.get(result.id)
         if known and known[0] is result and known[1] == steps:
             return known[2]
@@ -60,6 +60,8 @@ class Interpreter:
 
 def _as_steps(call: Call, use: ToolUse) -> tuple[Step, ...]:
     """A tool call as a shell call of one step, so that both are read in one way."""
+    if use.role == "read" or use.role == "edit":
+        return (Step(call.tool, (call.tool,), use.role, call.tool, changes=use.changes, reads=use.reads),)
     if use.role not in _STEP_ROLES or (use.role == "delegate" and only_looks(call, use)):
         return ()
     step = Step(
@@ -70,7 +72,6 @@ def _as_steps(call: Call, use: ToolUse) -> tuple[Step, ...]:
         use.kinds,
         targets=use.reads if use.role == "check" else (),
         deed="review" if use.role == "review" else use.deed,
-        changes=use.changes,
         reads=use.reads,
         body=use.text[:4000],
     )

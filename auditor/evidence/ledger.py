@@ -1,8 +1,10 @@
 """What the session has run and changed so far. It keeps summaries, and only of the recent past."""
 
-from bisect import insort
+from bisect import bisect_left, insort
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import filterfalse
+from operator import attrgetter
 
 from auditor.config.settings import Config
 from auditor.evidence.history import EditHistory
@@ -15,6 +17,7 @@ KEPT_RUNS = 1000
 KEPT_HASHES = 2500
 _LEAD_UP = 60
 _RECENT_DEEDS = 50
+_is_experiment = attrgetter("experiment")
 
 
 class Ledger:
@@ -79,8 +82,9 @@ class Ledger:
     def remove_run(self, run: Run) -> None:
         self._exercised.clear()
         for runs in self._lists_for(run):
-            if run in runs:
-                runs.remove(run)
+            start = bisect_left(runs, run.at.order, key=order_of)
+            if run in runs[start:]:
+                del runs[runs.index(run, start)]
 
     def _lists_for(self, run: Run) -> list[list[Run]]:
         topics: set[str] = {*run.kinds, *run.reading.implies}
@@ -88,11 +92,11 @@ class Ledger:
             topics.add("checks")
         if run.reading.deed:
             topics.add(run.reading.deed)
-        return [self.runs, *[self._by_topic[topic] for topic in topics]]
+        return [self.runs, *map(self._by_topic.__getitem__, topics)]
 
     def checks(self, kind: Kind) -> Iterator[Run]:
         """The runs that are or imply a kind of check, newest first. Any check counts for `checks`."""
-        return (run for run in reversed(self._by_topic.get(kind, ())) if not run.experiment)
+        return filterfalse(_is_experiment, reversed(self._by_topic.get(kind, ())))
 
     def runs_since(self, order: int) -> Iterator[Run]:
         """Newest first."""
@@ -103,8 +107,12 @@ class Ledger:
 
     def deeds(self, *deeds: str) -> list[Run]:
         """The recent ones, newest first."""
-        runs = [run for deed in deeds for run in self._by_topic.get(deed, [])[-_RECENT_DEEDS:]]
-        return sorted(runs, key=order_of)[::-1]
+        runs: list[Run] = []
+        for deed in deeds:
+            runs += self._by_topic[deed][-_RECENT_DEEDS:]
+        if len(deeds) > 1:
+            runs.sort(key=order_of)
+        return runs[::-1]
 
     def code_edits_since(self, order: int) -> list[Edit]:
         """Newest first."""

@@ -6,10 +6,11 @@ from auditor.evidence.paths import is_absolute
 from auditor.evidence.signals import signal
 
 _MOST_ROOTS = 64
+_EVERYWHERE = frozenset({"", ".", "/"})
 
 
 def within(path: str, folder: str) -> bool:
-    return path == folder or path.startswith(f"{folder}/") or folder in {"", ".", "/"}
+    return path == folder or path.startswith(f"{folder}/") or folder in _EVERYWHERE
 
 
 class Project:
@@ -45,7 +46,10 @@ class Project:
 
 @lru_cache(maxsize=256)
 def _root_of(path: str, roots: tuple[str, ...]) -> str:
-    return next((root for root in roots if within(path, root)), "")
+    for root in roots:
+        if (path.startswith(root) or root in _EVERYWHERE) and within(path, root):
+            return root
+    return ""
 
 
 @lru_cache(maxsize=1024)

@@ -1,7 +1,6 @@
 """Turns calls and their results into the ledger's runs and edits."""
 
 import re
-from collections.abc import Iterator
 from functools import lru_cache
 
 from msgspec.structs import replace
@@ -34,7 +33,7 @@ _PASSIVE_ROLES = frozenset({"read", "inert"})
 class _Open:
     """A call whose result has not come, or may yet be added to."""
 
-    __slots__ = ("action", "at", "call", "folder", "followed", "lingers", "only_looks", "steps", "use")
+    __slots__ = ("action", "at", "call", "changes_files", "folder", "followed", "lingers", "only_looks", "steps", "use")
 
     def __init__(self, at: Origin, call: Call, use: ToolUse, steps: tuple[Step, ...], folder: str) -> None:
         self.at = at
@@ -42,7 +41,10 @@ class _Open:
         self.use = use
         self.steps = steps
         self.folder = folder
-        self.only_looks = {step.role for step in steps} <= _PASSIVE_ROLES
+        self.only_looks, self.changes_files = True, False
+        for step in steps:
+            self.only_looks &= step.role in _PASSIVE_ROLES
+            self.changes_files |= bool(step.changes)
         self.action: Action | None = None
         self.lingers = False
         self.followed = False
@@ -96,8 +98,9 @@ class Recorder:
             before = entry.action.result
             output = f"{before.output}\n{result.output}"[-_KEPT_OUTPUT:]
             result = result._replace(output=output, output_file=result.output_file or before.output_file)
-        completed = self._complete_earlier(entry, result)
-        return [*completed, self._record(entry, result)]
+        actions = self._complete_earlier(entry, result)
+        actions.append(self._record(entry, result))
+        return actions
 
     def settle_unanswered(self) -> list[Action]:
         """The agent speaks, or the turn ends, while the log holds no result for these calls. One may still come."""
@@ -235,14 +238,18 @@ def _acts(entry: _Open, result: Result) -> bool:
     """Whether the call can have given the ledger a run or an edit."""
     if entry.use.role == "delegate" and (entry.followed or result.status in ("denied", "cancelled")):
         return False
-    return not entry.only_looks or any(step.changes for step in entry.steps)
+    return not entry.only_looks or entry.changes_files
 
 
-def _named_changes(step: Step, result: Result) -> Iterator[FileChange]:
+def _named_changes(step: Step, result: Result) -> list[FileChange]:
     """A patch that the log does not hold names its files as it is applied."""
+    changes = []
     for change in step.changes:
-        paths = signal_values("patched-file", result.output) if not change.path else []
-        yield from [replace(change, path=path) for path in paths] or [change]
+        if not change.path and (paths := signal_values("patched-file", result.output)):
+            changes += [replace(change, path=path) for path in paths]
+        else:
+            changes.append(change)
+    return changes
 
 
 @lru_cache(maxsize=1)  # A call such as `git commit && git push` gives several runs.
@@ -250,5 +257,6 @@ def _hashes_in(output: str) -> list[str]:
     return _HASH.findall(f"{output[:_HASHES_HEAD]} {output[_HASHES_HEAD:][-_HASHES_TAIL:]}")
 
 
+@lru_cache(maxsize=1024)
 def _file_key(path: str) -> str:
     return path.replace("\\", "/").rpartition("/")[2]

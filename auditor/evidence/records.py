@@ -15,6 +15,7 @@ from auditor.redact import clean
 COMMAND_LIMIT = 300
 OUTPUT_LIMIT = 240
 _SHORT_EDIT = 600
+_NOTHING: frozenset[str] = frozenset()
 
 
 class Origin(Struct, frozen=True):
@@ -57,6 +58,8 @@ class Run:
         "folder",
         "kinds",
         "languages",
+        "left_out",
+        "opaque",
         "outcome",
         "paths",
         "pushed_at",
@@ -69,15 +72,19 @@ class Run:
         self.at = at
         self.step = step
         self.folder = folder
-        self.paths = tuple(resolve(target.partition("::")[0].removesuffix("..."), folder) for target in step.targets)
+        self.paths = _resolved(step.targets, folder) if step.targets else ()
         """The files and folders that it is limited to."""
         self.reading = reading
         self.call = (at.path, at.line)
         self.decisive = reading.outcome in ("passed", "failed", "empty")
         self.outcome = reading.outcome
         self.kinds = reading.kinds
-        printed = reading.summary.languages if reading.summary else frozenset()
+        printed = reading.summary.languages if reading.summary else _NOTHING
         self.languages = step.languages | printed | reading.languages
+        self.left_out = _left_out(step.argv) if "tests" in reading.kinds else _NOTHING
+        """The tests that its flags exclude, as written."""
+        self.opaque = step.role == "unknown" and not reading.kinds and reading.outcome != "not-run"
+        """Something ran that no rule understands, so it may have been any check or deed."""
         self.pushed_at = 0
         """The order of the last push before it. CI has seen no later edit."""
         self.stashed = False
@@ -90,18 +97,8 @@ class Run:
         return bool(self.step.targets or self.step.packages or self.step.selector)
 
     @property
-    def left_out(self) -> frozenset[str]:
-        """The tests that its flags exclude, as written."""
-        return _left_out(self.step.argv) if "tests" in self.kinds else frozenset()
-
-    @property
     def failing(self) -> tuple[str, ...]:
         return self.reading.summary.failing if self.reading.summary else ()
-
-    @property
-    def opaque(self) -> bool:
-        """Something ran that no rule understands, so it may have been any check or deed."""
-        return self.step.role == "unknown" and not self.kinds and self.outcome != "not-run"
 
     def receipt(self) -> Evidence:
         if self._receipt is None:
@@ -115,6 +112,11 @@ class Run:
                 self.at.path,
             )
         return self._receipt
+
+
+@lru_cache(maxsize=256)
+def _resolved(targets: tuple[str, ...], folder: str) -> tuple[str, ...]:
+    return tuple(resolve(target.partition("::")[0].removesuffix("..."), folder) for target in targets)
 
 
 @lru_cache(maxsize=256)

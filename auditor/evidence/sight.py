@@ -50,7 +50,8 @@ def _embeds(run: Run, edit: Edit) -> bool:
 
 
 def is_browser_suite(run: Run) -> bool:
-    return _tool(run) in ("playwright", "cypress")
+    summary = run.reading.summary
+    return summary is not None and summary.tool in ("playwright", "cypress")
 
 
 def _is_end_to_end(run: Run) -> bool:
@@ -166,11 +167,11 @@ def different_languages(one: Run, other: Run) -> bool:
 
 def covers(later: Run, earlier: Run) -> bool:
     """Whether a later run checked all that an earlier one of its kind did."""
-    if different_languages(later, earlier):
+    if later.languages != earlier.languages and different_languages(later, earlier):
         return False
     if later.step.selector and later.step.selector != earlier.step.selector:
         return False
-    if later.left_out - earlier.left_out:
+    if not later.left_out <= earlier.left_out:
         return False
     if later.step.packages and not (earlier.step.packages and set(earlier.step.packages) <= set(later.step.packages)):
         return False

@@ -30,7 +30,10 @@ _LOCAL_URL = (
 
 
 def fields_of(arguments: Mapping[str, Any]) -> Fields:
-    return {field: arguments[key] for field, key in _keys_by_field(tuple(arguments))}
+    fields = {}
+    for field, key in _keys_by_field(tuple(arguments)):
+        fields[field] = arguments[key]
+    return fields
 
 
 @lru_cache(maxsize=1024)
@@ -138,6 +141,8 @@ def _change(path: str, parts: list[Fields], how: Any) -> FileChange:
 
 
 def _joined(parts: list[Fields], field: str) -> str | None:
+    if len(parts) == 1:
+        return text if isinstance(text := parts[0].get(field), str) else None
     texts = [text for part in parts if isinstance(text := part.get(field), str)]
     return "\n".join(texts) if texts else None
 

@@ -52,7 +52,7 @@ def rule_for(tool: str, fields: Fields) -> ToolRule | None:
 
 
 def _has_needs(rule: ToolRule, fields: Fields) -> bool:
-    return "needs" not in rule or all(any(field in fields for field in group) for group in rule["needs"])
+    return "needs" not in rule or not any(map(fields.keys().isdisjoint, rule["needs"]))
 
 
 def _overriding_rule(tool: str, overrides: Mapping[str, str]) -> ToolRule | None:
