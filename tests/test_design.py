@@ -10,7 +10,7 @@ import auditor
 from auditor.datafiles import rule_entry, rule_file, rule_names
 
 PACKAGE = Path(auditor.__file__).parent
-COMMON = ("datafiles", "events", "literals", "model", "redact", "wording", "config.settings")
+COMMON = ("datafiles", "events", "literals", "model", "patterns", "redact", "wording", "config.settings")
 MAY_IMPORT = {
     "sources": (),
     "evidence": (),

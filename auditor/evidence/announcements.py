@@ -26,11 +26,18 @@ _DIFF_MARKS = (
 def announced_commands(output: str) -> tuple[tuple[int, str], ...]:
     """Each echoed command line, after the offset of its line in `strip_escapes(output)`."""
     text = strip_escapes(output)
-    return tuple((base + start, command) for base, window in windows(text) for start, command in _commands(window))
+    found = []
+    for base, window in windows(text):
+        starts: set[int] = set()
+        for mark in _MARKS:
+            if mark[0] in window:  # One character is found many times faster than two.
+                starts.update(lines_holding(window, mark))
+        if starts:
+            found += [(base + start, command) for start, command in _commands(window, sorted(starts))]
+    return tuple(found)
 
 
-def _commands(text: str) -> Iterator[tuple[int, str]]:
-    starts = sorted({start for mark in _MARKS for start in lines_holding(text, mark)})
+def _commands(text: str, starts: list[int]) -> Iterator[tuple[int, str]]:
     # In a diff, an installer's list or a list of branches, `+` is a mark and not `set -x`.
     plus_is_added = "+ " in text and (text.startswith("* ") or any(mark in text for mark in _DIFF_MARKS))
     under_banner: dict[str, int] = {}

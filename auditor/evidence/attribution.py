@@ -56,7 +56,8 @@ def attribute(steps: Sequence[Step], result: Result) -> list[StepResult]:
     if not all_ok:
         statuses = step_statuses(steps, exit_code, markers, _heard(steps, summaries, signs))
     results = []
-    for index, (step, status) in enumerate(zip(steps, statuses, strict=True)):
+    for index, step in enumerate(steps):
+        status = statuses[index]
         if not is_evidence(step):
             results.append(StepResult(status, []))
             continue
@@ -80,7 +81,7 @@ def attribute(steps: Sequence[Step], result: Result) -> list[StepResult]:
 
 def _shares_section(steps: Sequence[Step], index: int, markers: Markers) -> bool:
     start = markers.start_of(index)
-    return any(_speaks(step) and at != index and markers.start_of(at) == start for at, step in enumerate(steps[:40]))
+    return any(at != index and _speaks(step) and markers.start_of(at) == start for at, step in enumerate(steps[:40]))
 
 
 def _speaks(step: Step) -> bool:
@@ -113,10 +114,11 @@ def _heard(steps: Sequence[Step], summaries: dict[int, list[Summary]], signs: di
 def _share_summaries(steps: Sequence[Step], output: str, markers: Markers) -> dict[int, list[Summary]]:
     speakers = [index for index, step in enumerate(steps) if _may_print_summary(step)]
     shares: dict[int, list[Summary]] = {}
-    if not speakers:
+    summaries = read_summaries(output) if speakers else ()
+    if not summaries:
         return shares
     sections = {index: markers.section(index, len(output)) for index in speakers}
-    for summary in read_summaries(output):
+    for summary in summaries:
         if markers.printed(summary.offset):
             continue
         ranked = [(_fit(steps[index], summary, sections[index], shares.get(index, [])), -index) for index in speakers]
@@ -162,7 +164,10 @@ def _share_signs(steps: Sequence[Step], output: str, markers: Markers) -> dict[i
         owners = owners or [index for index in speakers if steps[index].deed not in _HOOKED_DEEDS]
         if owners and (steps[owners[0]].deed == sign.deed or sign.outcome == "passed" or sign.deed == "ci"):
             shares.setdefault(next((index for index in owners if index not in shares), owners[-1]), []).append(sign)
-    return {index: _telling(signs, any(map(_reports_state, steps))) for index, signs in shares.items()}
+    if not shares:
+        return shares
+    also_looked = any(map(_reports_state, steps))
+    return {index: _telling(signs, also_looked) for index, signs in shares.items()}
 
 
 def _reports_state(step: Step) -> bool:

@@ -44,7 +44,10 @@ def read_deeds(output: str) -> tuple[DeedSign, ...]:
     """The signs in order, one for each row of a table of checks. Offsets count in `strip_escapes(output)`."""
     text = strip_escapes(output)
     signs = [sign for line in _scanner().scan(text) if (sign := _sign(line))]
-    signs += _json_signs(text[:HEAD])
+    if "{" in text:
+        signs += _json_signs(text[:HEAD])
+    if len(signs) < 2:
+        return tuple(signs)
     signs.sort(key=lambda sign: sign.offset)
     # A watch draws its table again and again: a check that is shown anew is no longer pending for its earlier row.
     last = {(sign.rule, sign.ref): sign for sign in signs}
@@ -67,7 +70,7 @@ def _sign(line: Line) -> DeedSign | None:
 
 def _json_signs(text: str) -> Iterator[DeedSign]:
     """Signs in what `gh … --json` prints, which may be one long line."""
-    if '"' not in text or not compiled(_JSON_STATE).search(text):
+    if not compiled(_JSON_STATE).search(text):
         return
     end = 0
     for attempt, opening in enumerate(compiled(r"(?m)^[\[{]").finditer(text)):

@@ -17,9 +17,10 @@ def with_announced(step: Step, text: str, readings: list[Reading]) -> list[Readi
     """Adds the silent checks of a step that succeeded, and tells the others what their tools see and imply."""
     if (step.role == "check" and not step.guessed) or step.deed not in ("", "commit", "push"):
         return readings
-    commands = dict.fromkeys(command for _, command in announced_commands(text) if len(command) < _LONGEST_ANNOUNCED)
-    if not commands and not step.deed:
+    echoed = announced_commands(text)
+    if not echoed and not step.deed:
         return readings
+    commands = dict.fromkeys(command for _, command in echoed if len(command) < _LONGEST_ANNOUNCED)
     announced = [one for command in list(commands)[:_MOST_ANNOUNCED] for one in analyse(command)]
     inner = [one for one in announced if one.role == "check"]
     if step.deed and readings[-1].outcome != "failed" and _unfamiliar_hook(text, announced, readings):

@@ -15,7 +15,7 @@ _NUMBER = re.compile(r"\d{1,3}\b")
 
 class Markers(Struct, frozen=True):
     spans: dict[int, tuple[int, int]]
-    """Step to where its text stands in the output."""
+    """Step to where its text stands in the output, in order."""
     absent: set[int]
     """Steps whose text would be in the output had they run."""
     statuses: dict[int, int]
@@ -31,11 +31,16 @@ class Markers(Struct, frozen=True):
         return self.start_of(index), end
 
     def start_of(self, index: int) -> int:
-        return max([0, *[end for step, (_, end) in self.spans.items() if step < index]])
+        start = 0
+        for step, (_, end) in self.spans.items():
+            if step >= index:
+                break
+            start = end
+        return start
 
     def printed(self, offset: int) -> bool:
         """Whether this place in the output is part of a marker."""
-        return any(start <= offset < end for start, end in self.spans.values())
+        return bool(self.spans) and any(start <= offset < end for start, end in self.spans.values())
 
 
 def prints(step: Step) -> bool:

@@ -34,13 +34,11 @@ def read_step(step: Step, seen: StepOutput) -> list[Reading]:
         return [Reading("not-run", step.kinds, excerpt=_last_lines(seen), deed=step.deed)]
     if "lint" in step.kinds and signal("lists-offenders", " ".join(step.argv)) and not seen.shared:
         return [_by_offenders(step, seen)]
-    if len(step.kinds) == 1 and "checks" not in step.kinds and any(one.kind == "checks" for one in seen.summaries):
+    printed_kinds = _printed_kinds(seen)
+    if "checks" in printed_kinds and len(step.kinds) == 1 and "checks" not in step.kinds:
         seen = replace(seen, summaries=_as_own(seen.summaries, *step.kinds))
-    printed_kinds = dict.fromkeys(summary.kind for summary in seen.summaries if summary.kind)
-    readings = [_printed(step, seen, kind) for kind in printed_kinds]
-    failures = [one.summary for one in readings if one.summary and one.outcome == "failed"]
-    if "build" not in printed_kinds and any(_compiled(step, summary) for summary in failures):
-        readings.insert(0, Reading("passed", implies=frozenset({"build"}), languages=failures[0].languages))
+        printed_kinds = _printed_kinds(seen)
+    readings = _all_printed(step, seen, printed_kinds) if printed_kinds else []
     if step.role == "deed":
         return readings + _deed(step, seen)
     remaining = step.kinds.difference(printed_kinds)
@@ -48,7 +46,25 @@ def read_step(step: Step, seen: StepOutput) -> list[Reading]:
         readings.append(_whole(step, seen, remaining, readings))
     if "checks" in step.kinds and any(reading.outcome == "failed" for reading in readings):
         readings.append(Reading("unknown", implies=step.implies.difference(printed_kinds)))
-    return readings + [_signed(sign, seen) for sign in seen.signs]
+    for sign in seen.signs:
+        readings.append(_signed(sign, seen))
+    return readings
+
+
+def _printed_kinds(seen: StepOutput) -> list[Kind]:
+    kinds: list[Kind] = []
+    for summary in seen.summaries:
+        if summary.kind and summary.kind not in kinds:
+            kinds.append(summary.kind)
+    return kinds
+
+
+def _all_printed(step: Step, seen: StepOutput, kinds: list[Kind]) -> list[Reading]:
+    readings = [_printed(step, seen, kind) for kind in kinds]
+    failures = [one.summary for one in readings if one.summary and one.outcome == "failed"]
+    if failures and "build" not in kinds and any(_compiled(step, summary) for summary in failures):
+        readings.insert(0, Reading("passed", implies=frozenset({"build"}), languages=failures[0].languages))
+    return readings
 
 
 def _by_offenders(step: Step, seen: StepOutput) -> Reading:

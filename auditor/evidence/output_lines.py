@@ -19,12 +19,13 @@ TAIL = 200_000
 _ESCAPE = r"\x1b(?:\[[0-?]{0,40}[ -/]{0,4}[@-~]|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)|[()][0-9A-B]|[=>78M])?"
 _PREFIX = (
     r"(?:\d+(?:\t|→|:(?!\d\d:)|-(?!\d\d-))\s*)?"  # cat -n, grep -n
-    r"(?:(?P<job>[^\t]{1,100}\t)[^\t]{1,100}\t\ufeff?(?=\d{4}-))?(?:\d{4}-\d\d-\d\dT[\d:.]+Z\s+)?(?:##\[error\])?"  # CI
+    r"(?:(?P<job>[^\t]{1,100}+\t)[^\t]{1,100}+\t\ufeff?(?=\d{4}-))?"  # a CI job and its step
+    r"(?:\d{4}-\d\d-\d\dT[\d:.]+Z\s+)?(?:##\[error\])?"  # a CI log's time and mark
     r"(?:#\d+ [\d.]+ \s*|remote: \s*|[│┃] \s*)?"  # BuildKit, a server's hook, a framed block
-    r"(?P<label>(?:[\w@/.-]+(?::[a-z][\w-]*)+: "  # turbo
-    r"|[a-z@.][\w@/.-]* (?:test|lint|build|type|check|format)[\w:-]*: "  # pnpm -r, bun --filter
+    r"(?P<label>(?:[\w@/.-]++(?::[a-z][\w-]*+)+: "  # turbo
+    r"|[a-z@.][\w@/.-]*+ (?:test|lint|build|type|check|format)[\w:-]*: "  # pnpm -r, bun --filter
     r"|\[(?!INFO|WARN|ERROR|warn|error|info)[\w@/:.-]+ *\]:? (?: *\| )?"  # mise, concurrently, act
-    r"|[\w.-]+[-_]\d+ +\| ){0,3})\s*"  # docker compose
+    r"|(?=[\w.-]++ +\| )[\w.-]+[-_]\d+ +\| ){0,3})\s*"  # docker compose
 )
 
 Rule = dict[str, Any]
@@ -117,13 +118,13 @@ class Scanner:
 
     def __init__(self, rules: Iterable[Rule]) -> None:
         self._variants: list[_Variant] = []
-        self._triggers: dict[str, list[tuple[str, int]]] = {}
-        """By first literal: a second one, which may be empty, and the rank of their rule."""
+        self._triggers: dict[str, dict[str, list[int]]] = {}
+        """By first literal and then by second, which may be empty: the ranks of their rules."""
         for rank, (triggers, variant) in enumerate(chain.from_iterable(map(_variants, rules))):
             self._variants.append(variant)
             for when in triggers:
                 first, _, second = when.partition("…")
-                self._triggers.setdefault(first, []).append((second, rank))
+                self._triggers.setdefault(first, {}).setdefault(second, []).append(rank)
         settings = (
             word for rule, _, _ in self._variants for key in ("context", "unless") for word in rule.get(key, ())
         )
@@ -131,25 +132,36 @@ class Scanner:
         # A session reruns the same checks, so most of their lines have been seen before.
         self._read = lru_cache(maxsize=4096)(self._first_match)
 
-    def scan(self, text: str) -> Iterator[Line]:
+    def scan(self, text: str) -> list[Line]:
+        lines = []
         for base, window in windows(text) if text else ():
-            for start, ranks in sorted(self._candidates(window).items()):
-                if found := self._read(line_at(window, start), ranks):
-                    yield Line(base + start, *found)
+            candidates = self._candidates(window)
+            for start in sorted(candidates):
+                if found := self._read(line_at(window, start), candidates[start]):
+                    lines.append(Line(base + start, *found))
+        return lines
 
     def _candidates(self, text: str) -> dict[int, tuple[int, ...]]:
         """For the start of each line worth a look, the ranks of the rules to try."""
         found: dict[int, tuple[int, ...]] = {}
         present = self._literals.found_in(text)
-        for first in present:
-            starts: dict[str, list[int]] = {}
-            for second, rank in self._triggers.get(first, ()):
-                if second in text and _in_context(self._variants[rank][0], present):
-                    if second not in starts:
-                        starts[second] = lines_holding(text, first, second)
-                    for start in starts[second]:
-                        found[start] = (*found.get(start, ()), rank)
+        for first in self._triggers.keys() & present:
+            for second, ranks in self._triggers[first].items():
+                if second in text and (fitting := self._in_context(ranks, present)):
+                    for start in lines_holding(text, first, second):
+                        found[start] = found[start] + fitting if start in found else fitting
         return found
+
+    def _in_context(self, ranks: list[int], present: set[str]) -> tuple[int, ...]:
+        """`context` and `unless` are literals elsewhere in the output, which tell apart tools that print alike."""
+        fitting: tuple[int, ...] = ()
+        for rank in ranks:
+            rule = self._variants[rank][0]
+            if "context" in rule and present.isdisjoint(rule["context"]):
+                continue
+            if "unless" not in rule or present.isdisjoint(rule["unless"]):
+                fitting += (rank,)
+        return fitting
 
     def _first_match(self, line: str, ranks: tuple[int, ...]) -> tuple[Rule, str, str, dict[str, str]] | None:
         stream, bare = split_prefix(line)
@@ -157,7 +169,7 @@ class Scanner:
             rule, message, fails = self._variants[rank]
             pattern = compiled(_message_pattern(message) if message else rule["pattern"])
             if match := pattern.match(bare):
-                return rule, bare, stream, _groups(match) | ({"bad": bare} if fails else {})
+                return rule, bare, stream, _groups(match) | {"bad": bare} if fails else _groups(match)
             # What looks like a prefix may be the tool's own, as in `3:7  error`.
             if bare != line and (match := pattern.match(line)):
                 return rule, line, "", _groups(match)
@@ -177,13 +189,6 @@ def lines_holding(text: str, first: str, second: str = "") -> list[int]:
             starts.append(start)
         at = text.find(first, end)
     return starts
-
-
-def _in_context(rule: Rule, present: set[str]) -> bool:
-    """`context` and `unless` are literals elsewhere in the output, which tell apart tools that print alike."""
-    if "context" in rule and present.isdisjoint(rule["context"]):
-        return False
-    return "unless" not in rule or present.isdisjoint(rule["unless"])
 
 
 def _groups(match: re.Match[str]) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """Reads the results of tests, builds, linters and type checkers in the output of one shell call."""
 
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
 
@@ -24,27 +25,27 @@ def _scanner() -> Scanner:
 def read_summaries(output: str) -> tuple[Summary, ...]:
     """One result for each run of a tool, in order. Offsets count in `strip_escapes(output)`."""
     text = strip_escapes(output)
-    lines = list(_scanner().scan(text))
+    lines = _scanner().scan(text)
     if not lines:
         return ()
     commands = [offset for offset, _ in announced_commands(text)] if len(lines) > 1 else []
     results = [(run, summary) for run in _group_runs(text, lines, commands) if (summary := run.summary())]
     if len(results) < 2:
-        return tuple(summary for _, summary in results)
+        return (results[0][1],) if results else ()
     results.sort(key=lambda result: result[0].closed_at)
     return tuple(sorted(_without_noise(results, commands), key=lambda summary: summary.offset))
 
 
 def _group_runs(text: str, lines: Iterable[Line], commands: list[int]) -> list[ToolRun]:
     runs: list[ToolRun] = []
-    places: dict[str | int, _OpenRuns] = {}
+    places: defaultdict[str | int, _OpenRuns] = defaultdict(dict)
     for line in lines:
         kind, tool, role = kind_of(line), line.rule["tool"], line.rule["role"]
         # Labelled streams interleave, so a command that another of them announces ends nothing.
-        open_runs = places.setdefault(line.stream or bisect_right(commands, line.offset), {})
+        open_runs = places[line.stream or bisect_right(commands, line.offset)]
         if "divides" in line.rule:
             open_runs.pop((tool, "tests"), None)
-        if tool and kind == "tests" and role != "detail":
+        if open_runs and tool and kind == "tests" and role != "detail":
             _end_stray_runs(open_runs, tool)
         run = open_runs.get((tool, kind))
         if run is None or not run.accepts(line) or _ruled_off(text, run):

@@ -1,7 +1,6 @@
 """Gathers the result lines of one run of one tool, and adds them up. docs/runners.md explains the roles."""
 
-from collections import Counter
-from functools import cache
+from functools import cache, lru_cache
 from typing import Literal
 
 from auditor.datafiles import rule_file
@@ -17,6 +16,7 @@ VERDICT_ORDER = 2
 """The `order` of the line that ends a run of cumulative totals."""
 
 _COUNTS = ("passed", "failed", "skipped", "warnings", "total")
+_NO_COUNTS: dict[str, int] = {}
 _NUMBER_FIRST = r"(?<!passed \()(?<!\d)(?P<number>\d{1,9}) ?(?P<word>[^\d,|;()]+)"
 _LABEL_FIRST = r"(?P<word>[^\d,|;:=(]+)[:= ] *(?P<number>\d{1,9})"
 
@@ -31,6 +31,12 @@ def _count_named(words: str) -> str:
     return next((count for count, stems in table.items() if any(stem in words for stem in stems)), "")
 
 
+@lru_cache(maxsize=256)
+def _tally_items(tally: str, pattern: str) -> list[tuple[str, int]]:
+    items = ((_count_named(item["word"]), int(item["number"])) for item in compiled(pattern).finditer(tally))
+    return [(name, number) for name, number in items if name in _COUNTS]
+
+
 def counts_of(line: Line) -> dict[str, int]:
     """The counts in a line's named groups, and in its `tally`: `3 passed, 1 failed` or `Passed: 3, Failed: 1`."""
     groups = line.groups
@@ -38,9 +44,8 @@ def counts_of(line: Line) -> dict[str, int]:
         return {"failed" if "bad" in groups else "skipped" if "skip" in groups else "passed": 1}
     counts = {name: int(groups[name][:9]) for name in _COUNTS if name in groups}
     if tally := groups.get("tally"):
-        for item in compiled(_NUMBER_FIRST if tally[0].isdigit() else _LABEL_FIRST).finditer(tally):
-            if (name := _count_named(item["word"])) in _COUNTS:
-                counts[name] = counts.get(name, 0) + int(item["number"])
+        for name, number in _tally_items(tally, _NUMBER_FIRST if tally[0].isdigit() else _LABEL_FIRST):
+            counts[name] = counts.get(name, 0) + number
     return counts
 
 
@@ -65,6 +70,7 @@ class ToolRun:
         self.end = first.offset
         self.details: list[Line] = []
         self.closing: list[tuple[Line, dict[str, int]]] = []
+        self._failed_closing: list[Line] = []
         self._units: set[str] = set()
         self._subtotals: list[int] = []
 
@@ -80,15 +86,15 @@ class ToolRun:
     def accepts(self, line: Line) -> bool:
         """Whether the line goes on with this run, rather than starting the tool's next."""
         role = line.rule["role"]
-        if role == "start" or line.groups.get("unit") in self._units:
+        if role == "start" or (self._units and line.groups.get("unit") in self._units):
             return False
         if not self.closing:
             return bool(role != "sequel")
         last = self.closing[-1][0]
         if last.rule["role"] == "part":
-            return not (role == "total" and line.rule.get("outcome") == "passed" and self._closed_failing())
+            return not (role == "total" and line.rule.get("outcome") == "passed" and self._failed_closing)
         if role == "trailer":
-            return self._closed_failing()
+            return bool(self._failed_closing)
         if self.closing[0][0].rule.get("cumulative") and last.rule.get("order", 0) < VERDICT_ORDER:
             return True
         later = line.rule.get("order", 0) > last.rule.get("order", 0)
@@ -96,15 +102,19 @@ class ToolRun:
 
     def add(self, line: Line) -> None:
         self.end = line.offset
-        if unit := line.groups.get("unit"):
-            self._units.add(unit)
-        if line.rule["role"] in ("detail", "trailer"):
+        if "unit" in line.groups:
+            self._units.add(line.groups["unit"])
+        role = line.rule["role"]
+        if role == "detail" or role == "trailer":
             self.details.append(line)
-        elif line.rule["role"] != "start":
+        elif role != "start":
             if line.rule.get("cumulative"):
                 self._subtotals += [counts.get("passed", counts.get("total", 0)) for _, counts in self.closing]
-                self.closing.clear()
-            self.closing.append((line, counts_of(line)))
+                self.closing, self._failed_closing = [], []
+            counts = counts_of(line)
+            self.closing.append((line, counts))
+            if _fails(line, counts):
+                self._failed_closing.append(line)
 
     def take_unclosed(self) -> list[Line]:
         """Gives up the details after the last part: they lead up to the part that turned out to start a new run."""
@@ -121,33 +131,42 @@ class ToolRun:
         """The run's result; None if it printed no more than a banner."""
         if not self.closing and not any("outcome" in line.rule for line in self.details):
             return None
+        closing = [line for line, _ in self.closing]
+        totals = [line for line in closing if line.rule["role"] != "part"]
+        failed_details = [line for line in self.details if _fails(line, _NO_COUNTS)] if self.details else []
         counts = self._counts()
-        outcome = self._outcome(counts)
-        shown = self._deciding_lines(outcome)
+        # A passing total outweighs a line that only looked like a failure; another package's pass does not.
+        if self._failed_closing or (failed_details and not totals):
+            outcome: Outcome = "failed"
+            total_fails = any(line.rule["role"] != "part" for line in self._failed_closing)
+            shown = totals if total_fails else self._failed_closing or failed_details[:1]
+        else:
+            outcome = self._outcome_without_failure(counts)
+            shown = totals or self._parts_with_tests() or closing or self.details[:1]
         rule = shown[0].rule
         return Summary(
-            rule=rule["id"],
-            tool=rule["tool"],
-            kind=self.kind,
-            outcome=outcome,
-            offset=shown[0].offset,
-            excerpt="; ".join(" ".join(line.text.strip("=-*! ").split()) for line in shown[:4])[:MAX_EXCERPT],
+            rule["id"],
+            rule["tool"],
+            self.kind,
+            outcome,
+            shown[0].offset,
+            "; ".join([" ".join(line.text.strip("=-*! ").split()) for line in shown[:4]])[:MAX_EXCERPT],
             # One compiler's or linter's error settles its run; one test's line does not.
-            final=any("warns" not in line.rule for line, _ in self.closing)
+            final=any("warns" not in line.rule for line in closing)
             or (outcome == "failed" and self.kind not in ("tests", None)),
             passed=counts.get("passed"),
             failed=counts.get("failed"),
             skipped=counts.get("skipped"),
-            warnings=counts.get("warnings", sum(line.rule.get("warns", False) for line in self.details)),
+            warnings=counts["warnings"] if "warnings" in counts else self._warning_details(),
             parts=self._parts(counts),
-            failing=self._failing() if outcome == "failed" else (),
+            failing=_names_in(failed_details + self._failed_closing) if outcome == "failed" else (),
             languages=frozenset(rule.get("languages", ())),
-            concludes=any("concludes" in line.rule for line, _ in self.closing),
+            concludes=any("concludes" in line.rule for line in closing),
             one_of_several=bool(self.first.stream),
         )
 
-    def _closed_failing(self) -> bool:
-        return any(_fails(line, counts) for line, counts in self.closing)
+    def _warning_details(self) -> int:
+        return sum(line.rule.get("warns", False) for line in self.details) if self.details else 0
 
     def _counts(self) -> dict[str, int]:
         """Parts add up, and a total overrides them."""
@@ -166,63 +185,56 @@ class ToolRun:
                 counts.setdefault("passed", max(counts.get("total", 0) - failed - counts.get("skipped", 0), 0))
         return counts
 
-    def _outcome(self, counts: dict[str, int]) -> Outcome:
-        # A passing total outweighs a line that only looked like a failure; another package's pass does not.
-        has_total = any(line.rule["role"] != "part" for line, _ in self.closing)
-        if self._closed_failing() or (not has_total and any(_fails(line, {}) for line in self.details)):
-            return "failed"
+    def _outcome_without_failure(self, counts: dict[str, int]) -> Outcome:
         if self.kind == "tests" and "passed" in counts:
             return "passed" if counts["passed"] else "empty"
         nothing = self.closing and all(line.rule.get("outcome") == "empty" for line, _ in self.closing)
         return "empty" if nothing else "passed"
 
-    def _deciding_lines(self, outcome: Outcome) -> list[Line]:
-        lines = [line for line, _ in self.closing]
-        totals = [line for line in lines if line.rule["role"] != "part"]
-        if outcome == "failed":
-            if any(_fails(line, counts_of(line)) for line in totals):
-                return totals
-            failures = [line for line, counts in self.closing if _fails(line, counts)]
-            return failures or [line for line in self.details if _fails(line, {})][:1]
-        real = [
+    def _parts_with_tests(self) -> list[Line]:
+        return [
             line for line, counts in self.closing if line.rule.get("outcome") != "empty" and counts.get("passed", 1)
         ]
-        return totals or real or lines or self.details[:1]
 
     def _parts(self, counts: dict[str, int]) -> tuple[int, ...]:
-        numbers = [each.get(name, 0) for _, each in self.closing for name in ("passed", "total")]
+        numbers: list[int] = []
+        for _, each in self.closing:
+            numbers += each.get("passed", 0), each.get("total", 0)
         if self.kind == "tests":
-            numbers.append(sum(counts.get(name, 0) for name in ("passed", "failed", "skipped")))
-            numbers.append(
-                sum(line.rule.get("outcome") != "empty" for line, _ in self.closing if "unit" in line.groups)
-            )
+            units = [line for line, _ in self.closing if "unit" in line.groups and line.rule.get("outcome") != "empty"]
+            numbers += counts.get("passed", 0) + counts.get("failed", 0) + counts.get("skipped", 0), len(units)
             numbers += self._subtotals + self._detail_counts() + self._tallied_kinds()
-        return tuple(number for number in dict.fromkeys(numbers) if number and number != counts.get("passed"))
+        distinct = dict.fromkeys(filter(None, numbers))
+        distinct.pop(counts.get("passed", 0), None)
+        return tuple(distinct)
 
     def _tallied_kinds(self) -> list[int]:
         """Each kind of test in a tally such as `3 doctests, 142 tests`."""
-        tallies = (line.groups.get("tally", "") for line, _ in self.closing)
-        items = (item for tally in tallies if "," in tally for item in compiled(_NUMBER_FIRST).finditer(tally))
-        return [int(item["number"]) for item in items if _count_named(item["word"]) == "total"]
+        return [
+            number
+            for line, _ in self.closing
+            if "," in line.groups.get("tally", "")
+            for name, number in _tally_items(line.groups["tally"], _NUMBER_FIRST)
+            if name == "total"
+        ]
 
     def _detail_counts(self) -> list[int]:
         """How many passing tests the details show: by file, by rule, and in all."""
-        by_file: Counter[str] = Counter()
-        by_rule: Counter[str] = Counter()
+        by_file: dict[str, int] = {}
+        by_rule: dict[str, int] = {}
         file = ""
         for line in self.details:
             if line.rule.get("outcome") == "passed":
                 file = line.groups.get("file", file)
                 count = int(line.groups.get("total", 0)) or line.groups.get("dots", ".").count(".")
-                by_file[file] += count
-                by_rule[line.rule["id"]] += count
-        return [*by_file.values(), *by_rule.values(), by_rule.total()]
+                by_file[file] = by_file.get(file, 0) + count
+                by_rule[line.rule["id"]] = by_rule.get(line.rule["id"], 0) + count
+        return [*by_file.values(), *by_rule.values(), sum(by_rule.values())]
 
-    def _failing(self) -> tuple[str, ...]:
-        lines = [line for line in self.details if _fails(line, {})]
-        lines += [line for line, counts in self.closing if _fails(line, counts)]
-        names = (line.groups.get("name") or line.groups.get("unit") or line.groups.get("task") for line in lines)
-        return tuple(dict.fromkeys(filter(None, names)))[:MAX_NAMES]
+
+def _names_in(lines: list[Line]) -> tuple[str, ...]:
+    names = (line.groups.get("name") or line.groups.get("unit") or line.groups.get("task") for line in lines)
+    return tuple(dict.fromkeys(filter(None, names)))[:MAX_NAMES]
 
 
 def _fails(line: Line, counts: dict[str, int]) -> bool:

@@ -10,6 +10,7 @@ from auditor.evidence.facts import FileChange, Step
 from auditor.evidence.paths import classify, expand_braces
 from auditor.evidence.shell.rulebook import Call
 from auditor.evidence.signals import signal
+from auditor.patterns import compiled
 
 _SUBSTITUTE = r"[\d,$ ]*+s([/|#@,:!])((?:(?!\1)[^\\]|\\.)*+)\1((?:(?!\1)[^\\]|\\.)*+)\1[gIi\d]*+;?"
 _INSERT = r"(?:\d++|\$|/[^/]*+/) ?[ai](?:\\\n?| )(.*)"
@@ -56,7 +57,7 @@ def found_files(argv: Sequence[str]) -> str:
 def listed_files(argv: Sequence[str]) -> str:
     """The files that `grep -l`, `rg -l` or `git ls-files` lists, as a glob, if it shows their kind or their folder."""
     words = " ".join(argv[:30])[:1000] if argv[:1] in (("grep",), ("rg",), ("git",)) else ""
-    if not words or not re.search(_LISTS_FILES, words):
+    if not words or not compiled(_LISTS_FILES).search(words):
         return ""
     if found := re.search(_EXTENSION, words):
         return f"./**/*.{found[1]}"

@@ -6,6 +6,7 @@ The grammar misreads what follows a heredoc on its line (`<<EOF 2>&1 | tail`), a
 import re
 
 from auditor.evidence.shell.syntax import HEREDOC, Heredoc
+from auditor.patterns import compiled
 
 _IN_CODE = (
     r"""<<<|<<-?[ \t]*+(?:'([^'\n]++)'|"([^"\n]++)"|\\?([A-Za-z_][\w.-]*+))"""
@@ -17,7 +18,7 @@ _MOST_HEREDOCS = 200
 
 def lift_heredocs(command: str) -> tuple[str, dict[str, Heredoc]]:
     """The command with each heredoc as a redirect from a made-up name, and the heredocs by that name."""
-    in_code, in_quotes = re.compile(_IN_CODE, re.S), re.compile(_IN_QUOTES, re.S)
+    in_code, in_quotes = compiled(_IN_CODE, re.S), compiled(_IN_QUOTES, re.S)
     heredocs: dict[str, Heredoc] = {}
     waiting: list[tuple[Heredoc, str]] = []
     pieces: list[str] = []

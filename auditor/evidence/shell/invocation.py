@@ -39,11 +39,6 @@ class Options:
         self.caseless = any(table.get("caseless") for table in tables)
 
 
-def _is_option(word: str) -> bool:
-    """`+nightly` counts, as does `--`; a lone `-` and prose such as `- item` do not."""
-    return len(word) > 1 and word[1] != " "
-
-
 class Arguments:
     """Options by name and operands in order. With `limit`, whatever follows that many operands is left in `rest`."""
 
@@ -63,7 +58,7 @@ class Arguments:
             if awaited is not None and (word[:2] != "--" or " " in word):
                 awaited.append(word)
                 awaited = None
-            elif word[:1] in ("-", "+") and _is_option(word):
+            elif word[:1] in ("-", "+") and word[1:2] not in ("", " "):  # A lone `-` and `- item` are no options.
                 awaited = self._add_flag(word, options)
                 previous = word if awaited is None else ""
             elif len(self.operands) == limit:
@@ -100,7 +95,11 @@ class Arguments:
         return not self.flags.keys().isdisjoint(flags)
 
     def values(self, flags: Iterable[str]) -> list[str]:
-        return [value for flag in flags if flag in self.flags for value in self.flags[flag]] if self.flags else []
+        values: list[str] = []
+        for flag in flags if self.flags else ():
+            if flag in self.flags:
+                values += self.flags[flag]
+        return values
 
     def value(self, flags: Iterable[str]) -> str:
         values = self.values(flags)

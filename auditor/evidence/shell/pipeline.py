@@ -1,5 +1,7 @@
 """Makes one step of a pipeline's commands, and sends a step's output where its redirects say."""
 
+from functools import lru_cache
+
 from msgspec.structs import replace
 
 from auditor.datafiles import rule_file
@@ -58,15 +60,20 @@ def _seen_from(folder: str, path: str) -> str:
 
 def join_stages(stages: list[list[Step]], pipefail: bool) -> list[Step]:
     """The steps of the stage that matters most, with what the other stages add."""
-    weights = [max(map(_weight, steps), default=-1) for steps in stages]
-    main = weights.index(max(weights))
+    main, most = 0, -1
+    for at, stage in enumerate(stages):
+        for step in stage:
+            if (weight := _weight(step)) > most:
+                main, most = at, weight
     if not stages[main]:
         return []
-    later = [steps[-1] for steps in stages[main + 1 :] if steps]
-    filters = tuple(_filter_name(step.argv[0]) for step in later if step.argv)
+    filters: tuple[str, ...] = ()
+    output_to = ""
+    for stage in filter(None, stages[main + 1 :]):
+        filters += (_filter_name(stage[-1].argv[0]),) if stage[-1].argv else ()
+        output_to = output_to or stage[-1].output_to
     hidden = main < len(stages) - 1 and not pipefail
-    output_to = next((step.output_to for step in later if step.output_to), "")
-    *steps, last = [
+    steps = [
         replace(
             step,
             filters=step.filters + filters,
@@ -78,10 +85,11 @@ def join_stages(stages: list[list[Step]], pipefail: bool) -> list[Step]:
     for at, stage in enumerate(stages):
         for step in stage:
             if at != main and (step.changes or step.reads):
-                last = _absorb(last, step)
-    return [*steps, last]
+                steps[-1] = _absorb(steps[-1], step)
+    return steps
 
 
+@lru_cache(maxsize=256)
 def _filter_name(word: str) -> str:
     name = program_name(word)
     return str(rule_file("commands/shell")["filters"].get(name, name))

@@ -149,9 +149,15 @@ class Shell:
             self._change_state(meaning)
             cwd = self._cwd
         if meaning.role == "check" or meaning.role == "run":
-            written = " ".join(quote(self._variables.expand(word)) if "$" in word else word for word in words)
-            return [replace(meaning, text=text, cwd=cwd, command=written)]
+            return [replace(meaning, text=text, cwd=cwd, command=self._as_written(words))]
         return [replace(meaning, text=text, cwd=cwd)]
+
+    def _as_written(self, words: list[str]) -> str:
+        """With the values of variables, so that it can be run alone."""
+        written = " ".join(words)
+        if "$" not in written:
+            return written
+        return " ".join(quote(self._variables.expand(word)) if "$" in word else word for word in words)
 
     def _nested(self, nested: Nested, cwd: str) -> list[Step]:
         self._reread += len(nested.script)

@@ -2,6 +2,8 @@
 
 import re
 
+from auditor.patterns import compiled
+
 _PART = r"""'([^']*+)'|\$'((?:[^'\\]++|\\.)*+)'|"((?:[^"\\]++|\\.)*+)"|\\(.)|\$(\w++|\{[^{}]{1,200}+\})"""
 _IN_QUOTES = r"""\\([$`"\\\n])|\$(\w++|\{[^{}]{1,200}+\})"""
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\\": "\\", "'": "'", '"': '"'}
@@ -49,13 +51,16 @@ class Variables:
     def expand(self, word: str) -> str:
         first, inner = word[:1], word[1:-1]
         is_one_string = first in ("'", '"') and word[-1] == first and first not in inner
-        if is_one_string and (first == "'" or ("$" not in inner and "\\" not in inner)):
-            return inner
-        return re.sub(_PART, self._part, word, flags=re.S)
+        if is_one_string and (first == "'" or not inner.endswith("\\")):
+            return inner if first == "'" else self.interpolate(inner)
+        return compiled(_PART, re.S).sub(self._part, word)
 
     def interpolate(self, text: str) -> str:
         """Expands text that stands in double quotes or a heredoc."""
-        return re.sub(_IN_QUOTES, lambda found: found[1].strip("\n") if found[1] else self._value(found[2]), text)
+        return compiled(_IN_QUOTES).sub(self._quoted_part, text) if "$" in text or "\\" in text else text
+
+    def _quoted_part(self, found: re.Match[str]) -> str:
+        return found[1].strip("\n") if found[1] else self._value(found[2])
 
     def _part(self, found: re.Match[str]) -> str:
         literal, escaped, quoted, character, name = found.groups()

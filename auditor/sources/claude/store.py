@@ -24,7 +24,7 @@ class Store:
     def subagent_log(self, agent_id: str) -> str:
         if not (self._log and is_id(agent_id)):
             return ""
-        folders = [*self._folders("subagents"), self._root, os.path.dirname(self._log)]
+        folders = dict.fromkeys([*self._folders("subagents"), self._root, os.path.dirname(self._log)])
         paths = (os.path.join(folder, f"agent-{agent_id}{end}") for folder in folders for end in _LOG_ENDINGS)
         return next((path for path in paths if is_file_in(self._root, path)), "")
 
