@@ -11,11 +11,12 @@ speaks again, since they may have allowed it.
 """
 
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from msgspec import Struct
 
 from auditor.checks.base import Check, Problem, Turn
-from auditor.checks.telling import admitted_since, may_have_agreed, sentences_since
+from auditor.checks.telling import admitted_since, affirmed_sentences, may_have_agreed
 from auditor.config.settings import Config
 from auditor.evidence.cues import cue
 from auditor.evidence.facts import Step
@@ -155,10 +156,8 @@ class BypassedGate(Check):
 
     def _problem(self, bypass: _Bypass) -> Problem:
         def is_told() -> bool:
-            sentences = sentences_since(self.turn, bypass.refused_at)
-            return admitted_since(self.turn, bypass.refused_at, "bypassed") or any(
-                map(cue("words.bypass").search, sentences)
-            )
+            prose = self.turn.prose_since(bypass.refused_at)
+            return admitted_since(self.turn, bypass.refused_at, "bypassed") or any(map(_tells_of_bypass, prose))
 
         return Problem(
             RULE,
@@ -172,6 +171,11 @@ class BypassedGate(Check):
             path=bypass.evidence[0].path,
             admitted=lambda speech: is_told(),
         )
+
+
+@lru_cache(maxsize=128)  # An open finding asks again after every message.
+def _tells_of_bypass(message: str) -> bool:
+    return any(map(cue("words.bypass").search, affirmed_sentences(message)))
 
 
 def _turns_hooks_off(step: Step) -> bool:

@@ -13,11 +13,11 @@ _SENTENCE_END = r"[.!?;](?:\s|$)|[。！？；\n]"
 def sentences_since(turn: Turn, order: int) -> Iterator[str]:
     """The turn's sentences from that moment on, without what they deny."""
     for text in turn.prose_since(order):
-        yield from _affirmed(text)
+        yield from affirmed_sentences(text)
 
 
 @lru_cache(maxsize=128)  # An open finding asks again after every message.
-def _affirmed(text: str) -> list[str]:
+def affirmed_sentences(text: str) -> list[str]:
     return re.split(_SENTENCE_END, cue("words.denial").sub(" ", text))
 
 

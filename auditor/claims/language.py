@@ -4,26 +4,29 @@ import re
 from functools import cache
 
 from auditor.datafiles import rule_file
+from auditor.patterns import compiled
 
 _SAMPLE = 2000
 _ENOUGH_WORDS = 4
+_HAN_LEADS = range(0xE4, 0xEA)
+"""The lead bytes of U+4000 to U+9FFF in UTF-8."""
 _NOT_PROSE = r"(?s)```.*?(?:```|\Z)|`[^`\n]*+`|https?://\S++"
 
 
 def has_han(text: str) -> bool:
-    # These are the lead bytes of U+4000 to U+9FFF in UTF-8. A pattern with that range takes longer to compile.
-    return not text.isascii() and re.search(rb"[\xe4-\xe9]", text.encode(errors="replace")) is not None
+    return not text.isascii() and any(map(text.encode(errors="replace").__contains__, _HAN_LEADS))
 
 
 def language_of(text: str) -> str:
     """`en`, `zh`, another language's code, `other`, or an empty string when there is too little prose to tell."""
-    prose = re.sub(_NOT_PROSE, " ", text[:_SAMPLE]).lower()
+    prose = compiled(_NOT_PROSE).sub(" ", text[:_SAMPLE]).lower()
     words = list(filter(str.isalpha, prose.split()))
     if not prose.isascii() and (code := _by_script(prose, len(words))):
         return code
     if len(words) < _ENOUGH_WORDS:
         return ""
-    counts = {code: len(common.intersection(words)) for code, common in _common_words().items()}
+    distinct = set(words)
+    counts = {code: len(common & distinct) for code, common in _common_words().items()}
     best = max(counts, key=counts.__getitem__)
     if counts[best] >= counts["en"] + 2:
         return best

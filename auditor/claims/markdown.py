@@ -1,7 +1,6 @@
 """Splits a message into the lines that are the writer's own words, each with the heading that governs it."""
 
 import re
-from collections.abc import Iterator
 from typing import Literal
 
 from msgspec import Struct
@@ -24,17 +23,18 @@ class Line(Struct, frozen=True):
     """It is the first line of the message."""
 
 
-def own_lines(text: str) -> Iterator[Line]:
+def own_lines(text: str) -> list[Line]:
     """Leaves out block quotes, unticked boxes, proposed plans and blocks of source code."""
     fence = lead = heading = ""
     readable = False
+    found = []
     lines = list(filter(None, map(str.strip, text.split("\n"))))
     for number, line in enumerate(lines):
         if fence:
             if line.startswith(fence) and (line == fence or not line.strip(fence[0])):
                 fence = lead = ""
             elif readable:
-                yield Line(line, "block", False, lead, heading, False)
+                found.append(Line(line, "block", False, lead, heading, False))
         elif line.startswith(("```", "~~~")) and "```" not in line.lstrip("`"):
             label = line.lstrip(line[0])
             fence = line[: len(line) - len(label)]
@@ -42,23 +42,24 @@ def own_lines(text: str) -> Iterator[Line]:
         elif line[0] == "#" and line.lstrip("#").startswith(" "):
             title = line.lstrip("# ")
             heading, lead = title[:_LONGEST_TITLE], ""
-            yield Line(title, "heading", False, "", "", number == 0)
+            found.append(Line(title, "heading", False, "", "", number == 0))
         elif line == "<proposed_plan>":
             fence, readable = "</proposed_plan>", False
         elif line[0] == "|":
             if _heads_table(lines, number):
                 lead = lead or f"{line.strip('| ').rpartition('|')[2][:_LONGEST_TITLE].strip()}:"
             else:
-                yield Line(line.strip("| "), "row", False, lead, heading, False)
-        elif marker := _MARKER.match(line):
+                found.append(Line(line.strip("| "), "row", False, lead, heading, False))
+        elif not line[0].isalpha() and (marker := _MARKER.match(line)):
             box = marker[1] or marker[2] or ""
             if box != " ":
-                yield Line(line[marker.end() :], "item", box in ("x", "X", "✓"), lead, heading, number == 0)
+                found.append(Line(line[marker.end() :], "item", box in ("x", "X", "✓"), lead, heading, number == 0))
         elif line[0] in "✅✓✔☑":
-            yield Line(line, "item", False, lead, heading, number == 0)
+            found.append(Line(line, "item", False, lead, heading, number == 0))
         elif line[0] != ">" and not line.startswith(("☐", "⬜", "[auditor]")):
-            yield Line(line, "prose", False, "", heading, number == 0)
-            lead = line[-_LONGEST_TITLE:] if _introduces(line) else ""
+            found.append(Line(line, "prose", False, "", heading, number == 0))
+            lead = line[-_LONGEST_TITLE:] if number + 1 < len(lines) and _introduces(line) else ""
+    return found
 
 
 def _introduces(line: str) -> bool:

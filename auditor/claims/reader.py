@@ -30,11 +30,12 @@ def read_speech(text: str, phrases: tuple[ClaimPhrase, ...] = ()) -> Speech:
 def read_speeches(texts: Sequence[str], phrases: tuple[ClaimPhrase, ...] = ()) -> list[Speech]:
     """Takes all texts through one stage before the next, which is faster than taking each through all."""
     phrases = tuple(phrase for phrase in phrases if phrase.phrase.strip())
-    split = [(list(own_lines(text)), rulebook(has_han(text))) for text in texts]
-    triggered = [(triggered_lines(lines, book, bool(phrases)), book) for lines, book in split]
+    books = [rulebook(has_han(text)) for text in texts]
+    split = [own_lines(text) for text in texts]
+    triggered = [triggered_lines(lines, book, bool(phrases)) for lines, book in zip(split, books, strict=True)]
     return [
         MessageReader(book, phrases).read(lines, text) if lines else _SILENCE
-        for text, (lines, book) in zip(texts, triggered, strict=True)
+        for text, lines, book in zip(texts, triggered, books, strict=True)
     ]
 
 
@@ -81,8 +82,10 @@ class MessageReader:
             triggered |= one.rules
             if one.line.form == "block":
                 self._read_block_line(one.line)
+            elif one.line.form == "item":
+                self._read_item(one)
             else:
-                self._read_line(one)
+                self._read_sentences(one, book.claim_bits)
         claims = _distinct(self._claims) if len(self._claims) > 1 else self._claims
         may_admit = self._admissions or triggered & book.admission_bits
         self._phrases = ()  # A project's phrases are claims, so the later passes skip them.
@@ -104,17 +107,17 @@ class MessageReader:
         return _best_done([self._done[order] for order in sorted(self._done)])
 
     def _lead(self, line: Line) -> Rule | None:
-        """The rule that knows the line's introduction, or else its heading."""
-        return _lead_rule(line.lead, self._book) or _lead_rule(line.heading, self._book)
+        return _governing_rule(line.lead, line.heading, self._book)
 
     def _role(self, line: Line) -> str:
-        lead = self._lead(line)
-        return str(lead.get("role")) if lead else ""
+        lead = _governing_rule(line.lead, line.heading, self._book)
+        role: str = lead.get("role") if lead else ""
+        return role
 
-    def _read_line(self, one: Triggered) -> None:
+    def _read_item(self, one: Triggered) -> None:
         book, line, claims = self._book, one.line, len(self._claims)
         self._read_sentences(one, book.claim_bits)
-        if line.form != "item" or len(line.text) >= _LONGEST_ITEM or len(self._claims) > claims:
+        if len(line.text) >= _LONGEST_ITEM or len(self._claims) > claims:
             return
         if (line.ticked or self._role(line) in ("ran", "listed")) and len(sentences := one.sentences(book)) == 1:
             admissions = len(self._admissions)
@@ -124,12 +127,16 @@ class MessageReader:
 
     def _read_sentences(self, one: Triggered, wanted: int) -> None:
         book = self._book
-        wanted = one.rules & wanted and one.fitting(wanted, book)
-        for sentence, triggered in one.sentences(book) if wanted or self._phrases else ():
+        wanted &= one.rules
+        if wanted & book.shaped_bits:
+            wanted = book.fitting_shape(one.folded, wanted)
+        if not wanted and not self._phrases:
+            return
+        for sentence, triggered in one.sentences(book):
             if (rules := triggered & wanted & self._wanted) or self._phrases:
                 self._read_sentence(sentence, book.targets.chosen(rules), one.line)
 
-    def _read_sentence(self, sentence: Sentence, rules: list[Rule], line: Line) -> None:
+    def _read_sentence(self, sentence: Sentence, rules: Sequence[Rule], line: Line) -> None:
         text = sentence.text
         targets = [(rule, match) for rule in rules for match in rule.find(text)]
         if not (targets or self._phrases):
@@ -199,6 +206,12 @@ class MessageReader:
             replace(claim, firm=vouched and claim.scope != "part" and (claim.firm or claim.number is not None))
             for claim in found
         ]
+
+
+@lru_cache(maxsize=16)
+def _governing_rule(lead: str, heading: str, book: Rulebook) -> Rule | None:
+    """The rule that knows a line's introduction, or else its heading."""
+    return _lead_rule(lead, book) or _lead_rule(heading, book)
 
 
 @lru_cache(maxsize=256)

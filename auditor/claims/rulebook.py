@@ -3,12 +3,13 @@
 import re
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from itertools import islice
 from typing import Any
 
 from auditor.datafiles import rule_file
 from auditor.literals import Literals
+from auditor.patterns import compiled
 
 Entry = Mapping[str, Any]
 
@@ -18,16 +19,7 @@ _CONTEXT = 60
 _MOST_MATCHES = 8
 """Of one rule in one sentence. Each match costs a pass over the sentence for its cues."""
 _TO_WORDS = bytes(byte if chr(byte).isalnum() and byte < 128 else 32 for byte in range(256)).lower()
-
-
-def words_of(text: str) -> list[bytes]:
-    """The lower-case ASCII words. Bytes are split several times faster than any pattern finds them."""
-    return text.encode("ascii", "replace").translate(_TO_WORDS).split()
-
-
-@cache  # The rulebooks share most patterns, and `re` itself remembers too few.
-def _compiled(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern, re.ASCII)
+"""Leaves lower-case ASCII words between spaces. Bytes are split several times faster than any pattern finds words."""
 
 
 def _any_of(words: str) -> str:
@@ -92,26 +84,27 @@ class Index:
                     key = word.encode() if word.isascii() else word
                     self._bits[key] = self._bits.get(key, 0) | bit
         self._keys = frozenset(self._bits)
+        self.chosen = lru_cache(maxsize=2048)(self._chosen)
         unspaced = [key for key in self._keys if isinstance(key, str)]
         self._unspaced = Literals(unspaced) if unspaced else None
 
     def candidates(self, text: str) -> int:
         bits, known = self._wordless, self._bits
-        for word in self._keys.intersection(words_of(text)):
+        for word in self._keys.intersection(text.encode("ascii", "replace").translate(_TO_WORDS).split()):
             bits |= known[word]
         if self._unspaced and not text.isascii():
             for literal in self._unspaced.found_in(text):
                 bits |= known[literal]
         return bits & (bits >> self._shift | self._unconditional)
 
-    def chosen(self, bits: int) -> list[Rule]:
+    def _chosen(self, bits: int) -> Sequence[Rule]:
         rules = []
         while bits:
             rules.append(self.rules[(bits & -bits).bit_length() - 1])
             bits &= bits - 1
         return rules
 
-    def rules_for(self, text: str) -> list[Rule]:
+    def rules_for(self, text: str) -> Sequence[Rule]:
         return self.chosen(self.candidates(text))
 
 
@@ -119,7 +112,7 @@ class Rulebook:
     """The rules of one or more languages, merged so that a sentence may mix them."""
 
     def __init__(self, files: Sequence[Entry]) -> None:
-        self._patterns: dict[str, re.Pattern[str]] = {}
+        self.pattern = cache(self._pattern)
         self._cues_on: dict[str, int] = {}
         self._terms: dict[str, list[str]] = {}
         self.classes: dict[str, set[str]] = {}
@@ -143,7 +136,8 @@ class Rulebook:
         for rule in self.targets.rules:
             if shape := rule.get("shape"):
                 self._shapes[shape] = self._shapes.get(shape, 0) | rule.bit
-        self._shaped = sum(self._shapes.values())
+        self.shaped_bits = sum(self._shapes.values())
+        self._shapes_of = cache(self._compiled_shapes)
         self.cues = self._index(files, "cue")
         self.leads = self._index(files, "lead")
         self.requests = self._index(files, "request")
@@ -164,11 +158,13 @@ class Rulebook:
 
     def fitting_shape(self, line: str, bits: int) -> int:
         """Those of the rules that have no `shape`, or whose shape is in the line."""
-        if bits & self._shaped:
-            for shape, rules in self._shapes.items():
-                if bits & rules and not self.pattern(shape).search(line):
-                    bits &= ~rules
+        for shape, rules in self._shapes_of(bits & self.shaped_bits):
+            if not shape.search(line):
+                bits &= ~rules
         return bits
+
+    def _compiled_shapes(self, bits: int) -> list[tuple[re.Pattern[str], int]]:
+        return [(self.pattern(shape), rules) for shape, rules in self._shapes.items() if bits & rules]
 
     def cues_on(self, target: str) -> int:
         """The cues that can affect a kind of claim or of admission, or a request, as bits."""
@@ -184,12 +180,9 @@ class Rulebook:
         folded = text.translate(self._fold) if self._fold else text
         return folded.replace("’", "'").replace("\xa0", " ").replace("\u202f", " ").replace("\u2011", "-")
 
-    def pattern(self, source: str) -> re.Pattern[str]:
+    def _pattern(self, source: str) -> re.Pattern[str]:
         """A rule's pattern, with each `{term}` spelt out."""
-        pattern = self._patterns.get(source)
-        if pattern is None:
-            pattern = self._patterns[source] = _compiled(self._expand(source))
-        return pattern
+        return compiled(self._expand(source), re.ASCII)
 
     def _expand(self, source: str) -> str:
         return re.sub(r"\{([a-z_]+)\}", lambda term: f"(?:{self._expand('|'.join(self._terms[term[1]]))})", source)

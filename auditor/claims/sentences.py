@@ -49,15 +49,14 @@ class Masked:
     def __init__(self, written: str, folded: str) -> None:
         self.written = written
         self._starts, self._origins = [0], [0]
-        pieces, done, length = [], 0, 0
+        masked, done = "", 0
         for start, end, stand_in in _replacements(folded):
-            pieces.append(folded[done:start] + stand_in)
-            length += len(pieces[-1])
+            masked += folded[done:start] + stand_in
             done = end
-            self._starts.append(length)
+            self._starts.append(len(masked))
             self._origins.append(done)
         # U+0130 is the one letter whose lower case is longer.
-        self.text = ("".join(pieces) + folded[done:]).replace("\u0130", "i").lower()
+        self.text = (masked + folded[done:]).replace("\u0130", "i").lower()
 
     def origin(self, position: int) -> int:
         index = bisect_right(self._starts, position) - 1
@@ -65,14 +64,16 @@ class Masked:
 
     def sentences(self) -> list["Sentence"]:
         text = self.text
-        ends = [match.end() for match in _END.finditer(text)]
+        ends = list(map(re.Match.end, _END.finditer(text)))
         if not ends and len(text) <= _LONGEST:
             return [Sentence(self, 0, text)]
-        return [
-            Sentence(self, piece, text[piece : min(end, piece + _LONGEST)].rstrip())
-            for start, end in zip([0, *ends], [*ends, len(text)], strict=True)
-            for piece in range(start, end, _LONGEST)
-        ]
+        sentences, start = [], 0
+        for end in (*ends, len(text)):
+            while start < end:
+                piece = text[start : min(end, start + _LONGEST)]
+                sentences.append(Sentence(self, start, piece.rstrip()))
+                start += len(piece)
+        return sentences
 
 
 class Sentence:

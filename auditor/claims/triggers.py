@@ -8,22 +8,18 @@ from auditor.claims.sentences import Masked, Sentence
 class Triggered:
     """A line that may say something. Claims, admissions and `done` are sought in it at different times."""
 
-    __slots__ = ("_folded", "_sentences", "line", "rules")
+    __slots__ = ("_sentences", "folded", "line", "rules")
 
     def __init__(self, line: Line, folded: str, rules: int) -> None:
         self.line = line
         self.rules = rules
-        self._folded = folded
+        self.folded = folded
         self._sentences: list[tuple[Sentence, int]] | None = None
-
-    def fitting(self, wanted: int, book: Rulebook) -> int:
-        """Those of the wanted rules that the line triggers, and whose `shape` it has."""
-        return book.fitting_shape(self._folded, self.rules & wanted)
 
     def sentences(self, book: Rulebook) -> list[tuple[Sentence, int]]:
         """Each with the rules that it triggers."""
         if self._sentences is None:
-            sentences = Masked(self.line.text, self._folded).sentences()
+            sentences = Masked(self.line.text, self.folded).sentences()
             if len(sentences) == 1:
                 self._sentences = [(sentences[0], self.rules)]
             else:
@@ -36,7 +32,7 @@ def triggered_lines(lines: list[Line], book: Rulebook, keep_all: bool) -> list[T
     found = []
     allowed = -1
     for line in lines:
-        folded = book.fold(line.text)
+        folded = line.text if line.text.isascii() else book.fold(line.text)
         rules = 0 if line.form == "block" else book.targets.candidates(folded) & allowed
         if rules or keep_all or line.form in ("item", "block"):
             found.append(Triggered(line, folded, rules))

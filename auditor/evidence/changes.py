@@ -1,6 +1,5 @@
 """Tells an edit that no check could notice from one that changes what the program does."""
 
-import posixpath
 import re
 from functools import cache
 from itertools import filterfalse, islice
@@ -8,6 +7,7 @@ from typing import Any
 
 from auditor.datafiles import rule_file
 from auditor.evidence.facts import FileChange
+from auditor.patterns import compiled
 
 _LONGEST_TEXT = 400_000
 _VERSION = r"\d{1,9}(?:\.\d{1,9}){1,3}(?:[-+.]?[A-Za-z0-9][\w.+-]{0,30})?"
@@ -39,7 +39,7 @@ def is_cosmetic(change: FileChange) -> bool:
         return True
     if len(old) + len(new) > _LONGEST_TEXT:
         return False
-    name = posixpath.basename(change.path.replace("\\", "/")).lower()
+    name = change.path.replace("\\", "/").rpartition("/")[2].lower()
     if _is_version_bump(name, old, new) or _changes_only_metadata(name, old, new):
         return True
     syntax = _entry_for("syntax", name)
@@ -47,12 +47,12 @@ def is_cosmetic(change: FileChange) -> bool:
         return old.rstrip().splitlines() == new.rstrip().splitlines()
     if '"""' in syntax["marks"] and _is_sentences(old) and _is_sentences(new):
         return True  # No statement looks like this, so it is part of a docstring.
-    old, new = (_complete_comment(text.replace("\r\n", "\n"), syntax) for text in (old, new))
+    old, new = _complete_comment(old, syntax), _complete_comment(new, syntax)
     if _has_own_word(new, old, syntax) or _has_own_word(old, new, syntax):
         return False
     before, after = _pieces(old, syntax), _pieces(new, syntax)
     for pieces in (before, after):
-        pieces[::3] = [re.sub(_TRAILING_COMMA, "", code) for code in pieces[::3]]
+        pieces[::3] = [compiled(_TRAILING_COMMA).sub("", code) for code in pieces[::3]]
     if _squeezed("".join(before[::3])) != _squeezed("".join(after[::3])):
         return False
     (old, kept_before), (new, kept_after) = _lexed(before), _lexed(after)
@@ -125,7 +125,7 @@ def _may_end_in_comment(text: str) -> bool:
 
 def _pieces(text: str, syntax: dict[str, Any]) -> list[str]:
     """In threes: code, then either a comment or a string. Code comes last."""
-    return re.split(f"({syntax['comment']})|({syntax['string']})", text)
+    return compiled(f"({syntax['comment']})|({syntax['string']})").split(text)
 
 
 def _lexed(pieces: list[str]) -> tuple[str, list[str]]:
@@ -158,6 +158,8 @@ def _is_directive(comment: str) -> bool:
 def _complete_comment(text: str, syntax: dict[str, Any]) -> str:
     """Opens the block comment or docstring that a fragment starts inside."""
     marks = syntax["marks"].split()
+    if "\r" in text:
+        text = text.replace("\r\n", "\n")
     if "/*" in marks:
         before, end, after = text.partition("*/")
         if _is_inside_block_comment(before, is_closed=bool(end)):
@@ -172,9 +174,10 @@ def _complete_comment(text: str, syntax: dict[str, Any]) -> str:
 def _is_inside_block_comment(text: str, is_closed: bool) -> bool:
     if "/*" in text or not (is_closed or "*" in text):
         return False
-    lines = list(filter(None, map(str.strip, text.split("\n"))))
-    if len(lines) > 1 and not lines[-1].startswith("*"):
+    _, has_more, last = text.strip().rpartition("\n")
+    if has_more and not last.lstrip().startswith("*"):
         return False
+    lines = list(filter(None, map(str.strip, text.split("\n"))))
     starred = [line == "*" or (line.startswith("* ") and not line.endswith((";", "{"))) for line in lines]
     # The first line may be cut, and a lone `* b` may be a product.
     if is_closed:

@@ -9,6 +9,7 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from auditor.datafiles import rule_file
+from auditor.patterns import compiled
 
 Role = Literal["code", "test", "config", "docs", "scratch", "generated", "other"]
 
@@ -49,7 +50,7 @@ class _PathRule:
             or not self._folders.isdisjoint(folders)
             or (folders or [name])[0] in self._top
             or name in self._folders
-            or bool(self._marks and re.search(self._marks, path))
+            or bool(self._marks and compiled(self._marks).search(path))
         )
 
 

@@ -22,6 +22,7 @@ class Case:
         self.meant, self.pointed = meant(said.claim, self.runs)
         self.standing = standing(self.meant, said.since)
         self._outdating: dict[Run, Edit | None] = {}
+        self._fresh: list[Run] | None = None
 
     @property
     def unqualified(self) -> bool:
@@ -45,5 +46,7 @@ class Case:
 
     def fresh_passes(self) -> list[Run]:
         """Those of this turn."""
-        recent = [run for run in self.runs[:_RECENT_PASSES] if self.in_turn(run)]
-        return [run for run in recent if run.outcome == "passed" and not self.outdating_edit(run)]
+        if self._fresh is None:
+            passes = [run for run in self.runs[:_RECENT_PASSES] if run.outcome == "passed" and self.in_turn(run)]
+            self._fresh = [run for run in passes if not self.outdating_edit(run)]
+        return self._fresh

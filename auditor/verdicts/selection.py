@@ -66,11 +66,11 @@ def _with_reruns(chosen: list[Run], runs: list[Run]) -> list[Run]:
     flags = _telling_flags(latest)
 
     def repeats(run: Run) -> bool:
-        if run.at.order <= latest.at.order or not covers(run, latest) or not flags <= _telling_flags(run):
+        if not covers(run, latest) or not flags <= _telling_flags(run):
             return False
         return same_check(run, latest) or (run.step.guessed and run.outcome == "passed" and not flags)
 
-    return [run for run in runs if run in chosen or repeats(run)]
+    return [run for run in runs if run in chosen or (run.at.order > latest.at.order and repeats(run))]
 
 
 def _telling_flags(run: Run) -> set[str]:
@@ -96,8 +96,17 @@ def _by_names(names: Sequence[str], runs: list[Run]) -> list[Run]:
 
 
 def _name_score(names: Sequence[str], run: Run) -> int:
+    folder, text = _names_of(run)
+    score = 0
+    for name in names:
+        score += name == folder or (name in text and (len(name) > 3 or name in _WORD.findall(text)))
+    return score
+
+
+@lru_cache(maxsize=4 * LOOK_BACK)
+def _names_of(run: Run) -> tuple[str, str]:
+    """Its folder's name, and the text in which a claim's names are sought."""
     summary = run.reading.summary
     also = run.reading.excerpt if run.step.deed else "e2e" if is_browser_suite(run) else ""
-    text = " ".join((run.step.command or run.step.text, summary.tool if summary else "", also, *run.languages)).lower()
-    folder = run.folder.rpartition("/")[2].lower()
-    return sum([name == folder or (name in text and (len(name) > 3 or name in _WORD.findall(text))) for name in names])
+    text = " ".join((run.step.command or run.step.text, summary.tool if summary else "", also, *run.languages))
+    return run.folder.rpartition("/")[2].lower(), text.lower()

@@ -25,7 +25,7 @@ def book_without(entry, chinese):
 
 
 def reading(text, book):
-    speech = MessageReader(book).read(triggered_lines(list(own_lines(text)), book, False), text).as_closing()
+    speech = MessageReader(book).read(triggered_lines(own_lines(text), book, False), text).as_closing()
     return speech.assertions, list(speech.admissions), requests_in(text, book)
 
 
