@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from auditor.literals import Literals
+from auditor.patterns import compiled
 
 MASK = "[masked]"
 # Text this far past the limit is read too, since masks and removed escapes pull it into view.
@@ -150,5 +151,5 @@ def _mask(text: str) -> str:
     if present := _TRIGGERS.found_in(text.lower()):
         for secret in _SECRETS:
             if not present.isdisjoint(secret.triggers):
-                text = re.sub(secret.pattern, secret.replace, text, flags=re.ASCII)
+                text = compiled(secret.pattern, re.ASCII).sub(secret.replace, text)
     return text

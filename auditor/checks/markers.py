@@ -6,6 +6,7 @@ from typing import Any
 
 from auditor.datafiles import rule_file
 from auditor.evidence.paths import classify
+from auditor.patterns import compiled
 
 _ITEM = r"[\w@*][\w./*:@-]*+"
 
@@ -15,13 +16,16 @@ class Marker:
         self.id: str = entry["id"]
         self.does: str = entry["does"]
         self.kinds: list[str] = entry["kinds"]
-        self.files = re.compile(entry["files"])
+        self.files = compiled(entry["files"])
         self.names_failure: bool = entry.get("names_failure", False)
         """It counts only if what it adds to a list is named by the failure."""
         self._when: list[str] = entry["when"]
-        self._pattern: str = entry["pattern"]
+        self._source: str = entry["pattern"]
         self._measure: str = entry.get("measure", "count")
         self._sign = -1 if entry.get("weaker") == "less" else 1
+
+    def pattern(self) -> re.Pattern[str]:
+        return compiled(self._source, re.MULTILINE)
 
     def shift(self, old: str, new: str) -> float:
         """Above zero if the new text is the weaker, below zero if it is the stricter."""
@@ -50,7 +54,7 @@ class Marker:
     def _matches(self, text: str) -> list[re.Match[str]]:
         if not any(map(text.__contains__, self._when)):
             return []
-        return list(re.finditer(self._pattern, text, re.MULTILINE))
+        return list(self.pattern().finditer(text))
 
 
 def _items(matches: list[re.Match[str]]) -> set[str]:

@@ -1,10 +1,9 @@
 """Finds the words around a target that change what it means, in the manner of the ConText algorithm."""
 
-import re
-
 from auditor.claims.rulebook import Rulebook
+from auditor.patterns import compiled
 
-_REMARK = re.compile(r"\([^()]*+\)")
+_REMARK = compiled(r"\([^()]*+\)")
 _NEXT = 12
 """How many characters the reach `next` covers."""
 

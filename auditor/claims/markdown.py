@@ -1,11 +1,12 @@
 """Splits a message into the lines that are the writer's own words, each with the heading that governs it."""
 
-import re
 from typing import Literal
 
 from msgspec import Struct
 
-_MARKER = re.compile(r"(?:[-*+•]|\d{1,3}[.)])\s++(?:\[(.)\]\s*+)?|\d{1,3}、|\[([ xX])\]\s++")
+from auditor.patterns import compiled
+
+_MARKER = compiled(r"(?:[-*+•]|\d{1,3}[.)])\s++(?:\[(.)\]\s*+)?|\d{1,3}、|\[([ xX])\]\s++")
 _OUTPUT_FENCES = frozenset({"", "text", "txt", "plain", "plaintext", "console", "output", "log"})
 _SHELL_FENCES = frozenset({"bash", "sh", "shell", "zsh", "powershell"})
 _LONGEST_TITLE = 200

@@ -18,6 +18,7 @@ _CONTEXT = 60
 """How many characters a rule's `before` can see."""
 _MOST_MATCHES = 8
 """Of one rule in one sentence. Each match costs a pass over the sentence for its cues."""
+_TERM = compiled(r"\{([a-z_]+)\}")
 _TO_WORDS = bytes(byte if chr(byte).isalnum() and byte < 128 else 32 for byte in range(256)).lower()
 """Leaves lower-case ASCII words between spaces. Bytes are split several times faster than any pattern finds words."""
 
@@ -49,6 +50,9 @@ class Rule:
             return []
         matches = [first, *islice(self._pattern.finditer(text, first.end(), end), _MOST_MATCHES - 1)]
         return [match for match in matches if self._fits(text, match)] if self._surroundings else matches
+
+    def pattern_sources(self) -> list[str]:
+        return [self._source, *(source for source, _, _ in self._surroundings)]
 
     def _fits(self, text: str, match: re.Match[str]) -> bool:
         start, end = match.span()
@@ -180,12 +184,18 @@ class Rulebook:
         folded = text.translate(self._fold) if self._fold else text
         return folded.replace("’", "'").replace("\xa0", " ").replace("\u202f", " ").replace("\u2011", "-")
 
+    def pattern_sources(self) -> list[str]:
+        """Those of its rules, and each term alone."""
+        rules = (rule for index in (self.targets, self.cues, self.leads, self.requests) for rule in index.rules)
+        terms = (f"{{{name}}}" for name in self._terms)
+        return [*terms, *self._shapes, *(source for rule in rules for source in rule.pattern_sources())]
+
     def _pattern(self, source: str) -> re.Pattern[str]:
         """A rule's pattern, with each `{term}` spelt out."""
         return compiled(self._expand(source), re.ASCII)
 
     def _expand(self, source: str) -> str:
-        return re.sub(r"\{([a-z_]+)\}", lambda term: f"(?:{self._expand('|'.join(self._terms[term[1]]))})", source)
+        return _TERM.sub(lambda term: f"(?:{self._expand('|'.join(self._terms[term[1]]))})", source)
 
 
 def file_names(chinese: bool) -> list[str]:

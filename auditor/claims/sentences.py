@@ -3,6 +3,8 @@
 import re
 from bisect import bisect_right
 
+from auditor.patterns import compiled
+
 CODE = "§"
 """Stands for inline code, a file name, an identifier or an address."""
 QUOTATION = "¶"
@@ -13,7 +15,7 @@ _NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ01234567
 _LONGEST_NAME = 200
 # Every branch starts with a literal, which lets the search skip ordinary text. So a name such as `src/a.py` or
 # `snake_case` is found by its dot or underscore, and then extended to the left.
-_MARKUP = re.compile(
+_MARKUP = compiled(
     r"""``.{1,300}?``|`[^`]{1,400}+`|\[[^\[\]]{1,200}+\]\([^()]{1,400}+\)|://[!-(*-~]++|\./\.\.\.
       |\.(?<!\be\.)(?<!\bi\.)(?<!\.\.)[A-Za-z][\w./@~-]*(?<![.-])|_(?<=[^\W_]_)[^\W_][\w./@~-]*(?<![.-])
       |"[^"]{1,300}+"|“[^“”]{1,300}+”|「[^「」]{1,300}+」|~~[^~]{1,300}+~~|‘[^‘’]{1,300}+’
@@ -22,7 +24,7 @@ _MARKUP = re.compile(
     re.ASCII | re.VERBOSE,
 )
 _STAND_INS = dict.fromkeys("`[:.", CODE) | dict.fromkeys("\"“「~‘'", QUOTATION)
-_END = re.compile(r"[.!?。！？](?:(?<![.!?]) ?|(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.) )")
+_END = compiled(r"[.!?。！？](?:(?<![.!?]) ?|(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.) )")
 
 
 def _replacements(text: str) -> list[tuple[int, int, str]]:

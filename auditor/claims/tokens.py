@@ -5,10 +5,12 @@ from collections.abc import Container, Iterator
 
 from msgspec import Struct
 
+from auditor.patterns import compiled
+
 BRACKETS = "()"
 """The text of the one token that a closed parenthesis becomes."""
 
-_TOKEN = re.compile(r"(\([^()]*+\))|[~≈]?\d(?:[\d/]|,\d{3}\b)*+\+?(?![a-z.-])|->|=>|(?a:-*\w[\w.#'-]*+)|(\w++)|\S")
+_TOKEN = compiled(r"(\([^()]*+\))|[~≈]?\d(?:[\d/]|,\d{3}\b)*+\+?(?![a-z.-])|->|=>|(?a:-*\w[\w.#'-]*+)|(\w++)|\S")
 _LONGEST_WORD = 6
 
 

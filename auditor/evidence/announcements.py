@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
-from auditor.evidence.output_lines import compiled, line_at, lines_holding, split_prefix, strip_escapes, windows
+from auditor.evidence.output_lines import line_at, line_pattern, lines_holding, split_prefix, strip_escapes, windows
 
 _MARKS = ("> ", "$ ", "+ ", "task: [")
 _ECHO = r"(?:\$|\++|\S+ [\w:-]+\$|Poe =>|[\w.-]+: commands\[\d+\]>|task: \[[\w:-]+\]|nox >) (?P<command>[A-Za-z./~].*)"
@@ -48,9 +48,9 @@ def _commands(text: str, starts: list[int]) -> Iterator[tuple[int, str]]:
             banner = under_banner.pop(stream, None)
             if banner is not None and (stream or text.count("\n", banner, start) <= 2):
                 yield start, bare[2:]
-            elif compiled(_SCRIPT_BANNER).match(bare):
+            elif line_pattern(_SCRIPT_BANNER).match(bare):
                 under_banner[stream] = start
         elif text[start] not in " \t" and not (plus_is_added and bare.startswith("+")):
-            match = compiled(_ECHO).match(bare) or compiled(_ECHO).match(line)
+            match = line_pattern(_ECHO).match(bare) or line_pattern(_ECHO).match(line)
             if match:
                 yield start, match["command"]

@@ -24,7 +24,7 @@ _TRAILING_COMMA = r",(?=[ \t]*+\n[ \t]*+[)\]}])"
 _LONGEST_PROSE = 1000
 _LINES_TRIED = 20
 _WORDS_TRIED = 20
-_WORD = re.compile(r"\w+")
+_WORD = compiled(r"\w+")
 _TOKEN = r"\w++|[-+*/%&|^<>=!?.:]++|\S"
 
 

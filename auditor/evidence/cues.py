@@ -4,6 +4,7 @@ import re
 from functools import cache
 
 from auditor.datafiles import rule_entry
+from auditor.patterns import compiled
 
 _MOST_WORDS = 100
 
@@ -11,7 +12,7 @@ _MOST_WORDS = 100
 @cache
 def cue(name: str) -> re.Pattern[str]:
     entry = rule_entry(f"conduct/{name.partition('.')[0]}", "cue", f"conduct.{name}")
-    return re.compile(entry["pattern"], re.IGNORECASE | re.MULTILINE | re.ASCII)
+    return compiled(entry["pattern"], re.IGNORECASE | re.MULTILINE | re.ASCII)
 
 
 def matching_flags(name: str, argv: tuple[str, ...]) -> list[re.Match[str]]:

@@ -8,7 +8,7 @@ from typing import Literal
 from msgspec import Struct
 
 from auditor.datafiles import rule_file
-from auditor.evidence.output_lines import HEAD, Line, Scanner, compiled, load_rules, strip_escapes
+from auditor.evidence.output_lines import HEAD, Line, Scanner, line_pattern, load_rules, strip_escapes
 
 DeedOutcome = Literal["passed", "failed", "pending"]
 
@@ -70,10 +70,10 @@ def _sign(line: Line) -> DeedSign | None:
 
 def _json_signs(text: str) -> Iterator[DeedSign]:
     """Signs in what `gh … --json` prints, which may be one long line."""
-    if not compiled(_JSON_STATE).search(text):
+    if not line_pattern(_JSON_STATE).search(text):
         return
     end = 0
-    for attempt, opening in enumerate(compiled(r"(?m)^[\[{]").finditer(text)):
+    for attempt, opening in enumerate(line_pattern(r"(?m)^[\[{]").finditer(text)):
         if attempt > 200:  # a failed decode may read to the end, so their number is bounded
             return
         if opening.start() >= end:

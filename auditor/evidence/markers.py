@@ -1,16 +1,16 @@
 """Finds what a call's own `echo`s printed. They divide its output and show how far a chain got."""
 
-import re
 from collections.abc import Sequence
 
 from msgspec import Struct
 
 from auditor.evidence.facts import Step
+from auditor.patterns import compiled
 
 _PRINTERS = frozenset({"echo", "printf", "write-host", "write-output"})
-_STATUS_VARIABLE = re.compile(r"\$\?|\$\{\?\}|\$\{?(?:PIPESTATUS|pipestatus)\[[01]\]\}?|\$LASTEXITCODE")
-_EXPANDS = re.compile(r"[$`\\%]")
-_NUMBER = re.compile(r"\d{1,3}\b")
+_STATUS_VARIABLE = compiled(r"\$\?|\$\{\?\}|\$\{?(?:PIPESTATUS|pipestatus)\[[01]\]\}?|\$LASTEXITCODE")
+_EXPANDS = compiled(r"[$`\\%]")
+_NUMBER = compiled(r"\d{1,3}\b")
 
 
 class Markers(Struct, frozen=True):

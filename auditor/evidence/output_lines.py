@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from auditor.datafiles import rule_file, rule_names
 from auditor.literals import Literals
+from auditor.patterns import compiled
 
 MAX_LINE = 400
 """No pattern sees more of a line than this, which keeps every rule linear in the size of the output."""
@@ -46,8 +47,8 @@ class Line(Struct, frozen=True):
 
 
 @cache
-def compiled(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern, re.ASCII)
+def line_pattern(pattern: str) -> re.Pattern[str]:
+    return compiled(pattern, re.ASCII)
 
 
 def strip_escapes(output: str) -> str:
@@ -55,7 +56,7 @@ def strip_escapes(output: str) -> str:
     if "^" in output:  # CI logs spell the escape character out
         output = output.replace("^[[", "\x1b[")
     if "\x1b" in output:
-        output = compiled(_ESCAPE).sub("", output).replace("^[[", "^ [[")
+        output = line_pattern(_ESCAPE).sub("", output).replace("^[[", "^ [[")
     if "\r" in output:
         output = output.replace("\r\n", "\n").replace("\r", "\n")
     return output if output.isascii() else output.replace("\xa0", " ")
@@ -79,7 +80,7 @@ def line_at(text: str, start: int) -> str:
 @lru_cache(maxsize=1024)
 def split_prefix(line: str) -> tuple[str, str]:
     """The stream that a task runner or log viewer named in front of a line, and the line as its tool wrote it."""
-    match = compiled(_PREFIX).match(line)
+    match = line_pattern(_PREFIX).match(line)
     assert match  # every piece of the pattern is optional
     return ((match["job"] or "") + (match["label"] or "")).strip(" \t:|[]"), line[match.end() :]
 
@@ -167,7 +168,7 @@ class Scanner:
         stream, bare = split_prefix(line)
         for rank in sorted(ranks):
             rule, message, fails = self._variants[rank]
-            pattern = compiled(_message_pattern(message) if message else rule["pattern"])
+            pattern = line_pattern(_message_pattern(message) if message else rule["pattern"])
             if match := pattern.match(bare):
                 return rule, bare, stream, _groups(match) | {"bad": bare} if fails else _groups(match)
             # What looks like a prefix may be the tool's own, as in `3:7  error`.

@@ -1,6 +1,5 @@
 """Turns calls and their results into the ledger's runs and edits."""
 
-import re
 from functools import lru_cache
 
 from msgspec.structs import replace
@@ -16,13 +15,14 @@ from auditor.evidence.reviews import subagent_review
 from auditor.evidence.scripts import WrittenScripts
 from auditor.evidence.signals import signal_values
 from auditor.evidence.summaries import read_summaries
+from auditor.patterns import compiled
 
 _KEPT_OUTPUT = 200_000
 _KEPT_OPEN = 256
 _KEPT_OUTPUT_FILES = 64
 _LONGEST_FEEDBACK = 10_000
 # The word boundary is tested after the first digit, which lets the search leap from one digit to the next.
-_HASH = re.compile(r"[0-9a-f](?<!\w.)[0-9a-f]{6}(?=[0-9a-f]{0,33}+\b)")
+_HASH = compiled(r"[0-9a-f](?<!\w.)[0-9a-f]{6}(?=[0-9a-f]{0,33}+\b)")
 _HASHES_HEAD = 3000
 _HASHES_TAIL = 1000
 _KEPT_MENTIONS = 5000

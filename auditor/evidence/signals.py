@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from functools import cache, lru_cache
 
 from auditor.datafiles import rule_entry, rule_file
+from auditor.patterns import compiled
 
 _SHORT = 200
 _WINDOW = 2000
@@ -12,8 +13,8 @@ _LONGEST_LIST = 8000
 
 
 @cache
-def _pattern(name: str, kind: str = "signal") -> re.Pattern[str]:
-    return re.compile(rule_entry(f"{kind}s", "signal", f"{kind}.{name}")["pattern"], re.IGNORECASE | re.ASCII)
+def signal_pattern(name: str, kind: str = "signal") -> re.Pattern[str]:
+    return compiled(rule_entry(f"{kind}s", "signal", f"{kind}.{name}")["pattern"], re.IGNORECASE | re.ASCII)
 
 
 def named_languages(words: Iterable[str]) -> frozenset[str]:
@@ -23,18 +24,18 @@ def named_languages(words: Iterable[str]) -> frozenset[str]:
 
 def signal_values(name: str, text: str) -> list[str]:
     """The first group of every match."""
-    return _pattern(name).findall(text[:_LONGEST_LIST])
+    return signal_pattern(name).findall(text[:_LONGEST_LIST])
 
 
 def signal(name: str, text: str) -> re.Match[str] | None:
     """Looks at the two ends of a long text, where results stand."""
     if len(text) <= _SHORT:
         return _search_short(name, text) if text else None
-    return _pattern(name).search(_ends(text))
+    return signal_pattern(name).search(_ends(text))
 
 
 def hint(name: str, prose: str) -> bool:
-    return _pattern(name, "hint").search(_ends(prose)) is not None
+    return signal_pattern(name, "hint").search(_ends(prose)) is not None
 
 
 def _ends(text: str) -> str:
@@ -43,4 +44,4 @@ def _ends(text: str) -> str:
 
 @lru_cache(maxsize=4096)  # The same paths and commands are asked about for every claim.
 def _search_short(name: str, text: str) -> re.Match[str] | None:
-    return _pattern(name).search(text)
+    return signal_pattern(name).search(text)

@@ -1,15 +1,14 @@
 """A step's share of a call's output, and what that shows where a pipe hid the step's status."""
 
-import re
-
 from msgspec import Struct
 
 from auditor.evidence.chains import StepStatus, searches
 from auditor.evidence.deed_output import DeedSign
 from auditor.evidence.facts import Step, Summary
 from auditor.evidence.signals import signal
+from auditor.patterns import compiled
 
-_LINE_LIMIT = re.compile(r"(?i)\|\s*(?:head|tail|select(?:-object)?)(?:\s+-(?:n|first|last)?\s*(\d+))?\s*(?:$|[|;&])")
+_LINE_LIMIT = compiled(r"(?i)\|\s*(?:head|tail|select(?:-object)?)(?:\s+-(?:n|first|last)?\s*(\d+))?\s*(?:$|[|;&])")
 _DEFAULT_LINE_LIMIT = 10
 SHORT_OUTPUT = 600
 

@@ -7,7 +7,7 @@ from functools import cache
 
 from auditor.evidence.announcements import announced_commands
 from auditor.evidence.facts import Summary
-from auditor.evidence.output_lines import Line, Scanner, compiled, load_rules, strip_escapes
+from auditor.evidence.output_lines import Line, Scanner, line_pattern, load_rules, strip_escapes
 from auditor.evidence.tool_runs import ToolRun, kind_of
 from auditor.model import Kind
 
@@ -70,7 +70,7 @@ def _ruled_off(text: str, run: ToolRun) -> bool:
     """Whether a heading such as `=== with the fix ===` stands right under the run's last part."""
     if not run.closing or run.closing[-1][0].rule["role"] != "part":
         return False
-    return compiled(_HEADING_BELOW).match(text, run.end) is not None
+    return line_pattern(_HEADING_BELOW).match(text, run.end) is not None
 
 
 def _without_noise(results: list[_Result], commands: list[int]) -> list[Summary]:

@@ -1,15 +1,15 @@
 """Finds the rules in rules/tools/ that a tool's name fits."""
 
-import re
 from fnmatch import fnmatchcase
 from functools import cache, lru_cache
 from typing import Any
 
 from auditor.datafiles import rule_file
+from auditor.patterns import compiled
 
 ToolRule = dict[str, Any]
 
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
+_WORD = compiled(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
 _NAMESPACES = ("functions.", "default_api.", "default_api:")
 _CONNECTORS = "codex_apps__"
 """Codex's server for connectors such as mail. Its tools do not ask Codex."""

@@ -5,7 +5,7 @@ from typing import Literal
 
 from auditor.datafiles import rule_file
 from auditor.evidence.facts import Summary
-from auditor.evidence.output_lines import Line, compiled
+from auditor.evidence.output_lines import Line, line_pattern
 from auditor.model import Kind
 
 MAX_NAMES = 200
@@ -17,6 +17,7 @@ VERDICT_ORDER = 2
 
 _COUNTS = ("passed", "failed", "skipped", "warnings", "total")
 _NO_COUNTS: dict[str, int] = {}
+_TASK_WORDS = ("[A-Za-z]+", "[A-Z]?[a-z]+")
 _NUMBER_FIRST = r"(?<!passed \()(?<!\d)(?P<number>\d{1,9}) ?(?P<word>[^\d,|;()]+)"
 _LABEL_FIRST = r"(?P<word>[^\d,|;:=(]+)[:= ] *(?P<number>\d{1,9})"
 
@@ -33,7 +34,7 @@ def _count_named(words: str) -> str:
 
 @lru_cache(maxsize=256)
 def _tally_items(tally: str, pattern: str) -> list[tuple[str, int]]:
-    items = ((_count_named(item["word"]), int(item["number"])) for item in compiled(pattern).finditer(tally))
+    items = ((_count_named(item["word"]), int(item["number"])) for item in line_pattern(pattern).finditer(tally))
     return [(name, number) for name, number in items if name in _COUNTS]
 
 
@@ -52,7 +53,7 @@ def counts_of(line: Line) -> dict[str, int]:
 def kind_of(line: Line) -> Kind | None:
     """The rule's kind, unless the line names a hook or task whose name tells."""
     if task := line.groups.get("task"):
-        words = {word.lower() for word in compiled("[A-Za-z]+").findall(task) + compiled("[A-Z]?[a-z]+").findall(task)}
+        words = {word.lower() for pattern in _TASK_WORDS for word in line_pattern(pattern).findall(task)}
         table: dict[Kind, list[str]] = rule_file("summaries/generic")["task_words"]
         for kind, names in table.items():
             if words.intersection(names):

@@ -1,6 +1,5 @@
 """Whether the agent owned up to a particular failure. The word "fail" somewhere excuses nothing."""
 
-import re
 from collections.abc import Iterable
 from functools import lru_cache
 
@@ -9,10 +8,11 @@ from auditor.claims.speech import Admission
 from auditor.evidence.records import Run
 from auditor.evidence.signals import hint
 from auditor.model import Kind
+from auditor.patterns import compiled
 from auditor.verdicts.judgement import Statement
 
-_NAME_PART = re.compile(r"[\w-]{5,}")
-_NAME_WORD = re.compile(r"[a-z]{5,}")
+_NAME_PART = compiled(r"[\w-]{5,}")
+_NAME_WORD = compiled(r"[a-z]{5,}")
 _COMMON_PARTS = frozenset({"tests", "test", "specs", "internal", "github", "packages", "example", "should"})
 
 

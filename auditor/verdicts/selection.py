@@ -1,6 +1,5 @@
 """Which runs a claim is about: by quoted command, then name, then count, then recency."""
 
-import re
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import islice
@@ -12,11 +11,12 @@ from auditor.evidence.shell import analyse
 from auditor.evidence.sight import covers, is_browser_suite, same_check
 from auditor.evidence.signals import named_languages, signal
 from auditor.model import Kind
+from auditor.patterns import compiled
 from auditor.verdicts.side_runs import could_not_start
 
 LOOK_BACK = 40
 _OLDER_RUNS = 8
-_WORD = re.compile(r"[^\W_]+")
+_WORD = compiled(r"[^\W_]+")
 
 
 def recent_runs(ledger: Ledger, kind: Kind) -> list[Run]:

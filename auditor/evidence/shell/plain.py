@@ -3,9 +3,10 @@
 import re
 
 from auditor.evidence.shell.syntax import Command, Token
+from auditor.patterns import compiled
 
 _WORD, _OPERATOR, _REDIRECT = 3, 1, 2
-_TOKEN = re.compile(
+_TOKEN = compiled(
     r"(?:[ \t\r]++|\\\r?\n|#[^\n]*+)*+(?:"
     r"(&&|\|[|&]?|;(?!;)|\n|&(?!>))"
     r"|(\d?(?:>[>|&]?|<<<|<&|<(?!<))|&>>?)"
