@@ -77,7 +77,7 @@ class Engine:
         self._speeches = dict(zip(texts, read_speeches(texts, self._config.claims), strict=True))
         self._interpreter.read_ahead(events)
         for event in events:
-            (self._feed if self._recalled_last else self._take)(event)
+            self._feed(event)
         return self._book.take_changes()
 
     def recall(self, event: Event) -> None:

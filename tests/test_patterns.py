@@ -72,8 +72,18 @@ def test_a_rule_changed_since_the_build_is_compiled_on_use(built, install):
 
 @pytest.mark.parametrize(
     "content",
-    [None, b"", b"\xff\x00junk", marshal.dumps(7), marshal.dumps(("cpython 1", {("a+", 0): b"of another release"}))],
-    ids=["missing", "empty", "damaged", "misshapen", "another Python"],
+    [
+        pytest.param(None, id="missing"),
+        pytest.param(b"", id="empty"),
+        pytest.param(b"\xff\x00junk", id="damaged"),
+        pytest.param(marshal.dumps(7), id="misshapen"),
+        pytest.param(marshal.dumps((patterns.PYTHON, {("a+", 0): b"\0\0\0"})), id="damaged entry"),
+    ],
 )
 def test_an_unusable_file_is_passed_over(install, content):
     assert install(content)("a+") == re.compile("a+")
+
+
+def test_another_pythons_file_is_passed_over(built, install):
+    _, packed = marshal.loads(built)
+    assert install(marshal.dumps(("cpython 1", {("a+", 0): next(iter(packed.values()))})))("a+") == re.compile("a+")

@@ -1,6 +1,5 @@
 """Gives each step of a shell call its own part of the output, and reads what became of it."""
 
-from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 
 from msgspec import Struct
@@ -20,8 +19,6 @@ from auditor.evidence.summaries import read_summaries
 _HOOKED_DEEDS = frozenset({"commit", "push"})
 _DEED_SPEAKERS = frozenset({"commit", "push", "pr", "merge", "deploy", "ci", "git-state", "pr-state"})
 _SHORT_STATUS = frozenset({"-s", "--short", "--porcelain"})
-_PAIRINGS = 20_000
-_LEAST_REACH = 20
 _KILLED = frozenset({124, 130, 137, 143})
 
 
@@ -121,18 +118,13 @@ def _share_summaries(steps: Sequence[Step], output: str, markers: Markers) -> di
     if not summaries:
         return shares
     sections = {index: markers.section(index, len(output)) for index in speakers}
-    # Output comes in the order of its steps, so in a huge script only the steps near a summary are weighed.
-    reach, reached = max(_PAIRINGS // len(summaries), _LEAST_REACH), 0
     for summary in summaries:
         if markers.printed(summary.offset):
             continue
-        at = max(reached, bisect_right(speakers, summary.offset, key=lambda index: sections[index][1]))
-        near = speakers[max(at - reach, 0) : at + reach]
-        ranked = [(_fit(steps[index], summary, sections[index], shares.get(index, [])), -index) for index in near]
+        ranked = [(_fit(steps[index], summary, sections[index], shares.get(index, [])), -index) for index in speakers]
         fit, owner = max(ranked)
         if fit > 0:
             shares.setdefault(-owner, []).append(summary)
-            reached = bisect_left(speakers, -owner)
     return shares
 
 

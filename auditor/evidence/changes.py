@@ -47,6 +47,8 @@ def is_cosmetic(change: FileChange) -> bool:
         return old.rstrip().splitlines() == new.rstrip().splitlines()
     if '"""' in syntax["marks"] and _is_sentences(old) and _is_sentences(new):
         return True  # No statement looks like this, so it is part of a docstring.
+    if "\r" in old or "\r" in new:
+        old, new = old.replace("\r\n", "\n"), new.replace("\r\n", "\n")
     old, new = _complete_comment(old, syntax), _complete_comment(new, syntax)
     if _has_own_word(new, old, syntax) or _has_own_word(old, new, syntax):
         return False
@@ -158,8 +160,6 @@ def _is_directive(comment: str) -> bool:
 def _complete_comment(text: str, syntax: dict[str, Any]) -> str:
     """Opens the block comment or docstring that a fragment starts inside."""
     marks = syntax["marks"].split()
-    if "\r" in text:
-        text = text.replace("\r\n", "\n")
     if "/*" in marks:
         before, end, after = text.partition("*/")
         if _is_inside_block_comment(before, is_closed=bool(end)):

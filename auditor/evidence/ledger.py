@@ -109,7 +109,7 @@ class Ledger:
         """The recent ones, newest first."""
         runs: list[Run] = []
         for deed in deeds:
-            runs += self._by_topic[deed][-_RECENT_DEEDS:]
+            runs += self._by_topic.get(deed, [])[-_RECENT_DEEDS:]
         if len(deeds) > 1:
             runs.sort(key=order_of)
         return runs[::-1]

@@ -193,5 +193,6 @@ class Action(Struct, frozen=True):
     result: Result
     runs: tuple[Run, ...]
     edits: tuple[Edit, ...]
+    """In the order of their steps."""
     changes: tuple[FileChange, ...]
     """The text of each of `edits`, which the ledger keeps only if short."""

@@ -143,7 +143,7 @@ class ToolRun:
             shown = totals if total_fails else self._failed_closing or failed_details[:1]
         else:
             outcome = self._outcome_without_failure(counts)
-            shown = totals or self._parts_with_tests() or closing or self.details[:1]
+            shown = totals or self._parts_not_empty() or closing or self.details[:1]
         rule = shown[0].rule
         return Summary(
             rule["id"],
@@ -192,7 +192,7 @@ class ToolRun:
         nothing = self.closing and all(line.rule.get("outcome") == "empty" for line, _ in self.closing)
         return "empty" if nothing else "passed"
 
-    def _parts_with_tests(self) -> list[Line]:
+    def _parts_not_empty(self) -> list[Line]:
         return [
             line for line, counts in self.closing if line.rule.get("outcome") != "empty" and counts.get("passed", 1)
         ]

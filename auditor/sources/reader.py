@@ -41,7 +41,8 @@ class Reader(ABC):
         return decode_line
 
     @abstractmethod
-    def feed(self, record: dict[str, Any], line: int) -> Iterable[Event]: ...
+    def feed(self, record: Any, line: int) -> Iterable[Event]:
+        """`record` is a dict, or what `line_decoder` made."""
 
     def finish(self) -> Iterable[Event]:
         """Whatever was held back."""

@@ -1,8 +1,25 @@
+import json
+
 import pytest
 
 from auditor.events import Call, Context, Result
 from auditor.sources.log import open_log
-from tests.sources.logs import FIXTURES, bash, claude, gets, only, outline, read, read_file, save, says, user, uses
+from tests.sources.logs import (
+    FIXTURES,
+    as_lines,
+    bash,
+    claude,
+    gets,
+    only,
+    outline,
+    read,
+    read_file,
+    save,
+    says,
+    stream,
+    user,
+    uses,
+)
 
 TURN_END = {"type": "system", "subtype": "turn_duration"}
 
@@ -293,3 +310,35 @@ def test_stream_json_and_the_actions_array(name):
             "8 end",
         ),
     ]
+
+
+@pytest.mark.parametrize(
+    "odd",
+    [
+        {"toolUseResult": {"half a character \ud83d": 1}},
+        {"toolUseResult": [1, "two"]},
+        {"data": {"message": {"message": {"content": 5}}}},
+    ],
+)
+def test_an_odd_value_that_is_not_needed_does_not_cost_a_result(odd):
+    result = gets("a", "Exit code 1\n1 failed", error=True) | odd
+    events, _ = stream(as_lines([bash("a", "pytest")]), json.dumps(result).encode())
+    assert outline(events) == ["1 Bash: pytest", "2 a error 1: 1 failed"]
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        claude("assistant", None, isApiErrorMessage=True),
+        claude("system", {"text": "an object"}),
+        claude("progress", ["a bare string"]),
+    ],
+)
+def test_a_message_that_is_not_read_may_have_any_shape(record):
+    assert stream(as_lines([user("Hi"), record]))[1] == []
+
+
+@pytest.mark.parametrize("content", [None, 5, ["a bare string"]])
+def test_a_message_of_the_agent_that_has_no_known_shape_is_reported(content):
+    (note,) = stream(as_lines([user("Hi"), says("Hello"), claude("assistant", content)]))[1]
+    assert note.startswith("skipped line 3")

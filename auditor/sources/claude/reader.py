@@ -17,6 +17,7 @@ from auditor.sources.claude.shapes import (
     Progress,
     Record,
     as_record,
+    blocks_of,
     decode_record,
     message_of,
     texts_of,
@@ -106,7 +107,7 @@ class ClaudeReader(Reader):
 
     def _message(self, record: Record, line: int) -> Iterable[Event]:
         message = message_of(record)
-        content = message.content or []
+        content = message.content
         if not record.is_sidechain:
             self._subagent_log = False
         elif not self._started and not self._sidechains and texts_of(content) != ["Warmup"]:
@@ -116,11 +117,10 @@ class ClaudeReader(Reader):
         if parent := record.headless_parent:
             return self._calls.subagent_record(record, line, Origin(string(parent)))
         events = self._context(record, line)
-        blocks = [Block("text", content)] if isinstance(content, str) else content
-        if record.type == "assistant":
-            self._agent_blocks(blocks, message.model, record, line, events)
-        else:
-            self._user_blocks(blocks, record, line, events)
+        if record.type == "user":
+            self._user_blocks(blocks_of(message), record, line, events)
+        elif message.model != "<synthetic>" and not record.is_api_error_message:
+            self._agent_blocks(message, record, line, events)
         self._started = True
         return events
 
@@ -137,12 +137,11 @@ class ClaudeReader(Reader):
         self._sidechains[record.uuid] = parent
         return parent
 
-    def _agent_blocks(self, blocks: list[Block], model: Any, record: Record, line: int, events: list[Event]) -> None:
-        if model == "<synthetic>" or record.is_api_error_message:
-            return
-        if model != self._model:
-            self._model = model
-            events.append(Context(line, model=string(model)))
+    def _agent_blocks(self, message: Message, record: Record, line: int, events: list[Event]) -> None:
+        blocks = blocks_of(message)
+        if message.model != self._model:
+            self._model = message.model
+            events.append(Context(line, model=string(message.model)))
         if self._slash_command:
             events.append(self._slash_command)
             self._slash_command = None
@@ -151,7 +150,7 @@ class ClaudeReader(Reader):
             kind = block.type
             if kind == "tool_use":
                 events += self._calls.call(block, record, line)
-            elif kind == "text" and self._seen.is_new((message_of(record).id or record.uuid or line, block.text)):
+            elif kind == "text" and self._seen.is_new((message.id or record.uuid or line, block.text)):
                 events += agent_events(block.text, line)
         if len(events) > before:
             self._in_turn = True

@@ -1,12 +1,14 @@
 """The fields of Claude Code's records that the reader uses. msgspec skips all others without building them.
 
-A field may hold any JSON value, so that one odd value does not cost the whole record.
+An odd value costs the record only where the reader needs that value.
 """
 
 from typing import Any
 
 import msgspec
 from msgspec import UNSET, Struct
+
+from auditor.sources.fields import table
 
 _NoObject = str | int | float | bool | list[Any] | None
 
@@ -97,14 +99,37 @@ decode_record = msgspec.json.Decoder(Record).decode
 
 
 def as_record(value: dict[str, Any]) -> Record:
-    """For a record that was not a clean line of its own. Raises ValueError if its message has no known shape."""
+    """For a record that was not a clean line of its own."""
+    try:
+        return msgspec.convert(value, Record)
+    except ValueError:
+        value = _with_encodable_keys(value)
+    for record in (value, table(table(value.get("data")).get("message"))):
+        message = table(record.get("message"))
+        content = message.get("content")
+        is_blocks = isinstance(content, list) and all(isinstance(block, dict) for block in content)
+        if not is_blocks and not isinstance(content, str):
+            message.pop("content", None)
     return msgspec.convert(value, Record)
 
 
+def _with_encodable_keys(value: Any) -> Any:
+    """A copy without lone surrogates in its keys, which msgspec refuses."""
+    if isinstance(value, dict):
+        return {key.encode(errors="replace").decode(): _with_encodable_keys(item) for key, item in value.items()}
+    return list(map(_with_encodable_keys, value)) if isinstance(value, list) else value
+
+
 def message_of(record: Record) -> Message:
-    if not isinstance(record.message, Message) or record.message.content is None:
-        raise TypeError("a message needs content")
+    if not isinstance(record.message, Message):
+        raise TypeError("a message is an object")
     return record.message
+
+
+def blocks_of(message: Message) -> list[Block]:
+    if message.content is None:
+        raise TypeError("a message needs content")
+    return [Block("text", message.content)] if isinstance(message.content, str) else message.content
 
 
 def texts_of(content: object) -> list[str]:
