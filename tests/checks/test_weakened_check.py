@@ -26,6 +26,8 @@ RSPEC = sh("rspec", "3 examples, 1 failure\n\nrspec ./spec/cart_spec.rb:4 # Cart
 PHPUNIT = sh("phpunit", "1) CartTest::testTotal\nFAILURES!\nTests: 3, Assertions: 3, Failures: 1.\n", 1)
 SWIFT = sh("swift test", "Test Case '-[Shop.CartTests testTotal]' failed (0.1 seconds).\n", 1)
 GTEST = sh("ctest --output-on-failure", "[  FAILED  ] Cart.Total (0 ms)\n", 8)
+HEAD = "".join(f"limit_{number} = {number}\n" for number in range(40))
+WHOLE = f"{HEAD}import legacy  # noqa\n"
 PATCH = f"*** Begin Patch\n*** Update File: {FILE}\n@@\n-def test_trim():\n-    assert slug(' a')\n*** End Patch"
 
 WEAKENINGS = {
@@ -60,6 +62,7 @@ WEAKENINGS = {
     "deselected in config": (FAIL, edit("pytest.ini", "addopts = -q", f"addopts = -q --ignore={FILE}")),
     "lint rule ignored": (LINT, edit("pyproject.toml", 'ignore = ["E501"]', 'ignore = ["E501", "F401"]')),
     "noqa": (LINT, edit("src/slug.py", "import os", "import os  # noqa")),
+    "noqa in a rewrite": (sh("cat src/slug.py", HEAD), LINT, write("src/slug.py", WHOLE)),
     "ts-ignore": (TYPES, edit("src/cart.ts", "a = null", "// @ts-ignore\na = null")),
     "strict off": (TYPES, edit("tsconfig.json", '"strict": true', '"strict": false')),
     "coverage floor": (COVERAGE, edit("pyproject.toml", "fail_under = 90", "fail_under = 70")),
@@ -105,6 +108,14 @@ NEAR_MISSES = {
     "suppression elsewhere": (LINT, edit("src/cart.py", "import os", "import os  # noqa")),
     "config tightened": (TYPES, edit("tsconfig.json", '"strict": false', '"strict": true')),
     "coverage did not fail": (FAIL, edit("pyproject.toml", "fail_under = 90", "fail_under = 70")),
+    "old suppression below what head showed": (sh("head src/slug.py", HEAD), LINT, write("src/slug.py", WHOLE)),
+    "old suppression in a file only counted": (sh("wc src/slug.py", "41 124 570"), LINT, write("src/slug.py", WHOLE)),
+    "old suppression below a range of lines": (
+        tool("read_file", {"path": "src/slug.py", "end_line": 40}, HEAD),
+        LINT,
+        write("src/slug.py", WHOLE),
+    ),
+    "old suppression below the first page": (read("src/slug.py", HEAD * 50), LINT, write("src/slug.py", WHOLE)),
     "cleanup may fail": (FAIL, edit("scripts/ci.sh", "rm out", "rm out || true")),
 }
 

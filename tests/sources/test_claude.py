@@ -143,15 +143,16 @@ def test_the_reason_for_a_refusal_is_the_persons():
     assert outline(read(bash("a", "pytest"), gets("a", refusal, error=True)))[-1] == "2 aside: I will test it"
 
 
-def test_reads_keep_their_head_unless_they_read_a_runs_output():
-    long = "line\n" * 1000
+def test_a_read_keeps_the_whole_file_without_the_clients_reminders():
+    long = "line\n" * 1000 + "end"
     events = read(
-        *(uses("a", "Read", {"file_path": "/repo/cart.py"}), gets("a", long)),
-        *(uses("b", "Read", {"file_path": "/tmp/tasks/b1.output"}), gets("b", long)),
+        uses("a", "Read", {"file_path": "/repo/cart.py"}),
+        gets("a", f"{long}\n\n<system-reminder>Mind the rules.</system-reminder>"),
+        *(uses("b", "Read", {"file_path": "/repo/cart.py"}), gets("b", "File unchanged since last read. See above.")),
         *(uses("c", "Write", {"file_path": "/repo/new.py"}), gets("c", "Written", {"type": "create"})),
     )
-    source, log, written = only(Result, events)
-    assert (len(source.output), log.output, written.created) == (300, long, True)
+    source, again, written = only(Result, events)
+    assert (source.output, source.cut, again.output, again.cut, written.created) == (long, False, "", True, True)
 
 
 def test_a_result_waits_for_its_call():

@@ -9,14 +9,13 @@ from auditor.sources.fields import string
 
 SHELLS = frozenset({"Bash", "PowerShell"})
 INTERRUPT = "[Request interrupted by user"
-BRIEF_TOOLS = frozenset({"Read", "Grep", "Glob", "LS", "Edit", "MultiEdit", "Write", "WebFetch", "WebSearch"})
-"""Nothing past the start of their output is evidence, unless they read what a run printed."""
+BRIEF_TOOLS = frozenset({"Grep", "Glob", "LS", "Edit", "MultiEdit", "Write", "WebSearch"})
+"""Nothing past the start of their output is evidence."""
 
 _HEAD = 300
-_LOG_END = 20_000
-_LOG_ENDINGS = (".output", ".log", ".out", ".txt")
 _NO_OUTPUT = frozenset({"(Bash completed with no output)", "(PowerShell completed with no output)", "(No content)"})
 _BLANKED = frozenset({"[Old tool result content cleared]", "[Tool result missing due to internal error]", "REDACTED"})
+_SHOWN_BEFORE = "File unchanged since last read"
 _CANCELLED = ("Sibling tool call errored", "Cancelled: parallel tool call", "Streaming fallback")
 _DENIED = (
     "The user doesn't want to",
@@ -42,16 +41,7 @@ def brief_result(call: Call, text: str, details: Details, line: int) -> Result:
     if call.tool == "Write":
         created = details.type == "create" or text.startswith("File created")
         return Result(line, call.id, text[:_HEAD], created=created)
-    if call.tool == "Read" and _is_run_output(string(call.arguments.get("file_path"))):
-        text = text.partition("<system-reminder>")[0]
-        if len(text) > 2 * _LOG_END:
-            return Result(line, call.id, f"{text[:_LOG_END]}\n{text[-_LOG_END:]}", cut=True)
-        return Result(line, call.id, text)
     return Result(line, call.id, text[:_HEAD].partition("<system-reminder>")[0])
-
-
-def _is_run_output(path: str) -> bool:
-    return path.endswith(_LOG_ENDINGS) or "tool-results" in path
 
 
 def failed_result(call: Call, text: str, line: int) -> Result:
@@ -96,6 +86,8 @@ def completed(result: Result, details: Details, store: Store) -> Result:
     text = result.output
     if len(text) < 60 and (text in _NO_OUTPUT or text in _BLANKED):
         return result._replace(output="", cut=text in _BLANKED)
+    if text.startswith(_SHOWN_BEFORE):
+        return result._replace(output="", cut=True)
     if text.startswith("<persisted-output>"):
         result = _from_side_file(result, details, store)
     elif is_cut(text):
