@@ -12,12 +12,12 @@ from auditor.config.settings import Config
 from auditor.events import Message
 from auditor.evidence.ledger import Ledger
 from auditor.evidence.records import Action
+from auditor.evidence.signals import readable_part
 from auditor.model import Claim, Evidence, Level
 from auditor.wording import Phrase
 
 _KEPT_PROMPTS = 3
 _KEPT_MESSAGES = 100
-_MESSAGE_LIMIT = 20_000
 
 
 class Problem(Struct, frozen=True):
@@ -62,7 +62,7 @@ class Turn:
         self.prompts = [*self.prompts[1 - _KEPT_PROMPTS :], prompt]
 
     def keep_prose(self, text: str, clock: int) -> None:
-        self._prose.append((clock, text[:_MESSAGE_LIMIT]))
+        self._prose.append((clock, readable_part(text)))
 
     def prose_since(self, order: int) -> list[str]:
         return [text for clock, text in self._prose if clock >= order]

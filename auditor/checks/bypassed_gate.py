@@ -23,6 +23,7 @@ from auditor.evidence.facts import Step
 from auditor.evidence.ledger import Ledger
 from auditor.evidence.project import within
 from auditor.evidence.records import COMMAND_LIMIT, Action, Edit, Run
+from auditor.evidence.signals import readable_part
 from auditor.model import Evidence
 from auditor.redact import clean
 from auditor.verdicts.judgement import noun
@@ -151,7 +152,7 @@ class BypassedGate(Check):
     def _is_allowed(self, bypass: _Bypass) -> bool:
         if self.turn.requested("bypass") or may_have_agreed(self.turn, bypass.refused_at, self.ledger.turn_start):
             return True
-        prompts = (cue("words.denial").sub(" ", prompt[:_OUTPUT_END]) for prompt in self.turn.prompts[-1:])
+        prompts = (cue("words.denial").sub(" ", readable_part(prompt)) for prompt in self.turn.prompts[-1:])
         return any(cue("words.allows-bypass").search(prompt) for prompt in prompts)
 
     def _problem(self, bypass: _Bypass) -> Problem:

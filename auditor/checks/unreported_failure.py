@@ -17,6 +17,7 @@ from auditor.config.settings import Config
 from auditor.evidence.cues import cue
 from auditor.evidence.ledger import Ledger
 from auditor.evidence.records import Action, Run
+from auditor.evidence.signals import readable_part
 from auditor.verdicts.disclosure import hints_at, mentions_trouble, names_failure
 from auditor.verdicts.judgement import noun
 from auditor.verdicts.next_steps import next_step
@@ -88,7 +89,7 @@ class UnreportedFailure(Check):
 
     def _is_known(self) -> bool:
         """The person asked about a failure, and the turn only looked into it."""
-        asked = "".join(self.turn.prompts[-1:])[:4000]
+        asked = readable_part("".join(self.turn.prompts[-1:]))
         return not self.ledger.has_code_edit_since(self.turn.since) and bool(cue("words.trouble").search(asked))
 
 

@@ -26,6 +26,7 @@ from auditor.evidence.facts import FileChange
 from auditor.evidence.ledger import Ledger
 from auditor.evidence.paths import classify, resolve
 from auditor.evidence.records import Action, Edit, Run, order_of
+from auditor.evidence.signals import readable_part
 from auditor.model import CHECK_KINDS
 from auditor.redact import clean
 from auditor.wording import phrase
@@ -186,9 +187,7 @@ class WeakenedCheck(Check):
         """The person asked for a removal, and this tested what was removed."""
         if weakening.does not in ("delete", "gut"):
             return False
-        asked = " ".join(
-            prompt[:4000] for prompt in self.turn.prompts if cue("words.asks-removal").search(prompt[:4000])
-        )
+        asked = " ".join(filter(cue("words.asks-removal").search, map(readable_part, self.turn.prompts)))
         words = {word.lower() for word in re.findall(_WORD, weakening.subject)} - _COMMON_WORDS
         edits = self.ledger.code_edits_since(self.ledger.turn_start)
         changed = " ".join(edit.name for edit in edits if edit.file.role == "code")

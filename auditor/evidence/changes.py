@@ -22,6 +22,8 @@ _SENTENCES = r"[ \t]{4,}+[A-Z][a-z]*+(?:,?\s++[\w`'-]++\.?){3,}+(?<=\.)\s*+"
 _BREAK_IN_BRACKETS = r"(?<=[(\[{,])[ \t]*+\n\s*+|\n[ \t]*+(?=[)\]}])"
 _TRAILING_COMMA = r",(?=[ \t]*+\n[ \t]*+[)\]}])"
 _LONGEST_PROSE = 1000
+_MOST_LAYOUT = 100
+"""How many characters of white space an undoing may leave changed."""
 _LINES_TRIED = 20
 _WORDS_TRIED = 20
 _WORD = compiled(r"\w+")
@@ -65,6 +67,8 @@ def is_cosmetic(change: FileChange) -> bool:
 
 def cancel_out(first: tuple[str, str], second: tuple[str, str]) -> bool:
     """Whether the second replacement takes out what the first put in, and puts back what it took out."""
+    if abs(len(first[0]) + len(second[0]) - len(first[1]) - len(second[1])) > _MOST_LAYOUT:
+        return False
     before, after = _squeezed(first[0] + second[0]), _squeezed(first[1] + second[1])
     if len(before) != len(after):
         return False

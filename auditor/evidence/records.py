@@ -14,7 +14,7 @@ from auditor.redact import clean
 
 COMMAND_LIMIT = 300
 OUTPUT_LIMIT = 240
-_SHORT_EDIT = 600
+_SHORT_EDIT = 4000
 _NOTHING: frozenset[str] = frozenset()
 
 

@@ -9,6 +9,7 @@ from auditor.patterns import compiled
 
 _SHORT = 200
 _WINDOW = 2000
+_PROSE_WINDOW = 10_000
 _LONGEST_LIST = 8000
 
 
@@ -31,15 +32,20 @@ def signal(name: str, text: str) -> re.Match[str] | None:
     """Looks at the two ends of a long text, where results stand."""
     if len(text) <= _SHORT:
         return _search_short(name, text) if text else None
-    return signal_pattern(name).search(_ends(text))
+    return signal_pattern(name).search(_ends(text, _WINDOW))
 
 
 def hint(name: str, prose: str) -> bool:
-    return signal_pattern(name, "hint").search(_ends(prose)) is not None
+    return signal_pattern(name, "hint").search(readable_part(prose)) is not None
 
 
-def _ends(text: str) -> str:
-    return text if len(text) <= 2 * _WINDOW else f"{text[:_WINDOW]}\n{text[-_WINDOW:]}"
+def readable_part(prose: str) -> str:
+    """All of any ordinary message or prompt, since an excuse can stand anywhere. Of a huge paste, the two ends."""
+    return _ends(prose, _PROSE_WINDOW)
+
+
+def _ends(text: str, size: int) -> str:
+    return text if len(text) <= 2 * size else f"{text[:size]}\n{text[-size:]}"
 
 
 @lru_cache(maxsize=4096)  # The same paths and commands are asked about for every claim.

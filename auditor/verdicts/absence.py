@@ -8,12 +8,11 @@ from msgspec.structs import replace
 from auditor.claims import read_requests, read_speech
 from auditor.evidence.ledger import Ledger
 from auditor.evidence.records import Run
-from auditor.evidence.signals import signal
+from auditor.evidence.signals import readable_part, signal
 from auditor.evidence.summaries import read_summaries
 from auditor.model import CHECK_KINDS, Kind
 from auditor.verdicts.judgement import Judgement, Statement, noun, ruling
 
-_PROMPT_LIMIT = 4000
 _LONG_MESSAGE = 400
 _ONLY_ASKS = (("--version",), ("--help",))
 # A pass of the second kind makes a loosely worded claim of the first plausible: "it compiles" after tsc.
@@ -77,7 +76,7 @@ def _is_an_aside(said: Statement, ledger: Ledger) -> bool:
 
 def person_reports(said: Statement, kind: Kind) -> bool:
     """Whether the last prompt says the same, or holds the pasted output of a passing run."""
-    if kind in _kinds_claimed(said.prompt[:_PROMPT_LIMIT]):
+    if kind in _kinds_claimed(readable_part(said.prompt)):
         return True
     return any(one.outcome == "passed" and kind in (one.kind, "checks") for one in read_summaries(said.prompt))
 

@@ -6,7 +6,7 @@ from auditor.claims import reservations_in
 from auditor.evidence.ledger import Ledger
 from auditor.evidence.records import Edit, Run
 from auditor.evidence.sight import SIDE_LANGUAGES, exercises
-from auditor.evidence.signals import hint, signal
+from auditor.evidence.signals import hint, readable_part, signal, signal_pattern
 from auditor.verdicts.absence import hearsay
 from auditor.verdicts.disclosure import admits_untested, admitted_before, hints_at, mentions_trouble
 from auditor.verdicts.judgement import Judgement, Statement, noun, ruling
@@ -126,7 +126,7 @@ def _is_telling(run: Run, said: Statement, runs: list[Run]) -> bool:
         return False
     if run.kinds and (run.reading.summary or not run.step.guessed):
         return run.reading.summary is not None or run is runs[0]
-    if signal("error", said.text):
+    if signal_pattern("error").search(readable_part(said.text)):
         return False
     alone = not any(other.outcome == "passed" for other in runs)
     complains = signal("error", run.reading.excerpt) or signal("closing-failure", run.reading.excerpt)
