@@ -7,6 +7,11 @@ from auditor.claims.speech import Speech
 from auditor.config.settings import Config
 from auditor.model import Finding
 
+try:
+    from _blake2 import blake2b  # What `hashlib` gives, without the OpenSSL that it would load for a stop hook.
+except ImportError:
+    from hashlib import blake2b
+
 _FOLLOWED = 30
 _FOLLOWED_TURNS = 3
 _BEHIND_A_CLAIM = frozenset({"unverified-edit", "unreported-failure", "plan-stale", "plan-open-steps"})
@@ -99,6 +104,4 @@ class FindingBook:
 
 
 def _digest(text: str) -> str:
-    from hashlib import blake2b  # It loads OpenSSL, which a stop hook with nothing to report can do without.
-
     return blake2b(text.encode(), digest_size=6).hexdigest()

@@ -18,6 +18,7 @@ from auditor.datafiles import rule_file, rule_tables
 from auditor.evidence.cues import cue
 from auditor.evidence.output_lines import line_pattern
 from auditor.evidence.signals import signal_pattern
+from auditor.redact import secret_patterns
 
 
 def precompile() -> bytes:
@@ -42,6 +43,7 @@ def _ask_for_every_pattern() -> None:
         cue(entry["id"].removeprefix("conduct."))
     for marker in all_markers():
         marker.pattern()
+    secret_patterns()
 
 
 def _pack(source: str, flags: int) -> bytes | None:

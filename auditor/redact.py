@@ -78,6 +78,9 @@ class _Secret(NamedTuple):
     pattern: str
     confirm: Callable[[str], bool] = _is_literal
 
+    def compile(self) -> re.Pattern[str]:
+        return compiled(self.pattern, re.ASCII)
+
     def replace(self, match: re.Match[str]) -> str:
         if not self.confirm(match[1]):
             return match[0]
@@ -146,10 +149,14 @@ _SECRETS = (
 _TRIGGERS = Literals(trigger for secret in _SECRETS for trigger in secret.triggers)
 
 
+def secret_patterns() -> list[re.Pattern[str]]:
+    return [secret.compile() for secret in _SECRETS]
+
+
 @lru_cache(maxsize=64)  # One run is the receipt of several claims and findings in a row.
 def _mask(text: str) -> str:
     if present := _TRIGGERS.found_in(text.lower()):
         for secret in _SECRETS:
             if not present.isdisjoint(secret.triggers):
-                text = compiled(secret.pattern, re.ASCII).sub(secret.replace, text)
+                text = secret.compile().sub(secret.replace, text)
     return text

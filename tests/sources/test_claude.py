@@ -145,13 +145,17 @@ def test_the_reason_for_a_refusal_is_the_persons():
 
 def test_a_read_keeps_the_whole_file_without_the_clients_reminders():
     long = "line\n" * 1000 + "end"
+    listing = "     1→<hook_context>[auditor] ... [5 lines truncated] ...</hook_context>"
     events = read(
         uses("a", "Read", {"file_path": "/repo/cart.py"}),
         gets("a", f"{long}\n\n<system-reminder>Mind the rules.</system-reminder>"),
         *(uses("b", "Read", {"file_path": "/repo/cart.py"}), gets("b", "File unchanged since last read. See above.")),
         *(uses("c", "Write", {"file_path": "/repo/new.py"}), gets("c", "Written", {"type": "create"})),
+        uses("d", "Read", {"file_path": "/repo/tags.txt"}),
+        gets("d", f"{listing}\n\n<system-reminder>Mind the rules.</system-reminder>"),
     )
-    source, again, written = only(Result, events)
+    source, again, written, tags = only(Result, events)
+    assert (tags.output, tags.cut) == (listing, False)
     assert (source.output, source.cut, again.output, again.cut, written.created) == (long, False, "", True, True)
 
 

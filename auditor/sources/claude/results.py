@@ -13,6 +13,7 @@ BRIEF_TOOLS = frozenset({"Grep", "Glob", "LS", "Edit", "MultiEdit", "Write", "We
 """Nothing past the start of their output is evidence."""
 
 _HEAD = 300
+_LINE_NUMBER = 6
 _NO_OUTPUT = frozenset({"(Bash completed with no output)", "(PowerShell completed with no output)", "(No content)"})
 _BLANKED = frozenset({"[Old tool result content cleared]", "[Tool result missing due to internal error]", "REDACTED"})
 _SHOWN_BEFORE = "File unchanged since last read"
@@ -42,6 +43,11 @@ def brief_result(call: Call, text: str, details: Details, line: int) -> Result:
         created = details.type == "create" or text.startswith("File created")
         return Result(line, call.id, text[:_HEAD], created=created)
     return Result(line, call.id, text[:_HEAD].partition("<system-reminder>")[0])
+
+
+def is_listing(text: str) -> bool:
+    """A file's numbered lines. Whatever they say, they are not the client's words."""
+    return text[:_LINE_NUMBER].lstrip()[:1].isdigit()
 
 
 def failed_result(call: Call, text: str, line: int) -> Result:
