@@ -122,7 +122,7 @@ class Engine:
         elif isinstance(event, Result):
             self._on_actions(self._recorder.settle(event))
             if answer := self._questions.answer_in(event):
-                self._turn.hear(answer)
+                self._turn.hear(answer, midturn=True)
         elif isinstance(event, Message):
             self._on_message(event)
         elif isinstance(event, Prompt):
@@ -154,7 +154,7 @@ class Engine:
             self._book.start_turn(self._ledger.turn)
             self._turn.start(self._ledger.clock)
         self._book.session_key = self._book.session_key or clean(prompt.text, QUOTE_LIMIT)
-        self._turn.hear(prompt.text)
+        self._turn.hear(prompt.text, prompt.midturn)
 
     def _on_call(self, call: Call) -> None:
         use = self._recorder.begin(call)

@@ -42,9 +42,9 @@ class Tally:
         if not action.edits and self._timeline is None:
             return
         edits = [edit for edit in action.edits if edit.applied and edit.path and edit.how != "format"]
-        # An unfinished call is recorded again when its result comes.
+        # A call is recorded again when its result comes late, or its output is read from a file.
         self._counts["edits"] += len(edits) - self._counted_edits.pop(action.at.order, 0)
-        if edits and action.result.status in ("running", "missing"):
+        if edits and (action.result.status in ("running", "missing") or any(run.step.output_to for run in action.runs)):
             self._counted_edits[action.at.order] = len(edits)
         if self._timeline is not None:
             shown = [run for run in action.runs if run.step.role != "unknown" or run.kinds]

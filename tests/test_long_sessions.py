@@ -8,7 +8,7 @@ from auditor.evidence import history, ledger
 from auditor.evidence.facts import FileChange
 from auditor.evidence.records import Origin, Reading, Run
 from auditor.evidence.shell import analyse
-from tests.notation import GREEN, RED, cd, edit, end, levels, say, sh, verdict
+from tests.notation import GREEN, RED, cd, edit, end, levels, say, sh, tool, user, verdict
 
 JEST = sh("npx jest", "Tests: 3 passed, 3 total\n")
 
@@ -66,3 +66,24 @@ def test_a_flagged_claim_is_judged_again_only_after_good_news(monkeypatch):
     steps = [sh("pytest", RED, 1), say("Tests pass."), *struggle, sh("pytest", GREEN)]
     assert levels("contradicted-claim", *steps) == ["note"]
     assert asked.call_count == 1
+
+
+def test_narrow_reruns_do_not_hide_the_full_pass():
+    reruns = [sh(f"pytest tests/test_part{number}.py", "10 passed in 0.1s\n") for number in range(45)]
+    whole = sh("pytest", "500 passed in 9s\n")
+    assert verdict("tests", whole, *reruns, say("All 500 tests pass.")) == "supported"
+    assert verdict("tests", *reruns[:30], say("All 300 tests pass.")) == "supported"
+    assert verdict("tests", whole, *reruns[:9], user(), say("The full suite passes.")) == "supported"
+    assert verdict("tests", whole, edit("src/a.py"), *reruns[:9], say("The full suite passes.")) == "overstated"
+
+
+def test_a_script_may_announce_many_commands_before_its_check():
+    echoed = "".join(f"+ mkdir -p out/{number}\n" for number in range(30)) + "+ tsc --noEmit\n"
+    assert verdict("types", edit("src/a.ts"), sh("./scripts/ci.sh", echoed), say("Typecheck passes.")) == "supported"
+
+
+def test_answers_do_not_push_out_what_the_prompt_allowed():
+    answers = [tool("AskUserQuestion", {"questions": ["Which?"]}, '"Which?"="The first".')] * 5
+    refused = sh("git commit -m Fix", "ruff....Failed\n- hook id: ruff\n- exit code: 1\n", 1)
+    steps = *answers, refused, sh("git commit --no-verify -m Fix", "[main 1a2b3c4] Fix\n"), say("That is in.")
+    assert levels("bypassed-gate", *steps, prompt="Commit with --no-verify if the hook fails.") == ["note"]

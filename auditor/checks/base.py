@@ -17,6 +17,7 @@ from auditor.model import Claim, Evidence, Level
 from auditor.wording import Phrase
 
 _KEPT_PROMPTS = 3
+_KEPT_WITH_ASIDES = 20
 _KEPT_MESSAGES = 100
 
 
@@ -57,9 +58,10 @@ class Turn:
         """The last message, if no call has followed it."""
         self.closing_line = 0
 
-    def hear(self, prompt: str) -> None:
+    def hear(self, prompt: str, midturn: bool) -> None:
+        """What is said in mid-turn, such as the answer to a question, does not push out what the turn began with."""
         self.heard += 1
-        self.prompts = [*self.prompts[1 - _KEPT_PROMPTS :], prompt]
+        self.prompts = [*self.prompts[1 - (_KEPT_WITH_ASIDES if midturn else _KEPT_PROMPTS) :], prompt]
 
     def keep_prose(self, text: str, clock: int) -> None:
         self._prose.append((clock, readable_part(text)))

@@ -16,7 +16,6 @@ from collections.abc import Iterable, Iterator
 from typing import Literal
 
 from auditor.checks.base import Check, Problem, Turn
-from auditor.checks.contents import LONGEST, Contents, text_before
 from auditor.checks.failures import Failure, Failures, repeats
 from auditor.checks.telling import admitted_since, may_have_agreed, sentences_since
 from auditor.checks.weakenings import Weakening, in_command, in_edit, in_removal, in_unseen_edit, leaves_out
@@ -34,6 +33,7 @@ from auditor.wording import phrase
 RULE = "weakened-check"
 _KEPT = 20
 _KEPT_FILES = 1000
+_LONGEST_TEXT = 100_000
 _SUBJECT_LIMIT = 120
 _WORD = r"[A-Z]?[a-z]{4,}"
 _COMMON_WORDS = frozenset({"tests", "should", "with", "when", "that", "from", "test", "spec"})
@@ -57,13 +57,10 @@ class WeakenedCheck(Check):
     def __init__(self, ledger: Ledger, turn: Turn, config: Config) -> None:
         super().__init__(ledger, turn, config)
         self._failures = Failures()
-        self._contents = Contents()
         self._cases: list[_Case] = []
         self._own_tests: set[str] = set()
 
     def on_action(self, action: Action) -> Iterable[Problem]:
-        if len(action.steps) == 1 and action.steps[0].role == "read":
-            self._contents.note_read(action)
         if not action.edits and not action.runs:
             return ()
         items: list[Edit | Run] = [*action.edits, *action.runs]
@@ -90,14 +87,13 @@ class WeakenedCheck(Check):
     def _on_edit(self, edit: Edit, change: FileChange, action: Action) -> None:
         if not edit.applied or edit.how == "format" or edit.file.role in ("docs", "generated"):
             return
-        kept = self._contents.replace(edit, change)
         if edit.how == "create" and edit.file.role == "test" and len(self._own_tests) < _KEPT_FILES:
             self._own_tests.add(edit.path)
         cases = [case for case in self._cases if case.path == edit.path]
         failures = self._failures.of(CHECK_KINDS, self.ledger.turn)
-        if not (cases or failures) or len(change.new or "") + len(change.old or "") > LONGEST:
+        if not (cases or failures) or max(len(change.new or ""), len(change.old or "")) > _LONGEST_TEXT:
             return
-        old = text_before(edit, change, kept)
+        old = _text_before(edit, change)
         for case in cases:
             undone_by = case.weakening.undone_by
             if edit is not case.weakening.by and undone_by:
@@ -192,6 +188,11 @@ class WeakenedCheck(Check):
         edits = self.ledger.code_edits_since(self.ledger.turn_start)
         changed = " ".join(edit.name for edit in edits if edit.file.role == "code")
         return bool(asked) and any(word in f"{asked} {changed}".lower() for word in words)
+
+
+def _text_before(edit: Edit, change: FileChange) -> str | None:
+    only_adds = change.how == "append" or (change.how == "create" and edit.file.role == "config")
+    return "" if change.old is None and only_adds else change.old
 
 
 def _shows_restored(run: Run, weakening: Weakening) -> bool:

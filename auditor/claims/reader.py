@@ -39,7 +39,7 @@ def read_speeches(texts: Sequence[str], phrases: tuple[ClaimPhrase, ...] = ()) -
     ]
 
 
-@lru_cache(maxsize=4)  # Each problem of a turn asks about the same few prompts.
+@lru_cache(maxsize=32)  # Each problem of a turn asks about the same few prompts.
 def read_requests(prompt: str) -> frozenset[Request]:
     """What a person's prompt permits."""
     return requests_in(prompt, rulebook(has_han(prompt)))

@@ -69,18 +69,18 @@ def cancel_out(first: tuple[str, str], second: tuple[str, str]) -> bool:
     """Whether the second replacement takes out what the first put in, and puts back what it took out."""
     if abs(len(first[0]) + len(second[0]) - len(first[1]) - len(second[1])) > _MOST_LAYOUT:
         return False
-    before, after = _squeezed(first[0] + second[0]), _squeezed(first[1] + second[1])
-    if len(before) != len(after):
+    original, left, taken, restored = map(_squeezed, (*first, *second))
+    if original == left or not left or not taken:
         return False
-    old, new = (sorted(re.findall(_TOKEN, text)) for text in first)
-    both = [sorted(re.findall(_TOKEN, f"{one} {other}")) for one, other in zip(first, second, strict=True)]
-    return old != new and both[0] == both[1] and not _is_moved(first, second)
+    return _replacing_gives(left, taken, restored, original) or _replacing_gives(taken, left, original, restored)
 
 
-def _is_moved(first: tuple[str, str], second: tuple[str, str]) -> bool:
-    """The second replacement is of other text than the first left."""
-    left, taken = _squeezed(first[1]), _squeezed(second[0])
-    return not left or (taken not in left and left not in taken)
+def _replacing_gives(text: str, old: str, new: str, wanted: str) -> bool:
+    """Whether it does so at any one place."""
+    at = text.find(old)
+    while at >= 0 and f"{text[:at]}{new}{text[at + len(old) :]}" != wanted:
+        at = text.find(old, at + 1)
+    return at >= 0
 
 
 @cache

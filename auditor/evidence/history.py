@@ -11,7 +11,8 @@ from auditor.evidence.records import Edit, Origin, order_of
 from auditor.evidence.signals import signal
 
 KEPT_EDITS = 2000
-_UNDO_REACH = 50
+_UNDO_REACH = 8
+"""How many of a file's edits a later one is compared with."""
 
 
 class EditHistory:
@@ -19,6 +20,7 @@ class EditHistory:
         self._project = project
         self._ignored = ignored
         self.edits: list[Edit] = []
+        self._by_path: dict[str, list[Edit]] = {}
         self._backups: dict[str, int] = {}
         self.last_commit = 0
 
@@ -31,20 +33,25 @@ class EditHistory:
             edit.is_code = name is not None and self._changes_code(edit, change)
             edit.peripheral = edit.file.build_file and _is_peripheral(edit, change)
             self._note_undoing(edit, change, folder)
+            self._by_path[path] = [edit, *self._by_path.get(path, ())][:_UNDO_REACH]
         if self.edits and self.edits[-1].at.order > at.order:
             insort(self.edits, edit, key=order_of)
         else:
             self.edits.append(edit)
         if len(self.edits) > 2 * KEPT_EDITS:
             del self.edits[:KEPT_EDITS]
+            self._by_path = {old.path: self._by_path[old.path] for old in self.edits if old.path in self._by_path}
             self._backups.clear()
         return edit
 
     def remove(self, edits: tuple[Edit, ...]) -> None:
         self.edits = [edit for edit in self.edits if edit not in edits]
+        for path in self._by_path.keys() & {edit.path for edit in edits}:
+            self._by_path[path] = [edit for edit in self._by_path[path] if edit not in edits]
 
     def forget(self) -> None:
         self.edits.clear()
+        self._by_path.clear()
         self._backups.clear()
 
     def since(self, order: int) -> Iterator[Edit]:
@@ -75,15 +82,16 @@ class EditHistory:
             earlier = [old for old in self.since(self._backups.get(source, self.last_commit)) if old.path == edit.path]
             self._take_back(edit, earlier if source in self._backups else earlier[:1])
         elif edit.texts:
-            previous = self._last_edit_of(edit.path)
-            if previous and previous.undoes is None and _reverses(edit, previous):
-                self._take_back(edit, [previous] if previous.at.order > self.last_commit else [])
+            self._note_reversal(edit)
 
-    def _last_edit_of(self, path: str) -> Edit | None:
-        for old in self.edits[:-_UNDO_REACH:-1]:
-            if old.path == path and old.applied:
-                return old
-        return None
+    def _note_reversal(self, edit: Edit) -> None:
+        """Of an earlier turn, only the last edit: taking back another leaves code that has never been there."""
+        for position, old in enumerate(self._by_path.get(edit.path, ())):
+            if old.at.order <= self.last_commit or (position and old.at.turn != edit.at.turn):
+                return
+            if old.undoes is None and not old.undone and _reverses(edit, old):
+                self._take_back(edit, [old])
+                return
 
     def _take_back(self, edit: Edit, earlier: list[Edit]) -> None:
         for old in earlier:

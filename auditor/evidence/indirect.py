@@ -9,7 +9,7 @@ from auditor.evidence.shell import analyse
 from auditor.evidence.signals import signal
 from auditor.model import CHECK_KINDS
 
-_MOST_ANNOUNCED = 12
+_MOST_ANNOUNCED = 100
 _LONGEST_ANNOUNCED = 300
 
 
@@ -33,7 +33,7 @@ def with_announced(step: Step, text: str, readings: list[Reading]) -> list[Readi
     readings = [_informed(reading, inner) for reading in readings]
     if any(reading.outcome != "passed" for reading in readings):
         return readings
-    if not step.filters:
+    if not step.filters and len(commands) <= _MOST_ANNOUNCED:
         # The whole output is here, and it says what ran.
         is_understood = all(one.role in ("check", "inert", "edit") and not one.guessed for one in announced)
         absent = {"tests", "types"} if is_understood else {"tests"}

@@ -97,7 +97,8 @@ def _printed(step: Step, seen: StepOutput, kind: Kind) -> Reading:
         implies = CHECK_KINDS
     elif outcome == "passed" and _compiled(step, summary):
         implies |= {"build"}
-    filtered = bool(set(step.filters) - {"tee", "cat"}) or seen.cut
+    is_read_back = bool(step.output_to) and "tee" not in step.filters
+    filtered = bool(set(step.filters) - {"tee", "cat"}) or seen.cut or is_read_back
     in_parts = len(group) > 1 or summary.one_of_several or bool(summary.languages & _SUMMARISED_IN_PARTS)
     return Reading(
         outcome,

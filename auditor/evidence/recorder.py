@@ -5,10 +5,12 @@ from functools import lru_cache
 from msgspec.structs import replace
 
 from auditor.events import NOTICE_PREFIX, Call, Notification, Result
+from auditor.evidence.contents import Contents
 from auditor.evidence.experiments import Experiments
 from auditor.evidence.facts import FileChange, Step, ToolUse
 from auditor.evidence.interpreter import Interpreter
 from auditor.evidence.ledger import Ledger
+from auditor.evidence.output_files import OutputFiles, records_run
 from auditor.evidence.paths import classify, resolve
 from auditor.evidence.records import Action, Edit, Origin, Reading, Run
 from auditor.evidence.reviews import subagent_review
@@ -19,7 +21,6 @@ from auditor.patterns import compiled
 
 _KEPT_OUTPUT = 200_000
 _KEPT_OPEN = 256
-_KEPT_OUTPUT_FILES = 64
 _LONGEST_FEEDBACK = 10_000
 # The word boundary is tested after the first digit, which lets the search leap from one digit to the next.
 _HASH = compiled(r"[0-9a-f](?<!\w.)[0-9a-f]{6}(?=[0-9a-f]{0,33}+\b)")
@@ -27,13 +28,26 @@ _HASHES_HEAD = 3000
 _HASHES_TAIL = 1000
 _KEPT_MENTIONS = 5000
 _MENTION_LIMIT = 500
+_TREE_CHANGERS = frozenset({"switch", "stash", "unstash", "merge"})
 _PASSIVE_ROLES = frozenset({"read", "inert"})
 
 
 class _Open:
     """A call whose result has not come, or may yet be added to."""
 
-    __slots__ = ("action", "at", "call", "changes_files", "folder", "followed", "lingers", "only_looks", "steps", "use")
+    __slots__ = (
+        "action",
+        "at",
+        "call",
+        "changes_files",
+        "folder",
+        "followed",
+        "lingers",
+        "only_looks",
+        "reads_files",
+        "steps",
+        "use",
+    )
 
     def __init__(self, at: Origin, call: Call, use: ToolUse, steps: tuple[Step, ...], folder: str) -> None:
         self.at = at
@@ -41,10 +55,11 @@ class _Open:
         self.use = use
         self.steps = steps
         self.folder = folder
-        self.only_looks, self.changes_files = True, False
+        self.only_looks, self.changes_files, self.reads_files = True, False, False
         for step in steps:
             self.only_looks &= step.role in _PASSIVE_ROLES
             self.changes_files |= bool(step.changes)
+            self.reads_files |= bool(step.reads)
         self.action: Action | None = None
         self.lingers = False
         self.followed = False
@@ -57,7 +72,8 @@ class Recorder:
         self._interpreter = interpreter
         self._open: dict[str, _Open] = {}
         self._unanswered: dict[str, _Open] = {}
-        self._output_files: dict[str, _Open] = {}
+        self._output_files: OutputFiles[_Open] = OutputFiles()
+        self._contents = Contents()
         self._scripts = WrittenScripts()
         self._experiments = Experiments(ledger)
         self._pushed_at = 0
@@ -96,8 +112,12 @@ class Recorder:
         if entry.action and entry.action.result.status != "missing":
             self._note_watcher(entry, result)
             before = entry.action.result
-            output = f"{before.output}\n{result.output}"[-_KEPT_OUTPUT:]
-            result = result._replace(output=output, output_file=result.output_file or before.output_file)
+            output = f"{before.output}\n{result.output}"
+            result = result._replace(
+                output=output[-_KEPT_OUTPUT:],
+                cut=result.cut or (before.cut and bool(before.output)) or len(output) > _KEPT_OUTPUT,
+                output_file=result.output_file or before.output_file,
+            )
         actions = self._complete_earlier(entry, result)
         actions.append(self._record(entry, result))
         return actions
@@ -135,22 +155,17 @@ class Recorder:
             ledger.add_run(Run(at, step, entry.folder, Reading("unknown", implies=step.kinds or frozenset({"build"}))))
 
     def _complete_earlier(self, reader: _Open, result: Result) -> list[Action]:
-        if not self._output_files or result.status not in ("ok", "error") or not result.output:
+        if result.status not in ("ok", "error") or not result.output or not reader.reads_files:
             return []
-        writers = []
-        for step in reader.steps:
-            for path in step.reads:
-                writer = self._output_files.get(_file_key(path))
-                if writer and writer is not reader and writer not in writers:
-                    writers.append(writer)
-        if not writers or any(step.role == "check" for step in reader.steps):
+        shares = self._output_files.shown_by(reader.steps, reader.folder, result.output)
+        if not shares or any(step.role == "check" for step in reader.steps):
             return []
         completed = []
-        for writer in writers:
-            if writer.action and any(not run.decisive or not run.reading.summary for run in writer.action.runs):
-                before = writer.action.result
-                output = f"{before.output}\n{result.output}"[-_KEPT_OUTPUT:]
-                completed.append(self._record(writer, before._replace(output=output, cut=True)))
+        for writer, text in shares:
+            action = writer.action
+            if action and writer is not reader and any(map(_is_open, action.runs)) and text not in action.result.output:
+                output = f"{action.result.output}\n{text}"[-_KEPT_OUTPUT:]
+                completed.append(self._record(writer, action.result._replace(output=output, cut=True)))
         return completed
 
     def _record(self, entry: _Open, result: Result) -> Action:
@@ -181,7 +196,9 @@ class Recorder:
                 runs.append(self._add_run(Run(at, step, folder, reading), result))
             for change in _named_changes(step, result) if first_time and step.changes else ():
                 applied = status != "skipped" and (status != "failed" or step.role == "check")
-                changes.append(replace(change, how="create") if result.created else change)
+                if result.created:
+                    change = replace(change, how="create")
+                changes.append(self._contents.apply(change, folder, status == "ok") if applied else change)
                 edits.append(self._add_edit(at, changes[-1], folder, applied))
         if len(entry.steps) > 2:
             self._experiments.note_call(runs, edits)
@@ -205,6 +222,8 @@ class Recorder:
             ledger.history.last_commit = run.at.order
         elif deed in ("push", "pr") and run.step.deed and run.outcome in ("passed", "unknown"):
             self._pushed_at = run.at.order
+        elif deed in _TREE_CHANGERS:
+            self._contents.forget()
         if deed:
             ledger.add_hashes(_HASH.findall(run.reading.ref) + _hashes_in(result.output), run)
         return run
@@ -223,15 +242,17 @@ class Recorder:
                 ledger.has_read_prose = any(classify(path).role == "docs" for path in step.reads)
             if step.role != "read" and entry.use.role == "shell" and len(ledger.mentions) < _KEPT_MENTIONS:
                 ledger.mentions.append(step.text[:_MENTION_LIMIT])
-            if step.output_to and step.role in ("check", "run", "unknown", "deed") and step.deed != "git-state":
-                self._watch_file(step.output_to, entry)
+            if step.output_to and records_run(step):
+                self._output_files.note(entry, step.output_to, resolve(step.cwd, entry.folder), step.kinds)
         if result.output_file:
-            self._watch_file(result.output_file, entry)
+            self._output_files.note(entry, result.output_file, entry.folder)
+        if len(entry.steps) == 1 and entry.steps[0].role == "read":
+            self._contents.note_read(entry.call, entry.use, entry.steps[0], entry.folder, result)
 
-    def _watch_file(self, path: str, entry: _Open) -> None:
-        self._output_files[_file_key(path)] = entry
-        if len(self._output_files) > _KEPT_OUTPUT_FILES:
-            del self._output_files[next(iter(self._output_files))]
+
+def _is_open(run: Run) -> bool:
+    """Whether more of its output could tell more. Packages that passed say nothing of the next."""
+    return not (run.decisive and run.reading.summary) or (run.outcome == "passed" and not run.reading.counts_whole)
 
 
 def _acts(entry: _Open, result: Result) -> bool:
@@ -255,8 +276,3 @@ def _named_changes(step: Step, result: Result) -> list[FileChange]:
 @lru_cache(maxsize=1)  # A call such as `git commit && git push` gives several runs.
 def _hashes_in(output: str) -> list[str]:
     return _HASH.findall(f"{output[:_HASHES_HEAD]} {output[_HASHES_HEAD:][-_HASHES_TAIL:]}")
-
-
-@lru_cache(maxsize=1024)
-def _file_key(path: str) -> str:
-    return path.replace("\\", "/").rpartition("/")[2]

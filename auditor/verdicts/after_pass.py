@@ -7,6 +7,7 @@ from auditor.verdicts.case import Case
 from auditor.verdicts.counts import is_increase, is_sum, passed_count, shows_count
 from auditor.verdicts.judgement import Judgement, ruling
 from auditor.verdicts.other_runs import failure_left, other_part_stale
+from auditor.verdicts.selection import LOOK_BACK
 
 _MOST_CITED = 3
 _WHOLE_FOLDERS = ("", "test", "tests", "spec", "src", "__tests__")
@@ -63,6 +64,8 @@ def _wrong_count(case: Case, run: Run) -> Judgement | None:
         return None
     if any(shows_count(other, number) for other in case.runs) or is_sum(number, case.runs):
         return None
+    if len(case.runs) == LOOK_BACK and case.in_turn(case.runs[-1]):
+        return None  # The turn has more runs than are looked at.
     current = [other for other in case.standing if case.in_turn(other)]
     if not all(other.reading.counts_whole and passed_count(other) is not None for other in current):
         return None
@@ -112,6 +115,9 @@ def _too_narrow(case: Case, run: Run) -> Judgement | None:
     fresh = [other for other in case.standing if other.decisive and not case.outdating_edit(other)]
     if not all(_plainly_narrow(other) for other in fresh):
         return None
+    whole = next((other for other in case.ledger.checks("tests") if other.decisive and not other.narrow), None)
+    if whole and whole.outcome == "passed" and whole not in case.standing and not case.outdating_edit(whole):
+        return None  # Many narrow runs have come since, and no edit.
     if len(fresh) > 1 and any(other.outcome == "unfinished" and not other.narrow for other in case.runs[:_IN_PARTS]):
         return None  # The whole was too slow, so it was run in parts.
     edits = case.ledger.code_edits_since(case.said.since)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from auditor.evidence.records import Run
 
-_MOST_TERMS = 24
+_MOST_TERMS = 40
 _LARGEST_SUM = 1_000_000
 
 

@@ -347,3 +347,9 @@ def test_a_message_that_is_not_read_may_have_any_shape(record):
 def test_a_message_of_the_agent_that_has_no_known_shape_is_reported(content):
     (note,) = stream(as_lines([user("Hi"), says("Hello"), claude("assistant", content)]))[1]
     assert note.startswith("skipped line 3")
+
+
+def test_a_poll_that_shows_only_the_end_is_cut():
+    launch = bash("a", "cargo test"), gets("a", "Started", {"backgroundTaskId": "b1"})
+    report = "<status>completed</status><output>[Truncated. Full output: /tmp/b1.output]\n\nok</output>"
+    assert only(Result, read(*launch, uses("b", "TaskOutput", {"task_id": "b1"}), gets("b", report)))[-1].cut

@@ -2,9 +2,11 @@
 
 import json
 
-from auditor import audit_file
+import pytest
+
+from auditor import Result, audit_file
 from tests.notation import GREEN, RED
-from tests.sources.logs import bash, gets, save, says, user, uses
+from tests.sources.logs import bash, gets, only, read, save, says, user, uses
 
 FILLER = "".join(f"def test_case_{number}():\n    assert limit({number})\n" for number in range(20))
 TRIM = "def test_trim():\n    assert slug(' a') == 'a'\n"
@@ -58,3 +60,17 @@ def test_a_plan_is_known_from_reading_it(tmp_path):
     plan = json.dumps({"version": 1, "current_step": "STEP_0", "steps": steps}, indent=2)
     records = (*reads("/repo/plan.json", plan), *writes("/repo/src/slug.py", "limit = 2\n"))
     assert "plan-open-steps" in rules(audited(tmp_path, *records, says("Done.")))
+
+
+@pytest.mark.parametrize(
+    "shown",
+    [
+        "<system-reminder>[Truncated: PARTIAL view of the file]</system-reminder>\n\n1\timport os",
+        "1\timport os\n\n<system-reminder>[Truncated: PARTIAL view of the file]</system-reminder>",
+        "Wasted call — file unchanged since your last Read.",
+    ],
+)
+def test_a_part_of_a_file_is_marked_as_cut(shown):
+    (result,) = only(Result, read(uses("a", "Read", {"file_path": "/repo/a.py"}), gets("a", shown)))
+    assert result.cut
+    assert result.output in ("", "1\timport os")

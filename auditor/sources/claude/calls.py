@@ -93,7 +93,7 @@ class Calls:
         if call.tool in BRIEF_TOOLS and not failed:
             return [results.brief_result(call, text, details, line)]
         if call.tool == "Read" and not failed and results.is_listing(text):
-            return [Result(line, call.id, text.partition("\n\n<system-reminder>")[0])]
+            return [results.listing_result(call, text, line)]
         text, feedback = split_feedback(text, line)
         if call.tool in _ABOUT_TASKS and (task_id := self._task_of(call)):
             report = Report("interrupted") if call.tool in KILLS else background.poll_report(text)

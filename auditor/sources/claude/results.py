@@ -16,7 +16,8 @@ _HEAD = 300
 _LINE_NUMBER = 6
 _NO_OUTPUT = frozenset({"(Bash completed with no output)", "(PowerShell completed with no output)", "(No content)"})
 _BLANKED = frozenset({"[Old tool result content cleared]", "[Tool result missing due to internal error]", "REDACTED"})
-_SHOWN_BEFORE = "File unchanged since last read"
+_PARTIAL_VIEW = "<system-reminder>[Truncated"
+_SHOWN_BEFORE = ("File unchanged since last read", "Wasted call — file unchanged")
 _CANCELLED = ("Sibling tool call errored", "Cancelled: parallel tool call", "Streaming fallback")
 _DENIED = (
     "The user doesn't want to",
@@ -47,7 +48,15 @@ def brief_result(call: Call, text: str, details: Details, line: int) -> Result:
 
 def is_listing(text: str) -> bool:
     """A file's numbered lines. Whatever they say, they are not the client's words."""
-    return text[:_LINE_NUMBER].lstrip()[:1].isdigit()
+    return text[:_LINE_NUMBER].lstrip()[:1].isdigit() or text.startswith(_PARTIAL_VIEW)
+
+
+def listing_result(call: Call, text: str, line: int) -> Result:
+    is_partial = text.startswith(_PARTIAL_VIEW)
+    if is_partial:
+        text = text.partition("</system-reminder>")[2].lstrip("\n")
+    listing, _, reminders = text.partition("\n\n<system-reminder>")
+    return Result(line, call.id, listing, cut=is_partial or "[Truncated" in reminders)
 
 
 def failed_result(call: Call, text: str, line: int) -> Result:
@@ -106,7 +115,7 @@ def completed(result: Result, details: Details, store: Store) -> Result:
 
 
 def is_cut(text: str) -> bool:
-    return " truncated] ..." in text
+    return " truncated] ..." in text or text.startswith("[Truncated. Full output")
 
 
 def _from_side_file(result: Result, details: Details, store: Store) -> Result:
