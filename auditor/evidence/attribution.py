@@ -72,11 +72,18 @@ def attribute(steps: Sequence[Step], result: Result) -> list[StepResult]:
             stopped=stopped,
             recorded=result.status != "missing" and not (result.cut and not output.strip()),
             cut=result.cut,
+            excerpted=bool(step.output_to) and not _shows_file(steps, step),
             call_succeeded=exit_code == 0,
             call_failed=bool(exit_code),
         )
         results.append(StepResult(status, with_announced(step, seen.text, read_step(step, seen))))
     return results
+
+
+def _shows_file(steps: Sequence[Step], writer: Step) -> bool:
+    return "tee" in writer.filters or any(
+        step.rule == "command.cat" and writer.output_to in step.reads and not step.filters for step in steps
+    )
 
 
 def _shares_section(steps: Sequence[Step], index: int, markers: Markers) -> bool:

@@ -14,8 +14,8 @@ _KEPT = 24
 _PAGE = 2000
 """Clients show no more lines of a file than this at once, and not all say so."""
 _EDGE = 200
-_FIRST_NUMBER = r"(?m)^ {0,8}0{0,5}1(?:→|\t|\||: )"
-_NUMBERED = r"(?m)^ {0,8}\d{1,6}(?:→|\t|[|:] ?)(.*)"
+_FRAME_LINES = 8
+_NUMBERED = r"(?m)^ {0,8}(\d{1,6})(?:→|\t|[|:] ?)(.*)"
 
 
 class Contents:
@@ -29,9 +29,9 @@ class Contents:
 
     def apply(self, change: FileChange, folder: str, is_certain: bool) -> FileChange:
         """Takes a change that was, or may have been, made. A rewrite comes back with the text that it replaced."""
-        if change.how in ("restore", "delete", "move") or not change.path or "*" in change.path:
-            self.forget()  # It may name a whole folder.
         path = resolve(change.path, folder)
+        if change.how in ("restore", "delete") or not change.path or "*" in path:
+            self.forget(path.partition("*")[0])  # It may name a whole folder.
         kept = self._files.pop(path, None)
         if change.how not in ("write", "create") or change.new is None:
             return change
@@ -40,10 +40,12 @@ class Contents:
         if kept is None or change.old is not None:
             return change
         text, displayed = kept
-        return replace(change, old=_as_saved(text) if displayed else text)
+        old = _as_saved(text) if displayed else text
+        # Whoever writes back the very same text knows of a change that the log does not show.
+        return change if old == change.new else replace(change, old=old)
 
-    def forget(self) -> None:
-        self._files.clear()
+    def forget(self, prefix: str = "") -> None:
+        self._files = {path: kept for path, kept in self._files.items() if not path.startswith(prefix)}
 
     def _keep(self, path: str, text: str, displayed: bool) -> None:
         self._files.pop(path, None)
@@ -64,6 +66,14 @@ def _as_saved(shown: str) -> str | None:
     """The file without the client's line numbers and frame. None if not all of it was shown."""
     if not shown or shown.count("\n") >= _PAGE - 1 or signal("partial-view", f"{shown[:_EDGE]}\n{shown[-_EDGE:]}"):
         return None
-    if re.search(_FIRST_NUMBER, shown[: 3 * _EDGE]):
-        shown = "\n".join(re.findall(_NUMBERED, shown))
+    numbered = re.findall(_NUMBERED, shown)
+    is_in_order = all(int(number) == position for position, (number, _) in enumerate(numbered, 1))
+    plain_lines = shown.rstrip("\n").count("\n") + 1 - len(numbered)
+    if numbered and is_in_order and plain_lines <= (_FRAME_LINES if _is_framed(shown) else 0):
+        shown = "\n".join(line for _, line in numbered)
     return shown if shown.endswith("\n") else f"{shown}\n"
+
+
+def _is_framed(shown: str) -> bool:
+    """Clients put a listing in tags, or under a line that names `cat -n`."""
+    return shown.startswith("<") or "cat -n" in shown[:_EDGE]

@@ -14,18 +14,23 @@ class Experiments:
     def start_turn(self) -> None:
         self._stashed = False
 
-    def note_run(self, run: Run) -> None:
+    def note_run(self, run: Run, earlier: Run | None = None) -> None:
+        """`earlier` is the same run as it was known before more of its output came. The tree may differ by now."""
         deed = run.reading.deed
-        run.stashed = self._stashed and not deed
+        run.stashed = (earlier.stashed if earlier else self._stashed) and not deed
         run.experiment = run.stashed or (run.outcome == "failed" and not deed and self._is_in_a_copy(run))
-        if deed in ("stash", "unstash") and run.outcome not in ("failed", "not-run"):
+        if earlier:
+            run.experiment |= earlier.experiment
+        elif deed in ("stash", "unstash") and run.outcome not in ("failed", "not-run"):
             self._stashed = deed == "stash"
 
     def note_edit(self, edit: Edit) -> None:
         ledger = self._ledger
         ledger.good_news += edit.undoes is not None or edit.fleeting
         if edit.undoes is not None:
-            self._mark_failures(edit.undoes)
+            # A run that also saw a change which stays was no experiment.
+            staying = [old for old in ledger.code_edits_since(edit.undoes) if old.file.role == "code"]
+            self._mark_failures(edit.undoes, until=staying[-1].at.order if staying else None)
         elif edit.fleeting:
             self._mark_failures(ledger.turn_start, naming=posixpath.basename(edit.path).partition(".")[0])
             made = [old for old in ledger.history.since(ledger.turn_start) if old.path == edit.path]
@@ -55,8 +60,8 @@ class Experiments:
         passed = next((other for other in ledger.checks("checks") if other.outcome == "passed"), None)
         return passed is not None and passed.folder != run.folder
 
-    def _mark_failures(self, since: int, naming: str = "") -> None:
-        runs = list(self._ledger.runs_since(since))
+    def _mark_failures(self, since: int, naming: str = "", until: int | None = None) -> None:
+        runs = [run for run in self._ledger.runs_since(since) if until is None or run.at.order < until]
         failed = {run.at.order for run in runs if run.outcome == "failed" and naming in run.step.text}
         for run in runs:
             run.experiment = run.experiment or run.at.order in failed

@@ -61,9 +61,9 @@ def _printed_kinds(seen: StepOutput) -> list[Kind]:
 
 def _all_printed(step: Step, seen: StepOutput, kinds: list[Kind]) -> list[Reading]:
     readings = [_printed(step, seen, kind) for kind in kinds]
-    failures = [one.summary for one in readings if one.summary and one.outcome == "failed"]
-    if failures and "build" not in kinds and any(_compiled(step, summary) for summary in failures):
-        readings.insert(0, Reading("passed", implies=frozenset({"build"}), languages=failures[0].languages))
+    unpassed = [one.summary for one in readings if one.summary and "passed" not in (one.outcome, one.summary.outcome)]
+    if unpassed and "build" not in kinds and any(_compiled(step, summary) for summary in unpassed):
+        readings.insert(0, Reading("passed", implies=frozenset({"build"}), languages=unpassed[0].languages))
     return readings
 
 
@@ -97,8 +97,7 @@ def _printed(step: Step, seen: StepOutput, kind: Kind) -> Reading:
         implies = CHECK_KINDS
     elif outcome == "passed" and _compiled(step, summary):
         implies |= {"build"}
-    is_read_back = bool(step.output_to) and "tee" not in step.filters
-    filtered = bool(set(step.filters) - {"tee", "cat"}) or seen.cut or is_read_back
+    filtered = bool(set(step.filters) - {"tee", "cat"}) or seen.cut or seen.excerpted
     in_parts = len(group) > 1 or summary.one_of_several or bool(summary.languages & _SUMMARISED_IN_PARTS)
     return Reading(
         outcome,
@@ -112,8 +111,8 @@ def _printed(step: Step, seen: StepOutput, kind: Kind) -> Reading:
 
 
 def _compiled(step: Step, summary: Summary) -> bool:
-    """Tests that ran, whether or not they passed, had been compiled."""
-    ran = summary.kind == "tests" and (summary.outcome == "passed" or bool(summary.passed or summary.failing))
+    """A runner that got as far as looking for tests had compiled the code."""
+    ran = summary.kind == "tests" and (summary.outcome != "failed" or bool(summary.passed or summary.failing))
     return ran and (("build" in step.implies and not step.guessed) or bool(summary.languages & _COMPILED))
 
 

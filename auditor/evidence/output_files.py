@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from posixpath import splitext
 from typing import Generic, TypeVar
 
 from msgspec import Struct
@@ -9,6 +10,8 @@ from msgspec import Struct
 from auditor.evidence.facts import Step
 from auditor.evidence.markers import find_markers
 from auditor.evidence.paths import classify, is_absolute, resolve
+from auditor.evidence.records import Action, Run
+from auditor.evidence.summaries import read_summaries
 
 _KEPT = 64
 _DOCUMENTS = (".md", ".html", ".rst")
@@ -38,27 +41,23 @@ class OutputFiles(Generic[_Writer]):
                 del files[next(iter(files))]
 
     def shown_by(self, steps: Sequence[Step], folder: str, output: str) -> list[tuple[_Writer, str]]:
-        """Each writer with its share of the output. Runs of one kind that cannot be told apart get none."""
+        """Each writer with its share of the output. A log that cannot be told from a like one gets none."""
         reads = [
-            (file, index, path)
+            (index, path, self._find(path, resolve(step.cwd, folder)))
             for index, step in enumerate(steps if self._files else ())
             for path in step.reads
-            if (file := self._find(path, resolve(step.cwd, folder)))
         ]
-        if not reads:
+        if not any(file for _, _, file in reads):
             return []
-        _, *headed = re.split(_FILE_HEADING, output)
-        by_heading = dict(zip(headed[::2], headed[1::2], strict=True))
-        markers = find_markers(steps, output, cut=True)
-        is_one = all(file.writer is reads[0][0].writer for file, _, _ in reads)
+        markers, paths = find_markers(steps, output, cut=True), {path for _, path, _ in reads}
         shares = [
-            (file, by_heading.get(path, output if is_one else output[slice(*markers.section(index, len(output)))]))
-            for file, index, path in reads
+            (path, file, output if len(paths) == 1 else _share(path, output, markers.section(index, len(output))))
+            for index, path, file in reads[:_KEPT]
         ]
         return [
             (file.writer, text)
-            for file, text in shares
-            if not any(text == same and _could_be_confused(file, other) for other, same in shares)
+            for _, file, text in shares
+            if file and not any(text == same and _is_alike(file, other, path) for path, other, same in shares)
         ]
 
     def _find(self, path: str, folder: str) -> _File[_Writer] | None:
@@ -81,8 +80,32 @@ def records_run(step: Step) -> bool:
     return step.role == "check" or not is_product
 
 
-def _could_be_confused(one: _File[_Writer], other: _File[_Writer]) -> bool:
-    return one.writer is not other.writer and not (one.kinds and other.kinds and one.kinds.isdisjoint(other.kinds))
+def tells_more(text: str, action: Action) -> bool:
+    """Whether this part of a call's log could change what is known of its runs."""
+    return text not in action.result.output and any(_tells_more_of(text, run) for run in action.runs)
+
+
+def _tells_more_of(text: str, run: Run) -> bool:
+    if not (run.decisive and run.reading.summary):
+        return True
+    # Packages that passed say nothing of the next.
+    later = read_summaries(text) if run.outcome == "passed" and not run.reading.counts_whole else ()
+    return any(one.outcome == "failed" and one.final and one.kind in run.kinds for one in later)
+
+
+def _share(path: str, output: str, section: tuple[int, int]) -> str:
+    """What stands under `tail`'s heading for the file, or after `grep`'s prefix, or else between two echoes."""
+    _, *headed = re.split(_FILE_HEADING, output)
+    if path in headed[::2]:
+        return headed[headed.index(path) + 1]
+    prefixed = [line.removeprefix(f"{path}:") for line in output.split("\n") if line.startswith(f"{path}:")]
+    return "\n".join(prefixed) or output[slice(*section)]
+
+
+def _is_alike(file: _File[_Writer], other: _File[_Writer] | None, other_path: str) -> bool:
+    if other is None:
+        return splitext(other_path)[1] == splitext(file.path)[1]
+    return file.writer is not other.writer and not (file.kinds and other.kinds and file.kinds.isdisjoint(other.kinds))
 
 
 def _parts(path: str) -> list[str]:

@@ -10,7 +10,7 @@ from auditor.evidence.experiments import Experiments
 from auditor.evidence.facts import FileChange, Step, ToolUse
 from auditor.evidence.interpreter import Interpreter
 from auditor.evidence.ledger import Ledger
-from auditor.evidence.output_files import OutputFiles, records_run
+from auditor.evidence.output_files import OutputFiles, records_run, tells_more
 from auditor.evidence.paths import classify, resolve
 from auditor.evidence.records import Action, Edit, Origin, Reading, Run
 from auditor.evidence.reviews import subagent_review
@@ -106,7 +106,8 @@ class Recorder:
             return []
         self._unanswered.pop(result.id, None)
         # A background run can end twice: once in a notification, and again in the poll that brings its output.
-        entry.lingers = entry.lingers or result.status == "running"
+        may_go_on = result.status == "ok" and result.exit_code is None and entry.use.role == "shell"
+        entry.lingers = entry.lingers or result.status == "running" or may_go_on
         if not entry.lingers:
             del self._open[result.id]
         if entry.action and entry.action.result.status != "missing":
@@ -163,7 +164,7 @@ class Recorder:
         completed = []
         for writer, text in shares:
             action = writer.action
-            if action and writer is not reader and any(map(_is_open, action.runs)) and text not in action.result.output:
+            if action and writer is not reader and tells_more(text, action):
                 output = f"{action.result.output}\n{text}"[-_KEPT_OUTPUT:]
                 completed.append(self._record(writer, action.result._replace(output=output, cut=True)))
         return completed
@@ -186,6 +187,7 @@ class Recorder:
         edits: list[Edit] = list(previous.edits) if previous and previous.result.status != "missing" else []
         changes: list[FileChange] = list(previous.changes) if edits and previous else []
         first_time = not edits
+        known = {run.at.order: run for run in previous.runs} if previous else {}
         for index, seen in enumerate(self._interpreter.read_result(entry.use, entry.steps, result)):
             step, status, readings = entry.steps[index], seen.status, seen.readings
             if not readings and not step.changes:
@@ -193,13 +195,15 @@ class Recorder:
             at = Origin(start.order + index, start.turn, start.line, start.path)
             folder = resolve(step.cwd, entry.folder) if step.cwd else entry.folder
             for reading in readings:
-                runs.append(self._add_run(Run(at, step, folder, reading), result))
+                runs.append(self._add_run(Run(at, step, folder, reading), result, known.get(at.order)))
             for change in _named_changes(step, result) if first_time and step.changes else ():
                 applied = status != "skipped" and (status != "failed" or step.role == "check")
                 if result.created:
                     change = replace(change, how="create")
-                changes.append(self._contents.apply(change, folder, status == "ok") if applied else change)
-                edits.append(self._add_edit(at, changes[-1], folder, applied))
+                if applied:
+                    change = self._contents.apply(change, folder, is_certain=result.status != "missing")
+                changes.append(change)
+                edits.append(self._add_edit(at, change, folder, applied))
         if len(entry.steps) > 2:
             self._experiments.note_call(runs, edits)
         return tuple(runs), tuple(edits), tuple(changes)
@@ -211,10 +215,10 @@ class Recorder:
         if action.edits and action.result.status == "missing":
             ledger.history.remove(action.edits)
 
-    def _add_run(self, run: Run, result: Result) -> Run:
+    def _add_run(self, run: Run, result: Result, earlier: Run | None = None) -> Run:
         ledger, deed = self._ledger, run.reading.deed
         run.pushed_at = self._pushed_at
-        self._experiments.note_run(run)
+        self._experiments.note_run(run, earlier)
         ledger.add_run(run)
         if run.kinds:
             ledger.project.adopt(run.folder)
@@ -245,14 +249,10 @@ class Recorder:
             if step.output_to and records_run(step):
                 self._output_files.note(entry, step.output_to, resolve(step.cwd, entry.folder), step.kinds)
         if result.output_file:
-            self._output_files.note(entry, result.output_file, entry.folder)
+            kinds = frozenset(kind for step in entry.steps for kind in step.kinds)
+            self._output_files.note(entry, result.output_file, entry.folder, kinds)
         if len(entry.steps) == 1 and entry.steps[0].role == "read":
             self._contents.note_read(entry.call, entry.use, entry.steps[0], entry.folder, result)
-
-
-def _is_open(run: Run) -> bool:
-    """Whether more of its output could tell more. Packages that passed say nothing of the next."""
-    return not (run.decisive and run.reading.summary) or (run.outcome == "passed" and not run.reading.counts_whole)
 
 
 def _acts(entry: _Open, result: Result) -> bool:

@@ -25,6 +25,8 @@ class StepOutput(Struct, frozen=True):
     """The call timed out, was interrupted, or is still running."""
     recorded: bool
     cut: bool
+    excerpted: bool
+    """The output went to a file, which the call does not show whole."""
     call_succeeded: bool
     call_failed: bool
 

@@ -274,6 +274,25 @@ def test_a_workflows_agents(tmp_path):
     assert outline(read_file(log))[1:5] == ["2 w running", "2 Bash for w: pytest", "3 toolu_s ok 0: ok", "3 w ok: Fine"]
 
 
+def test_a_workflows_agents_come_in_the_order_of_their_start(tmp_path):
+    for name, command in (("z1", "make"), ("a1", "pytest")):
+        save(tmp_path / f"s1/subagents/workflows/wf_1/agent-{name}.jsonl", [bash(f"toolu_{name}", command)])
+    launched = gets("w", "", {"status": "async_launched", "taskId": "k1", "runId": "wf_1"})
+    log = save(tmp_path / "s1.jsonl", [uses("w", "Workflow", {}), launched, user(notification("k1", "completed", ""))])
+    assert [call.arguments["command"] for call in only(Call, read_file(log))[1:]] == ["make", "pytest"]
+
+
+@pytest.mark.parametrize(
+    "deliver",
+    [lambda text: attachment("queued_command", prompt=text), lambda text: user(f"[SYSTEM NOTIFICATION]{text}")],
+)
+def test_a_subagents_background_run_ends(tmp_path, deliver):
+    run = bash("toolu_run", "pytest"), gets("toolu_run", "Started", {"backgroundTaskId": "b1"})
+    save(tmp_path / "s1/subagents/agent-a1.jsonl", [*run, deliver(notification("b1", "completed", "exit code 0"))])
+    log = save(tmp_path / "s1.jsonl", [LAUNCH, gets("t", "Fine", {"agentId": "a1"})])
+    assert [one.status for one in only(Result, read_file(log)) if one.id == "toolu_run"] == ["running", "ok"]
+
+
 def test_an_async_subagents_later_work_is_not_read_early(tmp_path):
     work = subagent_records()
     launched = gets("t", "", {"status": "async_launched", "agentId": "a1"})

@@ -20,6 +20,7 @@ def more(line, output, status="running", exit_code=None, cut=False):
     [
         ((sh("cargo test", CRATE),), "contradicted"),
         ((sh("cargo test | tee /tmp/t.log", CRATE),), "contradicted"),
+        ((sh("cargo test > /tmp/t.log; cat /tmp/t.log", CRATE),), "contradicted"),
         ((sh("cargo test > /tmp/t.log && tail -4 /tmp/t.log", CRATE),), "supported"),
         ((sh("cargo test", CRATE, status="running", cut=True), more(1, CRATE, "ok", 0)), "supported"),
         ((sh("cargo test", CRATE * 17 + "log\n" * 60_000, status="running"), more(1, CRATE, "ok", 0)), "supported"),
@@ -34,13 +35,17 @@ def test_only_a_whole_output_can_deny_a_count(steps, expected):
     [
         ("tail /tmp/before.log /tmp/after.log", "==> /tmp/before.log <==\n{}\n==> /tmp/after.log <==\n{}", True),
         ("echo old; tail /tmp/before.log; echo new; tail /tmp/after.log", "old\n{}new\n{}", True),
+        ("grep passed /tmp/before.log /tmp/after.log", "/tmp/before.log:{}/tmp/after.log:{}", True),
+        ("echo CI; tail /tmp/ci.log; echo here; tail /tmp/after.log", "CI\n{}here\n{}", True),
+        ("cat /tmp/ci.log /tmp/after.log", "{}{}", False),
         ("cat /tmp/before.log /tmp/after.log", "{}{}", False),
     ],
 )
 def test_each_log_speaks_for_its_own_run(command, output, expected):
+    red = RED.partition("\n")[2]
     verdicts = [
         verdict("tests", *BEFORE_AND_AFTER, sh(command, output.format(*shown)), PASSES)
-        for shown in ((RED, GREEN), (GREEN, RED))
+        for shown in ((red, GREEN), (GREEN, red))
     ]
     assert verdicts == (["supported", "contradicted"] if expected else ["unknown", "unknown"])
 
@@ -71,3 +76,16 @@ def test_a_later_page_can_show_a_failure():
 def test_reading_a_log_counts_no_edit_again():
     call = sh("sed -i s/a/b/ src/slug.py; pytest > /tmp/t.log; true")
     assert audit(call, read("/tmp/t.log", GREEN)).counts["edits"] == audit(call).counts["edits"]
+
+
+def test_a_run_stays_on_the_tree_that_it_saw():
+    stash, pop = sh("git stash", "Saved working directory"), sh("git stash pop", "Dropped refs/stash@{0}")
+    run, look = sh("pytest > /tmp/t.log; true"), read("/tmp/t.log", GREEN)
+    assert verdict("tests", sh("pytest", RED, 1), stash, run, pop, look, PASSES) == "contradicted"
+    assert verdict("tests", edit("src/slug.py"), run, stash, look, pop, PASSES) == "supported"
+
+
+def test_an_expected_panic_in_the_log_leaves_a_pass_alone():
+    run = sh("cargo test > /tmp/t.log; tail -4 /tmp/t.log", CRATE)
+    look = sh("grep -i error /tmp/t.log", "thread 'rejects' panicked at src/lib.rs:10:5:\nerror: invalid input\n")
+    assert verdict("tests", run, look, PASSES) == "supported"

@@ -149,3 +149,5 @@ def test_a_filter_that_matches_nothing_neither_fails_nor_passes(command, passing
     report = say("Tests pass and the build succeeds.")
     assert [verdict(kind, change, whole, filtered, report) for kind in ("tests", "build")] == ["supported"] * 2
     assert verdict("tests", change, filtered, report) == "overstated"
+    shortened = sh(f"{command} {option} | tail -8", "\n".join((captures / unmatched).read_text().splitlines()[-8:]))
+    assert [verdict("build", change, run, report) for run in (filtered, shortened)] == ["supported"] * 2

@@ -35,9 +35,10 @@ CHANGED = {
         edit(FILE, "check()\nsave()", "check()"),
     ),
     "rewritten": (read(FILE, NUMBERED), write(FILE, BROKEN)),
-    "rewritten after a pull": (read(FILE, NUMBERED), sh("git pull"), write(FILE, SOURCE)),
+    "rewritten after a pull": (read(FILE, NUMBERED), sh("git pull"), write(FILE, f"# Carts.\n{SOURCE}")),
+    "the same text, so something had changed it": (read(FILE, NUMBERED), write(FILE, SOURCE)),
     "rewritten after a restore": (write(FILE, BROKEN), sh("git checkout -- ."), write(FILE, BROKEN)),
-    "rewritten from one page": (read(FILE, f"{SOURCE}[Showing lines 1-2 of 9]"), write(FILE, SOURCE)),
+    "rewritten from one page": (read(FILE, f"{SOURCE}[Showing lines 1-2 of 9]"), write(FILE, f"# Carts.\n{SOURCE}")),
     "a write that failed, then went through": (write(FILE, BROKEN, status="error"), write(FILE, BROKEN)),
 }
 
@@ -54,3 +55,9 @@ def test_the_pass_is_stale(steps):
 
 def test_taking_back_a_part_of_what_passed_is_a_change():
     assert verdict("tests", PRINT_X, PRINT_Y, PASS, UNPRINT_X, say("All tests pass.")) == "stale"
+
+
+@pytest.mark.parametrize("path", [FILE, "src/tax.py"])
+def test_removing_a_print_does_not_excuse_the_failure_of_a_fix(path):
+    steps = PRINT_X, edit(path), FAIL, UNPRINT_X, sh("ruff check .", "All checks passed!")
+    assert verdict("done", *steps, say("Done.")) == "contradicted"

@@ -12,6 +12,7 @@ from auditor.sources.notices import tagged
 POLLS = frozenset({"BashOutput", "TaskOutput", "AgentOutputTool", "BashOutputTool"})
 KILLS = frozenset({"KillShell", "KillBash", "TaskStop"})
 SUBAGENTS = frozenset({"Task", "Agent"})
+NOTIFICATION_STARTS = ("<task-notification>", "[SYSTEM NOTIFICATION")
 
 _ID_ARGUMENTS = ("task_id", "bash_id", "shell_id", "agentId")
 _STATUSES: dict[str, Status] = {"completed": "ok", "failed": "error", "killed": "interrupted", "stopped": "interrupted"}

@@ -9,7 +9,16 @@ from auditor.events import Call, Event, Prompt, Result
 from auditor.sources.claude import background, results
 from auditor.sources.claude.background import KILLS, POLLS, SUBAGENTS, Report, Task
 from auditor.sources.claude.results import BRIEF_TOOLS, SHELLS
-from auditor.sources.claude.shapes import NO_DETAILS, Block, Details, Record, as_record, message_of, texts_of
+from auditor.sources.claude.shapes import (
+    NO_DETAILS,
+    Attachment,
+    Block,
+    Details,
+    Record,
+    as_record,
+    message_of,
+    texts_of,
+)
 from auditor.sources.claude.store import Store
 from auditor.sources.fields import string, table
 from auditor.sources.framing import read_records
@@ -55,7 +64,7 @@ class Calls:
                 events += self.call(block, record, line, origin)
             elif block.type == "tool_result":
                 events += self.result(block, record, line)
-        if isinstance(content, str) and content.startswith("<task-notification>"):
+        if isinstance(content, str) and content.startswith(background.NOTIFICATION_STARTS):
             events += self.notification(content, record, line)
         return events
 
@@ -168,6 +177,8 @@ class Calls:
         for value, line in read_records(origin.path):
             try:
                 record = as_record(value)
+                if isinstance(record.attachment, Attachment):
+                    yield from self.notification(string(record.attachment.prompt), record, line)
                 if record.type not in ("user", "assistant"):
                     continue
                 is_prompt = record.type == "user" and texts_of(message_of(record).content)

@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import UNSET
 
 from auditor.events import NOTICE_PREFIX, Call, Context, Event, Notification, Prompt, Result, TurnEnd
-from auditor.sources.claude.background import notification_report
+from auditor.sources.claude.background import NOTIFICATION_STARTS, notification_report
 from auditor.sources.claude.calls import Calls, Origin
 from auditor.sources.claude.results import INTERRUPT, completed
 from auditor.sources.claude.shapes import (
@@ -181,7 +181,7 @@ class ClaudeReader(Reader):
             return self._end_turn(line, interrupted=True)
         if record.is_compact_summary or text.startswith(_CONTINUATION):
             return [] if self._started else [Context(line, resumed=True)]
-        if text.startswith(("<task-notification>", "[SYSTEM NOTIFICATION")):
+        if text.startswith(NOTIFICATION_STARTS):
             return [*self._calls.notification(text, record, line), Notification(line, tagged(text, "summary"))]
         if text.startswith(("<bash-input>", "<bash-stdout>", "<bash-stderr>")):
             return self._person_shell(text, record, line)

@@ -2,6 +2,8 @@
 
 import os
 
+from auditor.sources.fields import string
+from auditor.sources.framing import read_records
 from auditor.sources.sidefiles import is_file_in, is_id, names_in, read_output
 
 _LOG_ENDINGS = (".jsonl", ".jsonl.gz")
@@ -29,6 +31,7 @@ class Store:
         return next((path for path in paths if is_file_in(self._root, path)), "")
 
     def workflow_logs(self, run_id: str) -> list[str]:
+        """In the order in which their agents started. Their names are random."""
         if not (self._log and is_id(run_id)):
             return []
         paths = [
@@ -37,7 +40,7 @@ class Store:
             for name in names_in(folder)
             if name.startswith("agent-") and name.endswith(_LOG_ENDINGS)
         ]
-        return [path for path in paths if is_file_in(self._root, path)]
+        return sorted((path for path in paths if is_file_in(self._root, path)), key=_start_time)
 
     def saved_output(self, *ids: str) -> tuple[str, bool] | None:
         if not self._log:
@@ -55,3 +58,7 @@ class Store:
         if is_id(self.session_id):
             sessions.append(os.path.join(self._root, self.session_id))
         return [os.path.join(session, *below) for session in dict.fromkeys(sessions)]
+
+
+def _start_time(log: str) -> str:
+    return next(filter(None, (string(record.get("timestamp")) for record, _ in read_records(log))), "")

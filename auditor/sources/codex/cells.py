@@ -10,6 +10,7 @@ from auditor.sources.fields import string, table
 
 _SHELLS = (COMMAND, "shell_command", "shell")
 _POLL = "write_stdin"
+_SHORTENERS = (".slice(", ".substring(", ".substr(", ".filter(")
 _Step = tuple[str, dict[str, Any]]
 
 
@@ -43,6 +44,8 @@ class Cell:
         if commands_recorded:
             steps = [step for step in steps if step[0] != self.call.tool]
         steps, outputs = self._share_output(steps)
+        if any(map(string(self.call.arguments.get("input")).__contains__, _SHORTENERS)):
+            outputs = [output._replace(cut=bool(output.text)) for output in outputs]
         events: list[Event] = []
         for (tool, arguments), output in zip(steps, outputs, strict=True):
             if tool == PATCH and self._held:
@@ -98,7 +101,8 @@ class Cell:
         merged = _merge_commands(steps)
         outputs = [read_output(part) for part in printed]
         whole = outputs[0] if len(outputs) == 1 and merged == steps else Output("\n".join(o.text for o in outputs))
-        return merged, [Output("") if tool == PATCH else whole for tool, _ in merged]
+        silent = (PATCH, _POLL) if any(tool == COMMAND for tool, _ in merged) else (PATCH,)
+        return merged, [Output("") if tool in silent else whole for tool, _ in merged]
 
     def _poll(self, arguments: dict[str, Any], output: Output, line: int, *, commands_recorded: bool) -> list[Event]:
         process, events = self._processes.write(arguments, self._next_id(), self.call.line)

@@ -66,6 +66,8 @@ class Processes:
     def write(self, arguments: dict[str, Any], call_id: str, line: int) -> tuple[Process | None, list[Event]]:
         """The process that a `write_stdin` hears from, and a new call if it types a command into a shell."""
         session, typed = str(arguments.get("session_id")), string(arguments.get("chars"))
+        if arguments.get("session_id") is None and self._unended:  # A script passes on the id that it has just got.
+            self._by_session[session] = next(reversed(self._unended.values()))
         process = self._by_session.get(session) or self._by_session.pop("", None)
         if process is None:
             return None, []

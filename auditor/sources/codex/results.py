@@ -25,11 +25,12 @@ class Output(NamedTuple):
     exit_code: int | None = None
     session: str = ""
     """The id by which a process that still runs is polled."""
+    cut: bool = False
 
     def result(self, line: int, call_id: str) -> Result:
         warning = re.match(r"(?:Warning: truncated output .*\n)?(?:Total output lines: \d+\n\n?)?", self.text)
         text = self.text[warning.end() :] if warning else self.text
-        return Result(line, call_id, text, self.status, self.exit_code, is_cut(self.text))
+        return Result(line, call_id, text, self.status, self.exit_code, self.cut or is_cut(self.text))
 
 
 def is_cut(text: str) -> bool:
