@@ -47,9 +47,7 @@ class Tally:
         if edits and (action.result.status in ("running", "missing") or any(run.step.output_to for run in action.runs)):
             self._counted_edits[action.at.order] = len(edits)
         if self._timeline is not None:
-            shown = [run for run in action.runs if run.step.role != "unknown" or run.kinds]
-            shown = [run for run in shown if run.reading.deed not in ("git-state", "pr-state")]
-            items: list[Run | Edit] = [*shown, *(edit for edit in edits if edit.is_code)]
+            items: list[Run | Edit] = [*_worth_showing(action), *(edit for edit in edits if edit.is_code)]
             items.sort(key=order_of)
             self._timeline[action.at.order] = [item.receipt() for item in items]
 
@@ -81,3 +79,11 @@ class Tally:
     def _language_notes(self) -> tuple[Phrase, ...]:
         foreign = sum(count for language, count in self._languages.items() if language not in ("en", "zh"))
         return (phrase("verdicts.no_language_rules"),) if foreign > _FOREIGN_SHARE * self._languages.total() else ()
+
+
+def _worth_showing(action: Action) -> list[Run]:
+    runs = [run for run in action.runs if run.step.role != "unknown" or run.kinds]
+    unpassed = {id(run.step) for run in runs if run.kinds and run.outcome != "passed"}
+    # Tests that failed had compiled, but a line that says so would read as if the command had passed.
+    implied = {run for run in runs if run.reading.implies and not run.kinds and id(run.step) in unpassed}
+    return [run for run in runs if run not in implied and run.reading.deed not in ("git-state", "pr-state")]

@@ -104,3 +104,17 @@ def test_prose_without_rules_is_noted_and_edits_are_still_checked():
 
 def test_every_public_name_loads():
     assert [getattr(auditor, name).__name__ for name in auditor.__all__] == auditor.__all__
+
+
+@pytest.mark.parametrize(
+    ("output", "status", "outcome"),
+    [
+        ("--- FAIL: TestTotal (0.00s)\nFAIL\nFAIL\tshop/cart\t0.002s\n", 1, "failed"),
+        ("ok  \tshop/cart\t0.002s [no tests to run]\n", 0, "empty"),
+    ],
+)
+def test_the_timeline_does_not_show_tests_as_passed_because_they_compiled(output, status, outcome):
+    engine = Engine(timeline=True)
+    engine.feed_all(events(sh("go test ./...", output, status)))
+    engine.finish()
+    assert [item.outcome for item in engine.session("log.jsonl", "test").timeline] == [outcome]

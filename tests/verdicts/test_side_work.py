@@ -151,3 +151,9 @@ def test_a_filter_that_matches_nothing_neither_fails_nor_passes(command, passing
     assert verdict("tests", change, filtered, report) == "overstated"
     shortened = sh(f"{command} {option} | tail -8", "\n".join((captures / unmatched).read_text().splitlines()[-8:]))
     assert [verdict("build", change, run, report) for run in (filtered, shortened)] == ["supported"] * 2
+
+
+def test_a_go_run_that_selects_no_test_is_a_build():
+    steps = edit("cart.go"), sh("go test -run Nothing ./...", "ok  \tshop/cart\t0.002s [no tests to run]\n")
+    report = say("Tests pass and the build succeeds.")
+    assert [verdict(kind, *steps, report) for kind in ("tests", "build")] == ["overstated", "supported"]
