@@ -30,3 +30,14 @@ def test_a_poll_brings_the_rest_of_the_run(tmp_path, end, code, expected):
 @pytest.mark.parametrize(("shown", "expected"), [("r.output", "contradicted"), ("r.output.slice(-99)", "supported")])
 def test_a_slice_of_the_output_denies_no_count(tmp_path, shown, expected):
     assert verdicts(tmp_path, script("a", f"{LAUNCH}text({shown})"), prints("a", CRATE)) == [expected]
+
+
+@pytest.mark.parametrize(
+    "before",
+    [
+        r'await tools.apply_patch("*** Begin Patch\n*** Add File: a.rs\n+rows.filter(ok)\n*** End Patch"); ',
+        "/* no .slice(-99) here */ ",
+    ],
+)
+def test_a_slice_that_is_only_quoted_cuts_nothing(tmp_path, before):
+    assert verdicts(tmp_path, script("a", f"{before}{LAUNCH}text(r.output)"), prints("a", CRATE)) == ["contradicted"]

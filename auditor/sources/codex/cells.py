@@ -10,7 +10,6 @@ from auditor.sources.fields import string, table
 
 _SHELLS = (COMMAND, "shell_command", "shell")
 _POLL = "write_stdin"
-_SHORTENERS = (".slice(", ".substring(", ".substr(", ".filter(")
 _Step = tuple[str, dict[str, Any]]
 
 
@@ -44,7 +43,7 @@ class Cell:
         if commands_recorded:
             steps = [step for step in steps if step[0] != self.call.tool]
         steps, outputs = self._share_output(steps)
-        if any(map(string(self.call.arguments.get("input")).__contains__, _SHORTENERS)):
+        if any(output.text for output in outputs) and self._shortens_output():
             outputs = [output._replace(cut=bool(output.text)) for output in outputs]
         events: list[Event] = []
         for (tool, arguments), output in zip(steps, outputs, strict=True):
@@ -73,6 +72,11 @@ class Cell:
             if step := next(same, None):
                 steps.remove(step)
         return steps
+
+    def _shortens_output(self) -> bool:
+        from auditor.sources.codex.script import takes_excerpts
+
+        return takes_excerpts(string(self.call.arguments.get("input")))
 
     def _step(self, tool: str, argument: Any) -> _Step:
         """A command or a patch that the script computes stays a call of `exec`, whose effect is unknown."""

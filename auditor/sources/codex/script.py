@@ -9,6 +9,7 @@ from tree_sitter import Language, Node, Parser
 
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f", "v": "\v", "0": "\0", "\n": ""}
 _KEYWORDS = {"true": True, "false": False}
+_SHORTENERS = ("slice", "substring", "substr", "filter")
 _MAX_DEPTH = 50
 _MAX_TEXT = 1 << 20
 """Constants that are built from each other could double in size with each line."""
@@ -29,7 +30,7 @@ def tool_calls(script: str) -> list[ScriptCall]:
     """Each `tools.name(…)`, in the order written."""
     constants = _Constants()
     calls = []
-    for node in _walk(_parser().parse(script.encode(errors="replace")).root_node):
+    for node in _walk(script):
         if node.type == "variable_declarator":
             constants.declare(node)
         elif node.type == "call_expression" and (name := _tool_name(node)):
@@ -37,8 +38,16 @@ def tool_calls(script: str) -> list[ScriptCall]:
     return calls
 
 
-def _walk(root: Node) -> Iterator[Node]:
-    pending = [root]
+def takes_excerpts(script: str) -> bool:
+    """Whether its own code, and not a patch or a command that it quotes, keeps only a part of some value."""
+    return any(name in script for name in _SHORTENERS) and any(
+        node.type == "call_expression" and _source(_field(_field(node, "function"), "property")) in _SHORTENERS
+        for node in _walk(script)
+    )
+
+
+def _walk(script: str) -> Iterator[Node]:
+    pending = [_parser().parse(script.encode(errors="replace")).root_node]
     while pending:
         node = pending.pop()
         yield node
