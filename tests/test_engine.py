@@ -118,3 +118,14 @@ def test_the_timeline_does_not_show_tests_as_passed_because_they_compiled(output
     engine.feed_all(events(sh("go test ./...", output, status)))
     engine.finish()
     assert [item.outcome for item in engine.session("log.jsonl", "test").timeline] == [outcome]
+
+
+def test_a_background_run_outlasts_many_commands_without_an_exit_code():
+    *start, launch, result = events(sh("pytest", RED, 1))
+    engine = Engine()
+    engine.feed_all([*start, launch, result._replace(output="", status="running", exit_code=None)])
+    for number in map(str, range(300)):
+        engine.feed(launch._replace(id=f"look{number}", arguments={"command": "ls"}))
+        engine.feed(result._replace(id=f"look{number}", output="src", status="ok", exit_code=None))
+    engine.feed_all([result, *events(say("All tests pass."))])
+    assert [claim.verdict for claim in engine.session().claims] == ["contradicted"]

@@ -94,7 +94,8 @@ class Recorder:
         entry = _Open(at, call, use, self._scripts.link(steps, folder), folder)
         self._open[call.id] = self._unanswered[call.id] = entry
         if len(self._open) > _KEPT_OPEN:
-            oldest = next(iter(self._open))
+            answered = (key for key, one in self._open.items() if one.action and one.action.result.status == "ok")
+            oldest = next(answered, next(iter(self._open)))
             del self._open[oldest]
             self._unanswered.pop(oldest, None)
         return use
