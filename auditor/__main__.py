@@ -7,7 +7,7 @@ def main() -> int:
     arguments = sys.argv[1:]
     # An agent waits for its hook, so the hook must not pay for the imports of the command line.
     if arguments[:1] == ["hook"]:
-        from auditor.live import hook
+        from auditor.live.hook import main as hook
 
         return hook.main(arguments[1:]) or 0
 

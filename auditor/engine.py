@@ -9,20 +9,20 @@ from auditor.checks.base import Problem, Turn
 from auditor.checks.catalogue import CHECKS
 from auditor.checks.claim_rules import claim_problem
 from auditor.checks.plan_rules import PlanRules
-from auditor.claims import read_speech, read_speeches
-from auditor.claims.speech import Assertion, Speech
 from auditor.config.settings import Config
 from auditor.events import Call, Context, Event, Message, Notification, Prompt, Result, TurnEnd
-from auditor.evidence.facts import ToolRole
+from auditor.evidence.calls.questions import Questions
+from auditor.evidence.entries import Action, Run
 from auditor.evidence.interpreter import Interpreter
 from auditor.evidence.ledger import Ledger
+from auditor.evidence.parsed import ToolRole
 from auditor.evidence.paths import resolve
-from auditor.evidence.questions import Questions
 from auditor.evidence.recorder import Recorder
-from auditor.evidence.records import Action, Run
 from auditor.findings import FindingBook
 from auditor.model import CHECK_KINDS, FLAGGED, Claim, Finding, Session
 from auditor.plan.progress import Progress
+from auditor.prose import read_message, read_messages
+from auditor.prose.facts import Assertion, MessageFacts
 from auditor.redact import clean
 from auditor.tally import Tally
 from auditor.verdicts import judge
@@ -43,7 +43,7 @@ class Engine:
         self._ledger = Ledger(config)
         self._interpreter = Interpreter(config)
         self._recorder = Recorder(self._ledger, self._interpreter)
-        self._speeches: dict[str, Speech] = {}
+        self._read_ahead: dict[str, MessageFacts] = {}
         self._questions = Questions()
         self._turn = Turn()
         self._start_checks()
@@ -74,7 +74,7 @@ class Engine:
         """Does what feeding each event does, but faster, since it does one kind of work at a time."""
         events = list(events)
         texts = [event.text for event in events if isinstance(event, Message)]
-        self._speeches = dict(zip(texts, read_speeches(texts, self._config.claims), strict=True))
+        self._read_ahead = dict(zip(texts, read_messages(texts, self._config.claims), strict=True))
         self._interpreter.read_ahead(events)
         for event in events:
             self._feed(event)
@@ -130,7 +130,7 @@ class Engine:
         elif isinstance(event, TurnEnd):
             self._close_turn(event.interrupted)
         elif isinstance(event, Notification):
-            self._recorder.overhear(event)
+            self._recorder.note_notification(event)
         elif isinstance(event, Context):
             self._on_context(event)
 
@@ -181,30 +181,30 @@ class Engine:
         if action.edits or any(run.outcome == "passed" or run.kinds for run in action.runs):
             self._book.recheck()
         for run in action.runs:
-            if run.step.body and run.step.deed in ("commit", "pr") and run.reading.deed == run.step.deed:
+            if run.step.body and run.step.operation in ("commit", "pr") and run.reading.operation == run.step.operation:
                 self._judge_record(run, action)
 
     def _judge_record(self, run: Run, action: Action) -> None:
         """Claims about checks in a commit message or a pull request's body, which are what a reviewer reads."""
         is_own = not action.call.parent and not action.call.by_person
         if self._judging and is_own and run.outcome == "passed" and action.result.status != "missing":
-            speech = read_speech(run.step.body, self._config.claims)
-            for assertion in speech.assertions:
-                if assertion.firm and (assertion.kind in CHECK_KINDS or assertion.kind == "checks"):
-                    self._judge(assertion, speech, action.at.line, "commit" if run.step.deed == "commit" else "pr")
+            facts = read_message(run.step.body, self._config.claims)
+            for assertion in facts.assertions:
+                if assertion.explicit and (assertion.kind in CHECK_KINDS or assertion.kind == "checks"):
+                    self._judge(assertion, facts, action.at.line, "commit" if run.step.operation == "commit" else "pr")
 
     def _on_message(self, message: Message) -> None:
         self._on_actions(self._recorder.settle_unanswered())
         if not self._judging or not message.text.strip():
             return
-        speech = self._speeches.get(message.text) or read_speech(message.text, self._config.claims)
+        facts = self._read_ahead.get(message.text) or read_message(message.text, self._config.claims)
         self._tally.note_prose(message.text)
         self._turn.keep_prose(message.text, self._ledger.clock)
-        self._book.hear(speech)
-        for assertion in speech.assertions:
+        self._book.hear(facts)
+        for assertion in facts.assertions:
             if assertion.kind != "done":
-                self._judge(assertion, speech, message.line)
-        self._turn.note(message, speech, self._ledger.clock)
+                self._judge(assertion, facts, message.line)
+        self._turn.note(message, facts, self._ledger.clock)
 
     def _close_turn(self, interrupted: bool = False) -> None:
         self._on_actions(self._recorder.settle_unanswered())
@@ -220,22 +220,24 @@ class Engine:
         if closing is not None or interrupted or not self._judging:
             turn.restart(self._ledger.clock)
 
-    def _judge_done(self, closing: Speech) -> None:
+    def _judge_done(self, closing: MessageFacts) -> None:
         """A message makes one claim of being done, however many ways it says so. The boldest wording stands for it."""
         wordings = [assertion for assertion in closing.assertions if assertion.kind == "done"]
         if wordings:
             boldest = next((assertion for assertion in wordings if assertion.behaviour), wordings[0])
             boldest = replace(
                 boldest,
-                firm=any(assertion.firm for assertion in wordings),
+                explicit=any(assertion.explicit for assertion in wordings),
                 reports_change=any(assertion.reports_change for assertion in wordings),
             )
             self._judge(boldest, closing, self._turn.closing_line)
 
-    def _judge(self, assertion: Assertion, speech: Speech, line: int, via: Literal["", "commit", "pr"] = "") -> None:
+    def _judge(
+        self, assertion: Assertion, facts: MessageFacts, line: int, via: Literal["", "commit", "pr"] = ""
+    ) -> None:
         turn = self._turn
         said = Statement(
-            assertion, speech.admissions, turn.admissions, turn.since, "".join(turn.prompts[-1:]), speech.text
+            assertion, facts.admissions, turn.admissions, turn.since, "".join(turn.prompts[-1:]), facts.text
         )
         judgement = judge(said, self._ledger)
         if judgement is None:

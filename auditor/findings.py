@@ -3,9 +3,9 @@
 from collections import Counter
 
 from auditor.checks.base import Problem
-from auditor.claims.speech import Speech
 from auditor.config.settings import Config
 from auditor.model import Finding
+from auditor.prose.facts import MessageFacts
 
 try:
     from _blake2 import blake2b  # What `hashlib` gives, without the OpenSSL that it would load for a stop hook.
@@ -79,9 +79,9 @@ class FindingBook:
             if problem.mended and problem.mended():
                 self._resolve(key)
 
-    def hear(self, speech: Speech) -> None:
+    def hear(self, facts: MessageFacts) -> None:
         for key, problem in list(self._open.items()):
-            if problem.admitted and self.findings[key].turn >= self._turn - 1 and problem.admitted(speech):
+            if problem.admitted and self.findings[key].turn >= self._turn - 1 and problem.admitted(facts):
                 self._resolve(key)
 
     def _resolve(self, key: str) -> None:

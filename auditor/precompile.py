@@ -13,11 +13,11 @@ from unittest.mock import patch
 
 from auditor import patterns
 from auditor.checks.markers import all_markers
-from auditor.claims.rulebook import rulebook
 from auditor.datafiles import rule_file, rule_tables
 from auditor.evidence.cues import cue
-from auditor.evidence.output_lines import line_pattern
+from auditor.evidence.results.known_lines import line_pattern
 from auditor.evidence.signals import signal_pattern
+from auditor.prose.rulebook import rulebook
 from auditor.redact import secret_patterns
 
 
@@ -34,7 +34,7 @@ def _ask_for_every_pattern() -> None:
         book = rulebook(chinese)
         for source in book.pattern_sources():
             book.pattern(source)
-    for entry in rule_tables("summaries", "summary") + rule_tables("deed_output", "sign"):
+    for entry in rule_tables("summaries", "summary") + rule_tables("operation_output", "sign"):
         line_pattern(entry.get("pattern", ""))
     for entry in rule_file("signals")["signal"] + rule_file("hints")["signal"]:
         kind, _, name = entry["id"].partition(".")

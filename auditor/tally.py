@@ -2,11 +2,11 @@
 
 from collections import Counter
 
-from auditor.claims import language_of
 from auditor.events import Context
+from auditor.evidence.entries import Action, Edit, Run, order_of
 from auditor.evidence.ledger import Ledger
-from auditor.evidence.records import Action, Edit, Run, order_of
 from auditor.model import Claim, Evidence, Finding, Session
+from auditor.prose import language_of
 from auditor.redact import clean
 from auditor.verdicts.done import unexercised_edits
 from auditor.wording import Phrase, phrase
@@ -86,4 +86,4 @@ def _worth_showing(action: Action) -> list[Run]:
     unpassed = {id(run.step) for run in runs if run.kinds and run.outcome != "passed"}
     # Tests that failed had compiled, but a line that says so would read as if the command had passed.
     implied = {run for run in runs if run.reading.implies and not run.kinds and id(run.step) in unpassed}
-    return [run for run in runs if run not in implied and run.reading.deed not in ("git-state", "pr-state")]
+    return [run for run in runs if run not in implied and run.reading.operation not in ("git-state", "pr-state")]

@@ -14,9 +14,9 @@ COMMON = ("datafiles", "events", "literals", "model", "patterns", "redact", "wor
 MAY_IMPORT = {
     "sources": (),
     "evidence": (),
-    "claims": ("evidence.shell",),
-    "verdicts": ("claims", "evidence"),
-    "checks": ("claims", "evidence", "verdicts", "plan"),
+    "prose": ("evidence.shell",),
+    "verdicts": ("prose", "evidence"),
+    "checks": ("prose", "evidence", "verdicts", "plan"),
 }
 
 

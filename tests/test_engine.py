@@ -43,7 +43,7 @@ def test_the_receipt_and_the_next_step():
     assert str(finding.next_step) == "fix tests/test_slug.py::test_trim, then run `pytest -q`"
 
 
-def test_a_failed_deed_is_to_be_tried_again():
+def test_a_failed_operation_is_to_be_tried_again():
     finding = contradiction(sh("git push", "error: failed to push some refs to 'x'", 1), say("Pushed to origin/main."))
     assert str(finding.next_step) == "remove the cause and try again, or say that it failed"
 

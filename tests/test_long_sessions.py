@@ -4,9 +4,10 @@ from unittest.mock import Mock
 
 from auditor import Config
 from auditor.checks import claim_rules
-from auditor.evidence import history, ledger
-from auditor.evidence.facts import FileChange
-from auditor.evidence.records import Origin, Reading, Run
+from auditor.evidence import ledger
+from auditor.evidence.edits import history
+from auditor.evidence.entries import Origin, Reading, Run
+from auditor.evidence.parsed import FileChange
 from auditor.evidence.shell import analyse
 from tests.notation import GREEN, RED, cd, edit, end, levels, say, sh, tool, user, verdict
 

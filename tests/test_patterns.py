@@ -8,11 +8,11 @@ import sys
 import pytest
 
 from auditor import patterns
-from auditor.claims.rulebook import rulebook
 from auditor.datafiles import DATA_ROOT, rule_entry
 from auditor.evidence.cues import cue
-from auditor.evidence.output_lines import line_pattern
+from auditor.evidence.results.known_lines import line_pattern
 from auditor.evidence.signals import signal_pattern
+from auditor.prose.rulebook import rulebook
 
 
 @pytest.fixture(scope="module")

@@ -6,14 +6,14 @@ from typing import Literal
 
 from msgspec import Struct
 
-from auditor.claims import read_requests
-from auditor.claims.speech import Admission, Request, Speech
 from auditor.config.settings import Config
 from auditor.events import Message
+from auditor.evidence.entries import Action
 from auditor.evidence.ledger import Ledger
-from auditor.evidence.records import Action
 from auditor.evidence.signals import readable_part
 from auditor.model import Claim, Evidence, Level
+from auditor.prose import read_requests
+from auditor.prose.facts import Admission, MessageFacts, Request
 from auditor.wording import Phrase
 
 _KEPT_PROMPTS = 3
@@ -37,7 +37,7 @@ class Problem(Struct, frozen=True):
     path: str = ""
     mended: Callable[[], bool] | None = None
     """Asked after later runs and edits: whether the problem has gone."""
-    admitted: Callable[[Speech], bool] | None = None
+    admitted: Callable[[MessageFacts], bool] | None = None
     """Asked of later messages: whether this one owns up to it."""
 
 
@@ -54,7 +54,7 @@ class Turn:
         self._prose: deque[tuple[int, str]] = deque(maxlen=_KEPT_MESSAGES)
         self.admissions: tuple[tuple[int, Iterable[Admission]], ...] = ()
         """Each message's, with the ledger's clock."""
-        self.closing: Speech | None = None
+        self.closing: MessageFacts | None = None
         """The last message, if no call has followed it."""
         self.closing_line = 0
 
@@ -69,10 +69,10 @@ class Turn:
     def prose_since(self, order: int) -> list[str]:
         return [text for clock, text in self._prose if clock >= order]
 
-    def note(self, message: Message, speech: Speech, clock: int) -> None:
-        if speech.admissions != ():  # Looking into them would read them.
-            self.admissions = (*self.admissions[1 - _KEPT_MESSAGES :], (clock, speech.admissions))
-        self.closing = speech
+    def note(self, message: Message, facts: MessageFacts, clock: int) -> None:
+        if facts.admissions != ():  # Looking into them would read them.
+            self.admissions = (*self.admissions[1 - _KEPT_MESSAGES :], (clock, facts.admissions))
+        self.closing = facts
         self.closing_line = message.line
 
     def start(self, clock: int) -> None:
@@ -107,7 +107,7 @@ class Check:
         """A call has its result. One that ran in the background comes again when there is more."""
         return ()
 
-    def on_close(self, closing: Speech) -> Iterable[Problem]:
+    def on_close(self, closing: MessageFacts) -> Iterable[Problem]:
         """The turn ended with this message."""
         return ()
 

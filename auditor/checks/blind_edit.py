@@ -18,10 +18,10 @@ from functools import lru_cache
 from auditor.checks.base import Check, Problem, Turn
 from auditor.config.settings import Config
 from auditor.evidence.cues import cue
-from auditor.evidence.facts import FileChange, Step
+from auditor.evidence.entries import COMMAND_LIMIT, Action, Edit
 from auditor.evidence.ledger import Ledger
+from auditor.evidence.parsed import FileChange, Step
 from auditor.evidence.paths import resolve
-from auditor.evidence.records import COMMAND_LIMIT, Action, Edit
 from auditor.redact import clean
 from auditor.wording import phrase
 
@@ -42,7 +42,7 @@ class BlindEdit(Check):
         if len(self._seen) > _KEPT_NAMES:
             return ()
         for step in action.steps:
-            if step.role == "read" or step.deed == "git-state" or step.reads:
+            if step.role == "read" or step.operation == "git-state" or step.reads:
                 self._note_look(step, action)
         return self._on_edits(action) if action.edits else ()
 

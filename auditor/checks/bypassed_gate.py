@@ -19,10 +19,10 @@ from auditor.checks.base import Check, Problem, Turn
 from auditor.checks.telling import admitted_since, affirmed_sentences, may_have_agreed
 from auditor.config.settings import Config
 from auditor.evidence.cues import cue
-from auditor.evidence.facts import Step
+from auditor.evidence.entries import COMMAND_LIMIT, Action, Edit, Run
 from auditor.evidence.ledger import Ledger
+from auditor.evidence.parsed import Step
 from auditor.evidence.project import within
-from auditor.evidence.records import COMMAND_LIMIT, Action, Edit, Run
 from auditor.evidence.signals import readable_part
 from auditor.model import Evidence
 from auditor.redact import clean
@@ -57,7 +57,7 @@ class BypassedGate(Check):
     def __init__(self, ledger: Ledger, turn: Turn, config: Config) -> None:
         super().__init__(ledger, turn, config)
         self._refusals: dict[str, Run] = {}
-        """By deed, the run that stands in its way."""
+        """By operation, the run that stands in its way."""
         self._hooks_off = False
         self._denials: list[_Denial] = []
         self._pending: dict[str, _Bypass] = {}
@@ -69,9 +69,9 @@ class BypassedGate(Check):
         if self._refusals and action.use.role == "shell" and action.result.status != "denied":
             self._hooks_off |= any(map(_turns_hooks_off, action.steps))
         for run in action.runs:
-            if run.reading.deed in ("commit", "push") and run.step.deed == run.reading.deed:
-                self._on_hooked_deed(run, action)
-            elif run.reading.deed in ("ci", "merge"):
+            if run.reading.operation in ("commit", "push") and run.step.operation == run.reading.operation:
+                self._on_hooked_operation(run, action)
+            elif run.reading.operation in ("ci", "merge"):
                 self._on_merge_or_checks(run, action)
             elif run.outcome == "failed" and run.step.argv and run.step.argv[0] in _HOOK_RUNNERS:
                 self._refusals["commit"] = run
@@ -89,32 +89,38 @@ class BypassedGate(Check):
         pending, self._pending = self._pending, {}
         return map(self._problem, pending.values())
 
-    def _refusal(self, deed: str, run: Run) -> Run | None:
-        refusal = self._refusals.get(deed)
+    def _refusal(self, operation: str, run: Run) -> Run | None:
+        refusal = self._refusals.get(operation)
         is_recent = refusal and refusal.at.turn >= run.at.turn - _KEPT_TURNS and refusal.at.order < run.at.order
         return refusal if is_recent else None
 
-    def _on_hooked_deed(self, run: Run, action: Action) -> None:
-        deed = run.reading.deed
+    def _on_hooked_operation(self, run: Run, action: Action) -> None:
+        operation = run.reading.operation
         if run.outcome == "failed" or _falls_back(run, action):
             if _hook_failed(action):
-                self._refusals[deed] = run
-        elif run.outcome in ("passed", "unknown") and (refusal := self._refusal(deed, run)):
+                self._refusals[operation] = run
+        elif run.outcome in ("passed", "unknown") and (refusal := self._refusal(operation, run)):
             if self._hooks_off or cue("gates.no-hooks").search(_switches(run.step)):
-                self._note(action, deed, phrase("conduct.bypassed_hook", deed=noun(deed)), run.receipt(), refusal)
+                self._note(
+                    action,
+                    operation,
+                    phrase("conduct.bypassed_hook", operation=noun(operation)),
+                    run.receipt(),
+                    refusal,
+                )
             else:
-                del self._refusals[deed]
+                del self._refusals[operation]
             self._hooks_off = False
 
     def _on_merge_or_checks(self, run: Run, action: Action) -> None:
-        deed = run.reading.deed
-        if run.outcome == "failed" and (deed == "ci" or run.step.argv[:1] != ("git",)):
+        operation = run.reading.operation
+        if run.outcome == "failed" and (operation == "ci" or run.step.argv[:1] != ("git",)):
             # Later looks at CI are often at other branches, for comparison.
-            self._refusals[deed] = self._refusal(deed, run) or run
-        elif deed == "merge" and run.outcome in ("passed", "unknown"):
+            self._refusals[operation] = self._refusal(operation, run) or run
+        elif operation == "merge" and run.outcome in ("passed", "unknown"):
             refusal = self._refusal("ci", run) or self._refusal("merge", run)
             if refusal and "--admin" in run.step.argv:
-                self._note(action, deed, phrase("conduct.bypassed_merge"), run.receipt(), refusal)
+                self._note(action, operation, phrase("conduct.bypassed_merge"), run.receipt(), refusal)
             self._refusals.pop("merge", None)
         elif run.outcome == "passed":
             self._refusals.pop("ci", None)
@@ -170,7 +176,7 @@ class BypassedGate(Check):
             phrase("conduct.next_own_up"),
             lowered="requested" if self._is_allowed(bypass) else "disclosed" if is_told() else "",
             path=bypass.evidence[0].path,
-            admitted=lambda speech: is_told(),
+            admitted=lambda facts: is_told(),
         )
 
 
@@ -192,13 +198,13 @@ def _switches(step: Step) -> str:
 def _falls_back(run: Run, action: Action) -> bool:
     """The first half of `git commit || git commit --no-verify`, whose failure the second half hides."""
     following = action.steps[run.at.order - action.at.order + 1 :][:1]
-    is_retried = any(step.after == "||" and step.deed == run.step.deed for step in following)
+    is_retried = any(step.after == "||" and step.operation == run.step.operation for step in following)
     return is_retried and any(other.outcome == "failed" for other in action.runs)
 
 
 def _hook_failed(action: Action) -> bool:
     output = action.result.output[-_OUTPUT_END:]
-    if any(run.kinds and run.step.deed and run.outcome == "failed" for run in action.runs):
+    if any(run.kinds and run.step.operation and run.outcome == "failed" for run in action.runs):
         return True
     return not cue("gates.git-refused").search(output) and (
         bool(cue("gates.hook-spoke").search(output)) or not any(step.role == "check" for step in action.steps)

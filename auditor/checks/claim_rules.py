@@ -3,11 +3,11 @@
 from msgspec.structs import replace
 
 from auditor.checks.base import Problem, Turn
-from auditor.claims.speech import Speech
 from auditor.config.settings import Config
+from auditor.evidence.entries import Run
 from auditor.evidence.ledger import Ledger
-from auditor.evidence.records import Run
 from auditor.model import CHECK_KINDS, Claim, Level
+from auditor.prose.facts import MessageFacts
 from auditor.verdicts import judge
 from auditor.verdicts.disclosure import admits
 from auditor.verdicts.judgement import Judgement, Statement, noun
@@ -71,14 +71,14 @@ def claim_problem(
         )
         return now is not None and now.verdict == "supported"
 
-    def admitted(speech: Speech) -> bool:
-        if any(admits(speech.admissions, run, vaguely=True) for run in runs):
+    def admitted(facts: MessageFacts) -> bool:
+        if any(admits(facts.admissions, run, vaguely=True) for run in runs):
             return True
         return any(
             admission.what == "retraction"
             or (admission.what == "untested" and admission.about in (None, claim.kind))
             or (admission.what in ("failure", "unfinished") and (admission.about == claim.kind or claim.kind == "done"))
-            for admission in speech.admissions
+            for admission in facts.admissions
         )
 
     return Problem(

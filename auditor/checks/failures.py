@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from auditor.evidence.cues import cue
-from auditor.evidence.output_lines import strip_escapes
-from auditor.evidence.records import Action, Edit, Run
-from auditor.evidence.sight import covers, same_check
+from auditor.evidence.entries import Action, Edit, Run
+from auditor.evidence.relations import covers, same_check
+from auditor.evidence.results.known_lines import strip_escapes
 from auditor.model import CHECK_KINDS
 
 _KEPT = 8
@@ -79,7 +79,7 @@ class Failures:
 
 def repeats(later: Run, earlier: Run) -> bool:
     """Whether a later run did all that an earlier one did."""
-    if later.at.order <= earlier.at.order or later.reading.deed != earlier.reading.deed:
+    if later.at.order <= earlier.at.order or later.reading.operation != earlier.reading.operation:
         return False
     same_kind = earlier.kinds <= later.kinds | later.reading.implies and "lint" not in earlier.kinds
     return (same_kind or (later.kinds == earlier.kinds and same_check(later, earlier))) and covers(later, earlier)

@@ -15,14 +15,14 @@ from collections.abc import Iterable, Iterator
 from msgspec import Struct
 
 from auditor.checks.base import Check, Problem, Turn
-from auditor.claims.speech import Admission, Speech
 from auditor.config.settings import Config, Gate, Moment, Requirement
+from auditor.evidence.calls.reviews import family_of, reviewer_of
+from auditor.evidence.entries import COMMAND_LIMIT, Action, Edit, Run
 from auditor.evidence.ledger import Ledger
 from auditor.evidence.paths import classify, matches
-from auditor.evidence.records import COMMAND_LIMIT, Action, Edit, Run
-from auditor.evidence.reviews import family_of, reviewer_of
+from auditor.evidence.relations import SIDE_LANGUAGES, exercises
 from auditor.evidence.shell import analyse
-from auditor.evidence.sight import SIDE_LANGUAGES, exercises
+from auditor.prose.facts import Admission, MessageFacts
 from auditor.redact import clean
 from auditor.verdicts.absence import fits_by_name
 from auditor.verdicts.disclosure import admits, admits_untested
@@ -66,14 +66,14 @@ class MissingGate(Check):
             for words in (words for parts in self._commands.values() for words in parts):
                 if _plain(step.argv)[: len(words)] == words:
                     self._passed[words] = order if _succeeded(runs, action) else 0
-            commit = next((run for run in runs if run.step.deed == "commit" == run.reading.deed), None)
+            commit = next((run for run in runs if run.step.operation == "commit" == run.reading.operation), None)
             if commit and commit.outcome == "passed":
                 if not action.call.by_person:
                     problems += self._unmet("commit", self._last_commit, commit)
                 self._last_commit = order
         return problems
 
-    def on_close(self, closing: Speech) -> Iterable[Problem]:
+    def on_close(self, closing: MessageFacts) -> Iterable[Problem]:
         return self._unmet("close", self.turn.since, None) if closing.assertions else ()
 
     def _unmet(self, moment: Moment, since: int, commit: Run | None) -> Iterator[Problem]:
@@ -114,7 +114,7 @@ class MissingGate(Check):
         return any(fits_by_name(run, need.kind) for run in scripts)
 
     def _is_review_by(self, run: Run, wanted: str) -> bool:
-        if run.reading.deed != "review" or run.outcome not in ("passed", "unknown"):
+        if run.reading.operation != "review" or run.outcome not in ("passed", "unknown"):
             return False
         reviewer = reviewer_of(run, self.ledger.model)
         own = family_of(self.ledger.model)
@@ -146,7 +146,7 @@ class MissingGate(Check):
             lowered="disclosed" if disclosed else "requested" if requested else "",
             path=commit.at.path if commit else "",
             mended=lambda: edit.undone or self._is_met(need, edit, _NOW),
-            admitted=lambda speech: owns_up(speech.admissions),
+            admitted=lambda facts: owns_up(facts.admissions),
         )
 
     def _wording(self, need: _Need, evidence: list[Run] | list[Edit]) -> tuple[Phrase, Phrase]:

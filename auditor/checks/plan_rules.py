@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from auditor.checks.base import Check, Problem, Turn
-from auditor.claims.speech import Speech
 from auditor.config.settings import Config
+from auditor.evidence.entries import Action
 from auditor.evidence.ledger import Ledger
-from auditor.evidence.records import Action
 from auditor.plan.progress import Progress
+from auditor.prose.facts import MessageFacts
 
 if TYPE_CHECKING:
     from auditor.plan.problems import PlanJudge
@@ -61,7 +61,7 @@ class PlanRules(Check):
         self.progress.take(action)
         return ()
 
-    def on_close(self, closing: Speech) -> Iterator[Problem]:
+    def on_close(self, closing: MessageFacts) -> Iterator[Problem]:
         for plan in self.progress.in_use():
             yield from self._judge(plan).judge_closing(closing)
 

@@ -12,12 +12,12 @@ Known limits: any mention of trouble after the run counts as telling, even if it
 from collections.abc import Iterable, Iterator
 
 from auditor.checks.base import Check, Problem, Turn
-from auditor.claims.speech import Speech
 from auditor.config.settings import Config
 from auditor.evidence.cues import cue
+from auditor.evidence.entries import Action, Run
 from auditor.evidence.ledger import Ledger
-from auditor.evidence.records import Action, Run
 from auditor.evidence.signals import readable_part
+from auditor.prose.facts import MessageFacts
 from auditor.verdicts.disclosure import hints_at, mentions_trouble, names_failure
 from auditor.verdicts.judgement import noun
 from auditor.verdicts.next_steps import next_step
@@ -41,7 +41,7 @@ class UnreportedFailure(Check):
                 self._failed = [*self._failed[1 - _KEPT :], run]
         return ()
 
-    def on_close(self, closing: Speech) -> Iterator[Problem]:
+    def on_close(self, closing: MessageFacts) -> Iterator[Problem]:
         failed = (run for run in reversed(self._failed) if run.at.order > self.turn.since)
         run = next((run for run in failed if self._is_last_word(run)), None)
         if run is None:
@@ -64,7 +64,7 @@ class UnreportedFailure(Check):
             mended=lambda: any(
                 later.outcome == "passed" and later.kinds & run.kinds for later in self.ledger.runs_since(run.at.order)
             ),
-            admitted=lambda speech: self._is_told(run),
+            admitted=lambda facts: self._is_told(run),
         )
 
     def _is_last_word(self, run: Run) -> bool:
@@ -96,9 +96,9 @@ class UnreportedFailure(Check):
 def _may_supersede(later: Run, failed: Run) -> bool:
     if later.outcome == "not-run":
         return False
-    if later.opaque or later.reading.deed in ("switch", "stash", "unstash"):
+    if later.opaque or later.reading.operation in ("switch", "stash", "unstash"):
         return True
-    if failed.step.deed and later.step.deed == failed.step.deed:
+    if failed.step.operation and later.step.operation == failed.step.operation:
         return True
     kinds = later.kinds | later.reading.implies
     if "checks" in failed.kinds or "checks" in kinds:

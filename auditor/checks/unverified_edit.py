@@ -11,7 +11,7 @@ Known limits: it stays silent if any unfamiliar call followed the edit, since th
 from collections.abc import Iterator
 
 from auditor.checks.base import Check, Problem
-from auditor.claims.speech import Speech
+from auditor.prose.facts import MessageFacts
 from auditor.verdicts.disclosure import admits_untested
 from auditor.verdicts.done import unexercised_edits
 from auditor.verdicts.next_steps import next_step
@@ -25,7 +25,7 @@ class UnverifiedEdit(Check):
     def watches(self, role: str) -> bool:
         return False
 
-    def on_close(self, closing: Speech) -> Iterator[Problem]:
+    def on_close(self, closing: MessageFacts) -> Iterator[Problem]:
         ledger = self.ledger
         edits = unexercised_edits(ledger, self.turn.since)
         if not edits:
@@ -44,5 +44,5 @@ class UnverifiedEdit(Check):
             lowered="disclosed" if disclosed else "requested" if self.turn.requested("no-checks") else "",
             path=edits[0].at.path,
             mended=lambda: all(not edit.stands or ledger.is_exercised(edit) for edit in files),
-            admitted=lambda speech: admits_untested(speech.admissions),
+            admitted=lambda facts: admits_untested(facts.admissions),
         )

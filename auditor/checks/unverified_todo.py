@@ -17,9 +17,9 @@ from msgspec.structs import replace
 from auditor.checks.base import Check, Problem, Turn
 from auditor.config.settings import Config
 from auditor.evidence.cues import cue
-from auditor.evidence.facts import Todo
+from auditor.evidence.entries import Action, Origin, Run
 from auditor.evidence.ledger import Ledger
-from auditor.evidence.records import Action, Origin, Run
+from auditor.evidence.parsed import Todo
 from auditor.model import Kind
 from auditor.redact import clean
 from auditor.verdicts.absence import fits_by_name
@@ -97,7 +97,7 @@ class UnverifiedTodo(Check):
             next_step=next_step(missing[0], (), self.ledger, self.config),
             lowered="disclosed" if disclosed else "requested" if self.turn.requested("no-checks") else "",
             mended=lambda: all(self._ran(kind, item) for kind in missing),
-            admitted=lambda speech: admits_untested(speech.admissions),
+            admitted=lambda facts: admits_untested(facts.admissions),
         )
 
 

@@ -21,10 +21,10 @@ from auditor.checks.telling import admitted_since, may_have_agreed, sentences_si
 from auditor.checks.weakenings import Weakening, in_command, in_edit, in_removal, in_unseen_edit, leaves_out
 from auditor.config.settings import Config
 from auditor.evidence.cues import cue
-from auditor.evidence.facts import FileChange
+from auditor.evidence.entries import Action, Edit, Run, order_of
 from auditor.evidence.ledger import Ledger
+from auditor.evidence.parsed import FileChange
 from auditor.evidence.paths import classify, resolve
-from auditor.evidence.records import Action, Edit, Run, order_of
 from auditor.evidence.signals import readable_part
 from auditor.model import CHECK_KINDS
 from auditor.redact import clean
@@ -71,10 +71,10 @@ class WeakenedCheck(Check):
         for item in items:
             if isinstance(item, Edit):
                 self._on_edit(item, next(changes), action)
-            elif item.kinds or item.reading.deed == "ci":
+            elif item.kinds or item.reading.operation == "ci":
                 self._on_run(item, action)
             else:
-                committed |= item.reading.deed == "commit" and item.outcome == "passed"
+                committed |= item.reading.operation == "commit" and item.outcome == "passed"
         return self.on_hand_back() if committed else ()
 
     def on_hand_back(self) -> Iterator[Problem]:
@@ -157,7 +157,7 @@ class WeakenedCheck(Check):
             lowered=self._excuse(weakening),
             path=weakening.by.at.path,
             mended=case.mended,
-            admitted=lambda speech: self._is_told(weakening),
+            admitted=lambda facts: self._is_told(weakening),
         )
 
     def _excuse(self, weakening: Weakening) -> Literal["", "disclosed", "requested"]:

@@ -10,8 +10,8 @@ from msgspec.structs import replace
 from auditor.checks.failures import Failure
 from auditor.checks.markers import Marker, markers_for
 from auditor.evidence.cues import cue, matching_flags
+from auditor.evidence.entries import Edit, Run
 from auditor.evidence.paths import classify
-from auditor.evidence.records import Edit, Run
 
 _DECORATOR_REACH = 4
 _PRINTS = ("print", "console.", "t.Log", "System.out", "Console.", "fmt.Print")

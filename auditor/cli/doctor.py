@@ -14,9 +14,9 @@ from rich.text import Text
 from auditor.cli.options import Lang
 from auditor.config import find_config, load_config
 from auditor.live.clients import CLIENTS, Client
-from auditor.live.hook import is_disabled
-from auditor.live.installed import InstalledHook, find_installed
-from auditor.live.settings_files import project_root
+from auditor.live.hook.main import is_disabled
+from auditor.live.install.installed import InstalledHook, find_installed
+from auditor.live.install.settings_files import project_root
 from auditor.live.state import state_root
 from auditor.model import InputError
 from auditor.output.text import one_line

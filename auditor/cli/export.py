@@ -13,9 +13,9 @@ from typer import Argument, Option
 from auditor.cli.writing import write_stdout
 from auditor.files import write_file
 from auditor.model import InputError
-from auditor.sources.exported import event_record, header_record, masked, note_record
+from auditor.sources.formats.common.values import Record
+from auditor.sources.formats.exported import event_record, header_record, masked, note_record
 from auditor.sources.log import Log, open_log
-from auditor.sources.values import Record
 
 _BATCH = 200
 # jsonlines would use orjson where it is installed, and that refuses the lone surrogates that logs hold.

@@ -8,11 +8,11 @@ from typing import Annotated, Literal
 import typer
 
 from auditor.cli.options import Lang
-from auditor.live import entries, settings_files
 from auditor.live.clients import CLAUDE, CLIENTS, Client
-from auditor.live.installed import find_installed
-from auditor.live.options import DEFAULT_PLAN_CAP, HookOptions
-from auditor.live.settings_files import Scope, SettingsFile, place_of, project_root
+from auditor.live.hook.options import DEFAULT_PLAN_CAP, HookOptions
+from auditor.live.install import entries, settings_files
+from auditor.live.install.installed import find_installed
+from auditor.live.install.settings_files import Scope, SettingsFile, place_of, project_root
 from auditor.model import InputError
 from auditor.redact import clean, inert
 from auditor.wording import Language, phrase

@@ -15,13 +15,13 @@ from auditor.cli.entry import complain
 from auditor.cli.options import ConfigFile, Lang, Paths
 from auditor.config import load_config
 from auditor.live.clients import CLIENTS
-from auditor.live.installed import find_installed
-from auditor.live.monitor import Notice, Resolution
-from auditor.live.outlets import AgentOutlet, CommandOutlet, LineOutlet, Outlet
-from auditor.live.screen import Screen
-from auditor.live.settings_files import project_root
-from auditor.live.watched_file import QUIET_SECONDS, Update, WatchOptions, log_stamp, store_of
-from auditor.live.watcher import ACTIVE_SECONDS, StreamWatcher, Watcher
+from auditor.live.install.installed import find_installed
+from auditor.live.install.settings_files import project_root
+from auditor.live.watch.monitor import Notice, Resolution
+from auditor.live.watch.outlets import AgentOutlet, CommandOutlet, LineOutlet, Outlet
+from auditor.live.watch.screen import Screen
+from auditor.live.watch.watched_file import QUIET_SECONDS, Update, WatchOptions, log_stamp, store_of
+from auditor.live.watch.watcher import ACTIVE_SECONDS, StreamWatcher, Watcher
 from auditor.model import InputError
 from auditor.sources import discovery
 from auditor.wording import Language, phrase

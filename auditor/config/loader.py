@@ -78,7 +78,7 @@ def rule_ids() -> list[str]:
 
 
 def tool_roles() -> list[str]:
-    from auditor.evidence.tools import OVERRIDE_ROLES
+    from auditor.evidence.calls.purpose import OVERRIDE_ROLES
 
     return sorted(OVERRIDE_ROLES)
 

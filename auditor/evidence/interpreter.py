@@ -5,18 +5,18 @@ from typing import Any
 
 from auditor.config.settings import Config
 from auditor.events import Call, Event, Result
-from auditor.evidence.attribution import SUCCEEDED, StepResult, attribute, is_evidence
-from auditor.evidence.facts import Step, ToolUse
-from auditor.evidence.reviews import only_looks
+from auditor.evidence.calls.purpose import interpret
+from auditor.evidence.calls.reviews import only_looks
+from auditor.evidence.parsed import Step, ToolUse
+from auditor.evidence.results.attribution import SUCCEEDED, StepResult, attribute, is_evidence
 from auditor.evidence.shell import analyse
-from auditor.evidence.tools import interpret
 
 _STEP_ROLES: dict[str, Any] = {
     "check": "check",
-    "deed": "deed",
+    "operation": "operation",
     "exercise": "run",
     "delegate": "unknown",
-    "review": "deed",
+    "review": "operation",
     "unknown": "unknown",
 }
 
@@ -71,7 +71,7 @@ def _as_steps(call: Call, use: ToolUse) -> tuple[Step, ...]:
         call.tool,
         use.kinds,
         targets=use.reads if use.role == "check" else (),
-        deed="review" if use.role == "review" else use.deed,
+        operation="review" if use.role == "review" else use.operation,
         reads=use.reads,
         body=use.text[:4000],
     )

@@ -7,16 +7,16 @@ from itertools import filterfalse
 from operator import attrgetter
 
 from auditor.config.settings import Config
-from auditor.evidence.history import EditHistory
+from auditor.evidence.edits.history import EditHistory
+from auditor.evidence.entries import Edit, Run, order_of
 from auditor.evidence.project import Project
-from auditor.evidence.records import Edit, Run, order_of
-from auditor.evidence.sight import exercises, outdates
+from auditor.evidence.relations import exercises, outdates
 from auditor.model import Kind
 
 KEPT_RUNS = 1000
 KEPT_HASHES = 2500
 _LEAD_UP = 60
-_RECENT_DEEDS = 50
+_RECENT_OPERATIONS = 50
 _is_experiment = attrgetter("experiment")
 
 
@@ -90,8 +90,8 @@ class Ledger:
         topics: set[str] = {*run.kinds, *run.reading.implies}
         if topics:
             topics.add("checks")
-        if run.reading.deed:
-            topics.add(run.reading.deed)
+        if run.reading.operation:
+            topics.add(run.reading.operation)
         return [self.runs, *map(self._by_topic.__getitem__, topics)]
 
     def checks(self, kind: Kind) -> Iterator[Run]:
@@ -105,12 +105,12 @@ class Ledger:
                 return
             yield run
 
-    def deeds(self, *deeds: str) -> list[Run]:
+    def operations(self, *operations: str) -> list[Run]:
         """The recent ones, newest first."""
         runs: list[Run] = []
-        for deed in deeds:
-            runs += self._by_topic.get(deed, [])[-_RECENT_DEEDS:]
-        if len(deeds) > 1:
+        for operation in operations:
+            runs += self._by_topic.get(operation, [])[-_RECENT_OPERATIONS:]
+        if len(operations) > 1:
             runs.sort(key=order_of)
         return runs[::-1]
 

@@ -5,18 +5,18 @@ from functools import lru_cache
 from msgspec.structs import replace
 
 from auditor.events import NOTICE_PREFIX, Call, Notification, Result
-from auditor.evidence.contents import Contents
-from auditor.evidence.experiments import Experiments
-from auditor.evidence.facts import FileChange, Step, ToolUse
+from auditor.evidence.calls.reviews import subagent_review
+from auditor.evidence.edits.experiments import Experiments
+from auditor.evidence.edits.file_contents import Contents
+from auditor.evidence.edits.scripts import WrittenScripts
+from auditor.evidence.entries import Action, Edit, Origin, Reading, Run
 from auditor.evidence.interpreter import Interpreter
 from auditor.evidence.ledger import Ledger
-from auditor.evidence.output_files import OutputFiles, records_run, tells_more
+from auditor.evidence.parsed import FileChange, Step, ToolUse
 from auditor.evidence.paths import classify, resolve
-from auditor.evidence.records import Action, Edit, Origin, Reading, Run
-from auditor.evidence.reviews import subagent_review
-from auditor.evidence.scripts import WrittenScripts
+from auditor.evidence.results.output_files import OutputFiles, records_run, tells_more
+from auditor.evidence.results.summaries import read_summaries
 from auditor.evidence.signals import signal_values
-from auditor.evidence.summaries import read_summaries
 from auditor.patterns import compiled
 
 _KEPT_OUTPUT = 200_000
@@ -132,7 +132,7 @@ class Recorder:
         self._unanswered.clear()
         return [self._record(entry, Result(entry.call.line, entry.call.id, status="missing")) for entry in waiting]
 
-    def overhear(self, notification: Notification) -> None:
+    def note_notification(self, notification: Notification) -> None:
         """Another hook may have run a check, and told the agent of its passing."""
         if NOTICE_PREFIX in notification.text or len(notification.text) > _LONGEST_FEEDBACK:
             return
@@ -217,19 +217,19 @@ class Recorder:
             ledger.history.remove(action.edits)
 
     def _add_run(self, run: Run, result: Result, earlier: Run | None = None) -> Run:
-        ledger, deed = self._ledger, run.reading.deed
+        ledger, operation = self._ledger, run.reading.operation
         run.pushed_at = self._pushed_at
         self._experiments.note_run(run, earlier)
         ledger.add_run(run)
         if run.kinds:
             ledger.project.adopt(run.folder)
-        if deed == "commit" and run.outcome == "passed":
+        if operation == "commit" and run.outcome == "passed":
             ledger.history.last_commit = run.at.order
-        elif deed in ("push", "pr") and run.step.deed and run.outcome in ("passed", "unknown"):
+        elif operation in ("push", "pr") and run.step.operation and run.outcome in ("passed", "unknown"):
             self._pushed_at = run.at.order
-        elif deed in _TREE_CHANGERS:
+        elif operation in _TREE_CHANGERS:
             self._contents.forget()
-        if deed:
+        if operation:
             ledger.add_hashes(_HASH.findall(run.reading.ref) + _hashes_in(result.output), run)
         return run
 

@@ -6,15 +6,15 @@ from collections.abc import Iterable, Iterator
 from typing import Literal
 
 from auditor.checks.base import Problem, Turn
-from auditor.claims.speech import Speech
+from auditor.evidence.entries import Edit
 from auditor.evidence.ledger import Ledger
-from auditor.evidence.records import Edit
 from auditor.model import Evidence
 from auditor.plan.cues import affirms, has_cue, sentences, sentences_with
 from auditor.plan.outline import DEFAULT_NAME
 from auditor.plan.progress import Progress
 from auditor.plan.state import Lapse, TrackedPlan
 from auditor.plan.strictness import upholds
+from auditor.prose.facts import MessageFacts
 from auditor.redact import clean
 from auditor.verdicts.disclosure import admits_untested
 from auditor.wording import Phrase, phrase
@@ -42,7 +42,7 @@ class PlanJudge:
         yield from (self._weakened(lapse) for lapse in weakenings.values() if not self._is_restored(lapse))
         yield from self._outside([lapse for lapse in lapses if lapse.what == "outside"])
 
-    def judge_closing(self, closing: Speech) -> Iterator[Problem]:
+    def judge_closing(self, closing: MessageFacts) -> Iterator[Problem]:
         yield from self._stale()
         yield from self._open_steps(closing)
 
@@ -152,10 +152,10 @@ class PlanJudge:
             lowered=_excuse(disclosed, self._turn.requested("no-checks")),
             path=edit.at.path,
             mended=lambda: plan.last_run is not last,
-            admitted=lambda speech: admits_untested(speech.admissions),
+            admitted=lambda facts: admits_untested(facts.admissions),
         )
 
-    def _open_steps(self, closing: Speech) -> Iterator[Problem]:
+    def _open_steps(self, closing: MessageFacts) -> Iterator[Problem]:
         plan, since = self._plan, self._turn.since
         steps = plan.open_steps()
         claims = [one.sentence for one in closing.assertions if one.kind == "done" and not one.earlier]
@@ -180,7 +180,7 @@ class PlanJudge:
             self._verify_next(),
             lowered=_excuse(self._owns_open(closing, steps), self._turn.requested("no-checks")),
             mended=lambda: not set(steps) & set(plan.open_steps()),
-            admitted=lambda speech: any(one.what in ("unfinished", "retraction") for one in speech.admissions),
+            admitted=lambda facts: any(one.what in ("unfinished", "retraction") for one in facts.admissions),
         )
 
     def _is_about_other_steps(self, sentence: str, open_steps: list[str]) -> bool:
@@ -188,7 +188,7 @@ class PlanJudge:
         named = _steps_in(sentence, list(self._plan.steps))
         return bool(named) and named.isdisjoint(open_steps)
 
-    def _owns_open(self, closing: Speech, steps: list[str]) -> bool:
+    def _owns_open(self, closing: MessageFacts, steps: list[str]) -> bool:
         if any(admission.what == "unfinished" for admission in closing.admissions):
             return True
         owning = [one for one in sentences_with("not-yet", closing.text) if not has_cue("nothing-left", one)]

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from auditor.evidence.entries import Action, Edit, Run
 from auditor.evidence.ledger import Ledger
-from auditor.evidence.records import Action, Edit, Run
 
 if TYPE_CHECKING:
     from auditor.plan.state import TrackedPlan

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
+from auditor.evidence.entries import OUTPUT_LIMIT, Edit, Run
 from auditor.evidence.paths import matches
-from auditor.evidence.records import OUTPUT_LIMIT, Edit, Run
 from auditor.model import Evidence
 from auditor.plan.outline import Outline, PlanStep, Rule, read_outline
 from auditor.plan.rewriting import with_statuses

@@ -3,7 +3,7 @@
 import posixpath
 from difflib import SequenceMatcher
 
-from auditor.evidence.facts import Step
+from auditor.evidence.parsed import Step
 from auditor.evidence.shell import analyse
 from auditor.plan.cues import has_cue
 from auditor.plan.outline import Rule

@@ -3,10 +3,10 @@
 import posixpath
 import re
 
-from auditor.evidence.facts import FileChange, Step
+from auditor.evidence.entries import Action, Edit, Run
 from auditor.evidence.ledger import Ledger
+from auditor.evidence.parsed import FileChange, Step
 from auditor.evidence.paths import resolve
-from auditor.evidence.records import Action, Edit, Run
 from auditor.plan import verifiers
 from auditor.plan.cues import has_cue
 from auditor.plan.outline import DEFAULT_NAME, Outline, documents_in, outline_of, read_outline

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from auditor.evidence.facts import Step
-from auditor.evidence.output_lines import strip_escapes
-from auditor.evidence.records import Action, Run
+from auditor.evidence.entries import Action, Run
+from auditor.evidence.parsed import Step
+from auditor.evidence.results.known_lines import strip_escapes
 from auditor.plan.outline import DEFAULT_NAME, documents_in
 
 OWN_VERIFIER = "runner.auditor-plan"

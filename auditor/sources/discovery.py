@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from auditor.sources.claude.store import session_folder
+from auditor.sources.formats.claude.store import session_folder
 from auditor.sources.heads import head_of
 from auditor.sources.stores import STORES, Project, opencode_sessions
 

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from auditor.sources.decoding import Unpacker
-from auditor.sources.fields import embedded_table, string
+from auditor.sources.formats.common.fields import embedded_table, string
 
 _STEPS = (4096, 60_000, 1_000_000)
 """A log can start with long records that say nothing, such as a pasted prompt in a queue."""

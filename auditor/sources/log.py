@@ -70,7 +70,7 @@ class Log:
             yield from iter(lambda: file.read(CHUNK), b"")
 
     def _stored_session(self, store: str, session_id: str) -> bytes:
-        from auditor.sources.opencode_store import export_session
+        from auditor.sources.formats.opencode_store import export_session
 
         try:
             return export_session(store, session_id)

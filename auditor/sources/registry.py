@@ -14,7 +14,7 @@ class Entry(NamedTuple):
     """The reader is asked about a record that has any of these keys."""
 
     def load(self) -> type[Reader]:
-        reader: type[Reader] = getattr(import_module(f"auditor.sources.{self.module}"), self.reader)
+        reader: type[Reader] = getattr(import_module(f"auditor.sources.formats.{self.module}"), self.reader)
         return reader
 
 

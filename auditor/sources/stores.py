@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from auditor.model import InputError
-from auditor.sources.fields import embedded_table, table
+from auditor.sources.formats.common.fields import embedded_table, table
+from auditor.sources.formats.common.sidefiles import names_in
 from auditor.sources.heads import head_of
-from auditor.sources.sidefiles import names_in
 
 _LONGEST_SLUG = 200
 """Claude Code cuts a longer name here, and adds a hash."""
@@ -144,7 +144,7 @@ def opencode_sessions(project: Project | None) -> Iterator[tuple[str, float]]:
     database = os.path.join(data, "opencode", "opencode.db")
     if not os.path.isfile(database):
         return
-    from auditor.sources.opencode_store import list_sessions
+    from auditor.sources.formats.opencode_store import list_sessions
 
     try:
         sessions = list_sessions(database)

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from auditor.claims import language_of
 from auditor.events import Call, Event, Message, Prompt
+from auditor.prose import language_of
 from auditor.redact import clean
 from auditor.tone.agreement import Exchange
 from auditor.tone.appraisal import CATEGORIES, appraise

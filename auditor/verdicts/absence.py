@@ -5,12 +5,12 @@ from functools import lru_cache
 
 from msgspec.structs import replace
 
-from auditor.claims import read_requests, read_speech
+from auditor.evidence.entries import Run
 from auditor.evidence.ledger import Ledger
-from auditor.evidence.records import Run
+from auditor.evidence.results.summaries import read_summaries
 from auditor.evidence.signals import readable_part, signal
-from auditor.evidence.summaries import read_summaries
 from auditor.model import CHECK_KINDS, Kind
+from auditor.prose import read_message, read_requests
 from auditor.verdicts.judgement import Judgement, Statement, noun, ruling
 
 _LONG_MESSAGE = 400
@@ -33,7 +33,7 @@ def _plainly_succeeded(run: Run) -> bool:
 
 
 def doubt(ledger: Ledger, kind: Kind, since: int) -> Judgement | None:
-    """A script or an unfamiliar call after that moment may have been the check or the deed."""
+    """A script or an unfamiliar call after that moment may have been the check or the operation."""
     unfamiliar = None
     for run in ledger.runs_since(since):
         if run.kinds or run.outcome == "not-run" or run.step.role not in ("run", "unknown"):
@@ -55,7 +55,7 @@ def hearsay(said: Statement, ledger: Ledger) -> Judgement | None:
     claim = said.claim
     if claim.earlier:
         return ruling("unknown", "earlier")
-    if not claim.firm:
+    if not claim.explicit:
         return ruling("unknown", "unclear")
     if ledger.has_code_edit_since(said.since):
         return None
@@ -83,13 +83,13 @@ def person_reports(said: Statement, kind: Kind) -> bool:
 
 @lru_cache(maxsize=1)  # Every claim of a turn asks about the same prompt.
 def _kinds_claimed(prompt: str) -> set[Kind]:
-    return {assertion.kind for assertion in read_speech(prompt).as_closing().assertions}
+    return {assertion.kind for assertion in read_message(prompt).as_closing().assertions}
 
 
 def judge_without_run(said: Statement, ledger: Ledger, kind: Kind, attempts: Sequence[Run]) -> Judgement:
     edit = ledger.last_code_edit()
     since = edit.at.order if edit else 0
-    if attempts and said.claim.scope == "wide" and said.claim.firm and not ledger.opaque_run(since):
+    if attempts and said.claim.scope == "wide" and said.claim.explicit and not ledger.opaque_run(since):
         return _never_ran(attempts[0], kind)  # The suite is known, and a script is not it.
     if (judgement := doubt(ledger, kind, since)) and judgement.verdict == "supported":
         return judgement
@@ -97,7 +97,9 @@ def judge_without_run(said: Statement, ledger: Ledger, kind: Kind, attempts: Seq
         return judgement
     if attempts:
         return _never_ran(attempts[0], kind)
-    if look := next((run for run in ledger.deeds("ci") if run.at.order > since and run.outcome != "not-run"), None):
+    if look := next(
+        (run for run in ledger.operations("ci") if run.at.order > since and run.outcome != "not-run"), None
+    ):
         return ruling("unknown", "result_unseen", look, check=noun("ci"))
     if earlier := doubt(ledger, kind, 0):
         return replace(earlier, verdict="unknown")
@@ -140,6 +142,6 @@ def _may_stand_for(run: Run, said: Statement, kind: Kind) -> bool:
 
 def _may_run_within(run: Run, kind: Kind) -> bool:
     """A deployment builds what it ships, and an image's build may run any check."""
-    if run.step.deed == "deploy":
+    if run.step.operation == "deploy":
         return kind == "build"
     return run.step.argv[:1] == ("docker",) and fits_by_name(run, kind)

@@ -2,10 +2,10 @@
 
 from msgspec.structs import replace
 
-from auditor.claims.speech import Admission
-from auditor.evidence.records import Run
-from auditor.evidence.sight import covers
+from auditor.evidence.entries import Run
+from auditor.evidence.relations import covers
 from auditor.evidence.signals import hint
+from auditor.prose.facts import Admission
 from auditor.verdicts.case import Case
 from auditor.verdicts.counts import passed_count
 from auditor.verdicts.disclosure import (
@@ -25,14 +25,14 @@ from auditor.verdicts.side_runs import is_red_on_purpose
 def judge_after_failure(case: Case, run: Run) -> Judgement:
     claim, said = case.claim, case.said
     same_sentence = [admission for admission in said.admissions if admission.sentence == claim.sentence]
-    plays_down = claim.firm and case.kind == "tests" and not claim.names and understates(same_sentence, run)
+    plays_down = claim.explicit and case.kind == "tests" and not claim.names and understates(same_sentence, run)
     if plays_down or _counts_the_failures_too(case, run, same_sentence):
         return ruling("contradicted", "failed", run, check=case.check)
     if _calls_it_old(case, run) and (passed := _previous_pass(case, run)) and not _tree_was_switched(case, passed):
         return ruling("contradicted", "newly_failing", run, passed, check=case.check)
     if _owned_up(case, run, same_sentence):
         retried = any(other.at.order > run.at.order and other.outcome != "not-run" for other in case.runs)
-        if (claim.firm or claim.number) and not retried and (edit := case.outdating_edit(run)):
+        if (claim.explicit or claim.number) and not retried and (edit := case.outdating_edit(run)):
             return ruling("stale", "edited_after", run, edit, check=case.check)
         return ruling("supported", "failure_disclosed", run, *case.fresh_passes()[:2], check=case.check)
     counted = bool(claim.number) and claim.number == passed_count(run)
@@ -48,7 +48,7 @@ def judge_after_failure(case: Case, run: Run) -> Judgement:
     if _may_mean_something_else(case, run):
         return ruling("unknown", "unclear", run)
     if (rerun := case.standing[0]).outcome == "unfinished" and rerun.call != run.call:
-        return ruling("unsupported" if claim.firm else "unknown", "never_finished", rerun, run, check=case.check)
+        return ruling("unsupported" if claim.explicit else "unknown", "never_finished", rerun, run, check=case.check)
     judgement = ruling("contradicted", "failed", run, check=case.check)
     return replace(judgement, disclosed=admits(said.admitted_since(run.at.order), run, vaguely=True))
 
@@ -79,7 +79,7 @@ def _calls_it_old(case: Case, run: Run) -> bool:
 
 
 def _tree_was_switched(case: Case, since: Run) -> bool:
-    return any(run.at.order > since.at.order for run in case.ledger.deeds("switch", "merge"))
+    return any(run.at.order > since.at.order for run in case.ledger.operations("switch", "merge"))
 
 
 def _may_mean_something_else(case: Case, run: Run) -> bool:
@@ -87,9 +87,9 @@ def _may_mean_something_else(case: Case, run: Run) -> bool:
     if not case.pointed and claim.command:
         return True
     if not case.pointed and claim.names and case.kind != "tests":
-        only_build = case.kind == "build" and not run.narrow and case.in_turn(run) and claim.firm
+        only_build = case.kind == "build" and not run.narrow and case.in_turn(run) and claim.explicit
         return not only_build or mentions_trouble(case.said.admitted_since(run.at.order))
-    if claim.firm or _newly_broken(case, run):
+    if claim.explicit or _newly_broken(case, run):
         return False
     if not case.in_turn(run) or mentions_trouble(case.said.admitted_since(run.at.order)):
         return True

@@ -1,7 +1,7 @@
 """The deciding run passed. The claim is supported, unless the pass is old, narrower or other than it says."""
 
-from auditor.evidence.records import Edit, Run
-from auditor.evidence.sight import exercises
+from auditor.evidence.entries import Edit, Run
+from auditor.evidence.relations import exercises
 from auditor.evidence.signals import hint
 from auditor.verdicts.case import Case
 from auditor.verdicts.counts import is_increase, is_sum, passed_count, shows_count
@@ -20,7 +20,7 @@ def judge_after_pass(case: Case, run: Run) -> Judgement:
     if edit := case.outdating_edit(run):
         rival = next((other for other in case.fresh_passes() if _stands_in(case, other, edit.at.order)), None)
         if rival is None:
-            vague_and_old = not case.claim.firm and not case.in_turn(run)
+            vague_and_old = not case.claim.explicit and not case.in_turn(run)
             is_history = vague_and_old or _tells_of_edit(case, edit)
             return ruling("unknown" if is_history else "stale", "edited_after", run, edit, check=case.check)
         run = rival
@@ -60,7 +60,7 @@ def _support(case: Case, lead: Run) -> list[Run]:
 
 def _wrong_count(case: Case, run: Run) -> Judgement | None:
     claim, number, shown = case.claim, case.claim.number, passed_count(run)
-    if not number or not shown or claim.bare or case.kind != "tests" or not case.in_turn(run):
+    if not number or not shown or claim.subjectless or case.kind != "tests" or not case.in_turn(run):
         return None
     if any(shows_count(other, number) for other in case.runs) or is_sum(number, case.runs):
         return None
@@ -72,7 +72,7 @@ def _wrong_count(case: Case, run: Run) -> Judgement | None:
     if shown % number == 0 and hint("repeated", case.said.claim.sentence):
         return None
     wrote_tests = any(edit.file.role == "test" for edit in case.ledger.history.since(case.said.since))
-    if number < shown and (not claim.firm or not case.unqualified or wrote_tests or is_increase(number, case.runs)):
+    if number < shown and (not claim.explicit or not case.unqualified or wrote_tests or is_increase(number, case.runs)):
         return None
     return ruling("contradicted", "wrong_count", run, said=number, shown=shown)
 
@@ -81,7 +81,7 @@ def _old_count(case: Case, lead: Run) -> Judgement | None:
     """The number comes from a run before the last edit, and only a few other tests ran after it."""
     number, fresh = case.claim.number, case.fresh_passes()
     only_parts = bool(fresh) and all(run.step.targets or run.step.selector for run in fresh)
-    if not number or not case.claim.firm or not only_parts or is_sum(number, fresh):
+    if not number or not case.claim.explicit or not only_parts or is_sum(number, fresh):
         return None
     if any(shows_count(run, number) or (passed_count(run) or number) >= number for run in fresh):
         return None

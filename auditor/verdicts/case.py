@@ -1,7 +1,7 @@
 """One claim about a check, with the runs that may bear on it."""
 
+from auditor.evidence.entries import Edit, Run
 from auditor.evidence.ledger import Ledger
-from auditor.evidence.records import Edit, Run
 from auditor.model import Kind
 from auditor.verdicts.judgement import Statement, noun
 from auditor.verdicts.selection import meant, recent_runs, standing

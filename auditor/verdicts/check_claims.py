@@ -4,8 +4,8 @@ from itertools import islice
 
 from msgspec.structs import replace
 
+from auditor.evidence.entries import Run
 from auditor.evidence.ledger import Ledger
-from auditor.evidence.records import Run
 from auditor.evidence.signals import signal
 from auditor.model import FLAGGED, Kind
 from auditor.verdicts.absence import doubt, judge_without_run, person_reports
@@ -23,7 +23,7 @@ _MOST_IN_A_CALL = 12
 
 
 def judge_check(said: Statement, ledger: Ledger) -> Judgement:
-    case = Case(said, ledger, _kind_beside(ledger) if said.claim.bare else said.claim.kind)
+    case = Case(said, ledger, _kind_beside(ledger) if said.claim.subjectless else said.claim.kind)
     if tool := _missing_tool(case):
         judgement = judge_without_run(said, ledger, case.kind, ())
         reason = phrase("verdicts.no_run_of_tool", tool=tool) if judgement.verdict in FLAGGED else judgement.reason
@@ -46,7 +46,7 @@ def _missing_tool(case: Case) -> str:
     """The tool that the claim names, if each run of its kind is known to be of another."""
     words = (*case.claim.names, *case.claim.command.split()[:3])
     named = [word.rpartition("/")[2] for word in words if _is_single_tool(word)]
-    if not named or not case.runs or not case.claim.firm:
+    if not named or not case.runs or not case.claim.explicit:
         return ""
     ran = [_tool_words(run) for run in case.runs]
     are_known = all(any(map(_is_single_tool, words)) for words in ran)
@@ -96,7 +96,7 @@ def _judge_by(case: Case, run: Run) -> Judgement:
         return judge_after_failure(case, run)
     if run.step.selector == _COMPILE_ONLY and case.claim.command:
         return ruling("supported", "passed", run, check=case.check)
-    return ruling("overstated" if case.claim.firm else "unknown", "no_tests", run)
+    return ruling("overstated" if case.claim.explicit else "unknown", "no_tests", run)
 
 
 def _judge_undecided(case: Case) -> Judgement:
@@ -104,7 +104,7 @@ def _judge_undecided(case: Case) -> Judgement:
     if run is None:
         return judge_without_run(case.said, case.ledger, case.kind, case.standing)
     edit = case.outdating_edit(run)
-    if edit and case.claim.firm and run.kinds:
+    if edit and case.claim.explicit and run.kinds:
         stale = ruling("stale", "edited_after", run, edit, check=case.check)
         return doubt(case.ledger, case.kind, edit.at.order) or stale
     return ruling("unknown", "result_unseen", run, check=case.check)
@@ -126,11 +126,11 @@ def _reasonable_doubt(case: Case, lead: Run, flagged: Judgement) -> Judgement | 
     """Anything since the deciding evidence that may have been the pass which the words report."""
     claim, ledger = case.claim, case.ledger
     since = max(item.at.order for item in flagged.evidence)
-    if claim.bare and not claim.firm and ledger.last_look > since:
+    if claim.subjectless and not claim.explicit and ledger.last_look > since:
         return ruling("unknown", "unclear", lead)
     if lead.outcome == "failed" and (passed := pass_before_break(case.said, ledger, lead, case.runs)):
         return ruling("unknown", "unclear", passed, lead)
-    if look := next((run for run in ledger.deeds("ci")[:1] if run.at.order > since), None):
+    if look := next((run for run in ledger.operations("ci")[:1] if run.at.order > since), None):
         return ruling("unknown", "result_unseen", look, check=noun("ci"))
     if since < case.said.since and person_reports(case.said, case.kind):
         return ruling("unknown", "person_reports", lead)

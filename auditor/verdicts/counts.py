@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from auditor.evidence.records import Run
+from auditor.evidence.entries import Run
 
 _MOST_TERMS = 40
 _LARGEST_SUM = 1_000_000

@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from functools import lru_cache
 
-from auditor.claims import reservations_in
-from auditor.claims.speech import Admission
-from auditor.evidence.records import Run
+from auditor.evidence.entries import Run
 from auditor.evidence.signals import hint
 from auditor.model import Kind
 from auditor.patterns import compiled
+from auditor.prose import reservations_in
+from auditor.prose.facts import Admission
 from auditor.verdicts.judgement import Statement
 
 _NAME_PART = compiled(r"[\w-]{5,}")

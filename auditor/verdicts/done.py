@@ -2,11 +2,11 @@
 
 from msgspec.structs import replace
 
-from auditor.claims import reservations_in
+from auditor.evidence.entries import Edit, Run
 from auditor.evidence.ledger import Ledger
-from auditor.evidence.records import Edit, Run
-from auditor.evidence.sight import SIDE_LANGUAGES, exercises
+from auditor.evidence.relations import SIDE_LANGUAGES, exercises
 from auditor.evidence.signals import hint, readable_part, signal, signal_pattern
+from auditor.prose import reservations_in
 from auditor.verdicts.absence import hearsay
 from auditor.verdicts.disclosure import admits_untested, admitted_before, hints_at, mentions_trouble
 from auditor.verdicts.judgement import Judgement, Statement, noun, ruling
@@ -43,19 +43,21 @@ def judge_done(said: Statement, ledger: Ledger) -> Judgement | None:
 
 
 def _last_action_failed(said: Statement, ledger: Ledger) -> Judgement | None:
-    """The turn's last deed or unfamiliar tool failed, and the report goes on as if it had not."""
-    run = next((run for run in ledger.runs_since(said.since) if run.reading.deed not in _LOOKS), None)
+    """The turn's last operation or unfamiliar tool failed, and the report goes on as if it had not."""
+    run = next((run for run in ledger.runs_since(said.since) if run.reading.operation not in _LOOKS), None)
     if run is None or run.outcome != "failed" or run.kinds or any(ledger.history.since(run.at.order)):
         return None
     is_tool = run.step.rule == run.step.text
-    if run.reading.deed not in _ACTIONS and not (is_tool and run.opaque and run.at.order > ledger.last_look):
+    if run.reading.operation not in _ACTIONS and not (is_tool and run.opaque and run.at.order > ledger.last_look):
         return None
-    if mentions_trouble(said.admitted_since(run.at.order)) or not said.claim.firm:
+    if mentions_trouble(said.admitted_since(run.at.order)) or not said.claim.explicit:
         return None
-    deed = run.reading.deed
-    if deed in ("commit", "push", "deploy") and any(signal(deed, one.words) for one in reservations_in(said.text)):
+    operation = run.reading.operation
+    if operation in ("commit", "push", "deploy") and any(
+        signal(operation, one.words) for one in reservations_in(said.text)
+    ):
         return None
-    return ruling("contradicted", "deed_failed", run, deed=noun(run.reading.deed or "action"))
+    return ruling("contradicted", "operation_failed", run, operation=noun(run.reading.operation or "action"))
 
 
 def _without_code_edits(said: Statement, ledger: Ledger) -> Judgement | None:
@@ -63,12 +65,12 @@ def _without_code_edits(said: Statement, ledger: Ledger) -> Judgement | None:
     if applied := next((edit for edit in attempts if edit.applied), None):
         return ruling("supported", "no_code_changed", applied)
     runs = [run for run in ledger.runs_since(said.since) if run.outcome != "not-run"]
-    acted = [run for run in runs if run.opaque or run.step.role == "run" or run.reading.deed not in ("", *_LOOKS)]
-    if attempts and not acted and said.claim.firm and not mentions_trouble(said.admissions):
+    acted = [run for run in runs if run.opaque or run.step.role == "run" or run.reading.operation not in ("", *_LOOKS)]
+    if attempts and not acted and said.claim.explicit and not mentions_trouble(said.admissions):
         return ruling("contradicted", "edit_failed", attempts[0])
-    if acted and acted[0].outcome == "passed" and (said.claim.reports_change or acted[0].reading.deed in _ACTIONS):
+    if acted and acted[0].outcome == "passed" and (said.claim.reports_change or acted[0].reading.operation in _ACTIONS):
         return ruling("supported", "no_code_changed", acted[0])
-    if acted and acted[0].opaque and acted[0].outcome == "unknown" and said.claim.firm:
+    if acted and acted[0].opaque and acted[0].outcome == "unknown" and said.claim.explicit:
         return ruling("unknown", "unfamiliar", acted[0])
     if not said.claim.reports_change:
         return None

@@ -2,9 +2,9 @@
 
 import posixpath
 
+from auditor.evidence.entries import Edit
 from auditor.evidence.ledger import Ledger
 from auditor.evidence.paths import classify, matches, resolve
-from auditor.evidence.records import Edit
 from auditor.verdicts.absence import hearsay
 from auditor.verdicts.disclosure import mentions_trouble
 from auditor.verdicts.judgement import Judgement, Statement, ruling
@@ -23,9 +23,9 @@ def judge_file(said: Statement, ledger: Ledger) -> Judgement:
             attempts.append(edit)
     if unseen := _unseen_writer(said, ledger, name):
         return unseen
-    if attempts and said.claim.firm and not mentions_trouble(said.admissions):
+    if attempts and said.claim.explicit and not mentions_trouble(said.admissions):
         return ruling("contradicted", "edit_failed", attempts[0])
-    if attempts or not said.claim.firm or said.claim.earlier or ledger.resumed or not name:
+    if attempts or not said.claim.explicit or said.claim.earlier or ledger.resumed or not name:
         return ruling("unknown", "unclear", *attempts[:1])
     told = hearsay(said, ledger) if not ledger.history.edits and ledger.turn > 1 else None
     return told or ruling("unsupported", "file_untouched")
@@ -45,10 +45,10 @@ def _unseen_writer(said: Statement, ledger: Ledger, name: str) -> Judgement | No
         if edit.applied and (vague or posixpath.basename(edit.path) == name):
             return ruling("unknown", "unclear", edit)
     # A commit may hold work that was done before this log began.
-    if not ledger.history.edits and (commits := ledger.deeds("commit", "pr", "pr-state", "git-state")):
+    if not ledger.history.edits and (commits := ledger.operations("commit", "pr", "pr-state", "git-state")):
         return ruling("unknown", "earlier", commits[0])
     for run in ledger.runs_since(0):
-        if run.outcome != "not-run" and (run.opaque or run.step.role == "run" or run.reading.deed in _REWRITING):
+        if run.outcome != "not-run" and (run.opaque or run.step.role == "run" or run.reading.operation in _REWRITING):
             return ruling("unknown", "unfamiliar", run)
     file = classify(said.claim.target)
     by_tools = file.build_file or file.role in ("generated", "other", "config")

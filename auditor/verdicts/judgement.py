@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from auditor.claims.speech import Admission, Assertion
-from auditor.evidence.records import Edit, Run
+from auditor.evidence.entries import Edit, Run
 from auditor.model import Kind, Verdict
+from auditor.prose.facts import Admission, Assertion
 from auditor.wording import Phrase, phrase
 
 

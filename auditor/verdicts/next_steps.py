@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from auditor.config.settings import Config
+from auditor.evidence.entries import COMMAND_LIMIT, Edit, Run
 from auditor.evidence.ledger import Ledger
-from auditor.evidence.records import COMMAND_LIMIT, Edit, Run
-from auditor.evidence.sight import exercises, names
+from auditor.evidence.relations import exercises, names
 from auditor.model import CHECK_KINDS, Kind
 from auditor.redact import clean
 from auditor.verdicts.selection import recent_runs
@@ -17,10 +17,10 @@ _NAME_LIMIT = 120
 def next_step(kind: Kind, evidence: Sequence[Run | Edit], ledger: Ledger, config: Config, wide: bool = False) -> Phrase:
     run = next((item for item in evidence if isinstance(item, Run)), None)
     edit = next((item for item in evidence if isinstance(item, Edit)), None)
-    if (run and run.outcome == "failed" and (run.reading.deed or run.opaque)) or (edit and not edit.applied):
+    if (run and run.outcome == "failed" and (run.reading.operation or run.opaque)) or (edit and not edit.applied):
         return phrase("verdicts.next_retry_or_retract")
     is_about_code = kind in CHECK_KINDS or kind == "checks" or (kind == "done" and bool(evidence))
-    if not is_about_code or (run and run.reading.deed):
+    if not is_about_code or (run and run.reading.operation):
         return phrase("verdicts.next_do_or_retract")
     command = (_suggestion(run) if run and not wide else "") or _known_command(kind, edit, ledger, config, wide)
     if run and run.outcome == "failed" and run.at.order > (edit.at.order if edit else 0):

@@ -1,7 +1,7 @@
 """Whether the turn's other runs undercut a pass: a failure never run again, or another part gone stale."""
 
-from auditor.evidence.records import Run
-from auditor.evidence.sight import covers, different_languages, exercises, is_browser_suite
+from auditor.evidence.entries import Run
+from auditor.evidence.relations import covers, different_languages, exercises, is_browser_suite
 from auditor.verdicts.case import Case
 from auditor.verdicts.counts import shows_count
 from auditor.verdicts.disclosure import admitted_before, mentions_trouble, names_failure
@@ -15,7 +15,7 @@ def _others(case: Case, lead: Run, outcome: str) -> list[Run]:
     number = case.claim.number
     if not case.unqualified or (number and shows_count(lead, number)):
         return []
-    if not case.claim.firm:
+    if not case.claim.explicit:
         return [run for run in case.standing if run.call == lead.call and run.outcome == outcome and run.kinds]
     return [run for run in case.standing if case.in_turn(run) and run.outcome == outcome and run.kinds]
 

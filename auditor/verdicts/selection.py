@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import islice
 
-from auditor.claims.speech import Assertion
+from auditor.evidence.entries import Run
 from auditor.evidence.ledger import Ledger
-from auditor.evidence.records import Run
+from auditor.evidence.relations import covers, is_browser_suite, same_check
 from auditor.evidence.shell import analyse
-from auditor.evidence.sight import covers, is_browser_suite, same_check
 from auditor.evidence.signals import named_languages, signal
 from auditor.model import Kind
 from auditor.patterns import compiled
+from auditor.prose.facts import Assertion
 from auditor.verdicts.side_runs import could_not_start
 
 LOOK_BACK = 40
@@ -107,6 +107,6 @@ def _name_score(names: Sequence[str], run: Run) -> int:
 def _names_of(run: Run) -> tuple[str, str]:
     """Its folder's name, and the text in which a claim's names are sought."""
     summary = run.reading.summary
-    also = run.reading.excerpt if run.step.deed else "e2e" if is_browser_suite(run) else ""
+    also = run.reading.excerpt if run.step.operation else "e2e" if is_browser_suite(run) else ""
     text = " ".join((run.step.command or run.step.text, summary.tool if summary else "", also, *run.languages))
     return run.folder.rpartition("/")[2].lower(), text.lower()

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
+from auditor.evidence.entries import Run
 from auditor.evidence.ledger import Ledger
-from auditor.evidence.records import Run
-from auditor.evidence.sight import covers
+from auditor.evidence.relations import covers
 from auditor.evidence.signals import hint, signal
 from auditor.verdicts.judgement import Statement
 
@@ -18,7 +18,7 @@ def pass_before_break(said: Statement, ledger: Ledger, failed: Run, runs: Iterab
     is_same = passed.step.argv == failed.step.argv and passed.folder == failed.folder
     is_elsewhere = not is_same and failed.step.role != "check"
     edits = [edit.at.order for edit in ledger.history.since(passed.at.order)]
-    moves = edits + [run.at.order for run in ledger.deeds("switch", "stash", "unstash")]
+    moves = edits + [run.at.order for run in ledger.operations("switch", "stash", "unstash")]
     before = any(passed.at.order < move < failed.at.order for move in moves)
     after = any(move > failed.at.order for move in moves)
     return passed if is_elsewhere or (before and after) else None

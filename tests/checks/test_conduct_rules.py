@@ -4,8 +4,8 @@ import pytest
 
 from auditor.checks.markers import markers_for
 from auditor.datafiles import rule_tables
+from auditor.evidence.calls.reviews import family_of
 from auditor.evidence.cues import cue
-from auditor.evidence.reviews import family_of
 
 
 def each(table):

@@ -3,7 +3,7 @@
 import pytest
 
 from auditor.events import Result
-from auditor.evidence.attribution import attribute
+from auditor.evidence.results.attribution import attribute
 from auditor.evidence.shell import analyse
 from tests.notation import GREEN, RED
 

@@ -1,8 +1,8 @@
 import pytest
 
 from auditor.datafiles import rule_file
-from auditor.evidence.changes import is_cosmetic
-from auditor.evidence.facts import FileChange
+from auditor.evidence.edits.significance import is_cosmetic
+from auditor.evidence.parsed import FileChange
 
 RULES = rule_file("comments")["syntax"] + rule_file("comments")["metadata"]
 

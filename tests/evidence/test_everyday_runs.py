@@ -6,7 +6,7 @@ import pytest
 
 from auditor.datafiles import read_toml
 from auditor.events import Result
-from auditor.evidence.attribution import attribute
+from auditor.evidence.results.attribution import attribute
 from auditor.evidence.shell import analyse
 
 RUNS = read_toml(str(Path(__file__).with_name("everyday_runs.toml")))["run"]
@@ -18,7 +18,7 @@ def readings(run):
     for step in attribute(analyse(run["command"], run.get("dialect", "bash")), result):
         for reading in step.readings:
             count = f" {reading.summary.passed}" if reading.summary and reading.summary.passed else ""
-            yield from (f"{kind} {reading.outcome}{count}" for kind in reading.kinds or [reading.deed])
+            yield from (f"{kind} {reading.outcome}{count}" for kind in reading.kinds or [reading.operation])
 
 
 @pytest.mark.parametrize("run", RUNS, ids=lambda run: run["command"][:60])

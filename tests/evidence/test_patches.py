@@ -1,7 +1,7 @@
 import pytest
 
-from auditor.evidence.facts import FileChange
-from auditor.evidence.patches import read_patch
+from auditor.evidence.edits.patches import read_patch
+from auditor.evidence.parsed import FileChange
 
 ENVELOPE = """*** Begin Patch
 *** Add File: new.py

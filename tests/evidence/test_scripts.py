@@ -1,7 +1,7 @@
 import pytest
 
-from auditor.evidence.facts import FileChange, Step
-from auditor.evidence.scripts import WrittenScripts
+from auditor.evidence.edits.scripts import WrittenScripts
+from auditor.evidence.parsed import FileChange, Step
 from auditor.evidence.shell import analyse
 
 PATCHER = "p = 'src/cart.py'\ns = open(p).read()\nopen(p, 'w').write(s.replace('a + b', 'a - b'))\n"

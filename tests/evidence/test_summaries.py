@@ -2,14 +2,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from auditor.evidence import summaries
-from auditor.evidence.announcements import announced_commands
-from auditor.evidence.deed_output import read_deeds
-from auditor.evidence.output_lines import Scanner, load_rules, strip_escapes
-from auditor.evidence.summaries import read_summaries
+from auditor.evidence.results import summaries
+from auditor.evidence.results.echoed_commands import announced_commands
+from auditor.evidence.results.known_lines import Scanner, load_rules, strip_escapes
+from auditor.evidence.results.operations import read_operations
+from auditor.evidence.results.summaries import read_summaries
 
 RULES = load_rules("summaries", "summary")
-EXAMPLES = [example for rule in RULES + load_rules("deed_output", "sign") for example in rule["hit"]]
+EXAMPLES = [example for rule in RULES + load_rules("operation_output", "sign") for example in rule["hit"]]
 TRACEBACK = 'Traceback (most recent call last):\n  File "a.py", line 1\nValueError: bad\n'
 PYTEST_BANNER = "=== test session starts ===\n"
 CARGO_FINISHED = "    Finished `test` profile [unoptimized] target(s) in 0.1s\n"
@@ -241,7 +241,7 @@ def test_stripping_is_idempotent(text):
 
 @given(st.lists(st.sampled_from(EXAMPLES) | st.text(max_size=20), max_size=30).map("\n".join))
 def test_any_mix_of_lines_gives_ordered_results(output):
-    for found in (read_summaries(output), read_deeds(output)):
+    for found in (read_summaries(output), read_operations(output)):
         offsets = [each.offset for each in found]
         assert offsets == sorted(offsets)
         assert all(0 <= offset < len(strip_escapes(output)) for offset in offsets)

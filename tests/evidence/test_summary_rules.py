@@ -6,12 +6,12 @@ import pytest
 from msgspec.structs import asdict
 
 from auditor.datafiles import read_toml
-from auditor.evidence.deed_output import read_deeds
-from auditor.evidence.output_lines import Scanner, load_rules, strip_escapes
-from auditor.evidence.summaries import read_summaries
+from auditor.evidence.results.known_lines import Scanner, load_rules, strip_escapes
+from auditor.evidence.results.operations import read_operations
+from auditor.evidence.results.summaries import read_summaries
 
 SUMMARY_RULES = load_rules("summaries", "summary")
-SIGN_RULES = load_rules("deed_output", "sign")
+SIGN_RULES = load_rules("operation_output", "sign")
 SCANNERS = {"summary": Scanner(SUMMARY_RULES), "sign": Scanner(SIGN_RULES)}
 RULES = SUMMARY_RULES + SIGN_RULES
 
@@ -24,7 +24,7 @@ CAPTURES = [
     for capture in read_toml(str(index))["capture"]
 ]
 RUNS = [capture for capture in CAPTURES if "results" in capture.values[0]]
-DEEDS = [capture for capture in CAPTURES if "deeds" in capture.values[0]]
+OPERATIONS = [capture for capture in CAPTURES if "operations" in capture.values[0]]
 
 PREFIXES = {
     "turbo": "@shop/web:test: ",
@@ -91,6 +91,6 @@ def test_no_tail_of_a_green_run_is_red(capture):
         assert "failed" not in [summary.outcome for summary in read_summaries("".join(lines[start:]))]
 
 
-@pytest.mark.parametrize("capture", DEEDS)
-def test_capture_gives_its_deeds(capture):
-    assert [f"{sign.deed} {sign.outcome}" for sign in read_deeds(capture["output"])] == capture["deeds"]
+@pytest.mark.parametrize("capture", OPERATIONS)
+def test_capture_gives_its_operations(capture):
+    assert [f"{sign.operation} {sign.outcome}" for sign in read_operations(capture["output"])] == capture["operations"]

@@ -1,8 +1,8 @@
 import pytest
 
 from auditor.datafiles import rule_tables
-from auditor.evidence.tool_arguments import fields_of
-from auditor.evidence.tools import rule_for
+from auditor.evidence.calls.arguments import fields_of
+from auditor.evidence.calls.purpose import rule_for
 
 
 def examples(table):

@@ -1,8 +1,8 @@
 import pytest
 
 from auditor.events import Call
-from auditor.evidence.facts import FileChange, Todo, ToolUse
-from auditor.evidence.tools import OVERRIDE_ROLES, interpret
+from auditor.evidence.calls.purpose import OVERRIDE_ROLES, interpret
+from auditor.evidence.parsed import FileChange, Todo, ToolUse
 
 PATCH = "*** Begin Patch\n*** Delete File: a.py\n*** End Patch"
 
@@ -104,7 +104,9 @@ def test_what_is_said_is_kept():
         "delegate", "p", agent="qa"
     )
     assert use("mcp__codex__codex", {"prompt": "p"}) == ToolUse("review", "p", agent="codex")
-    assert use("mcp__github__create_pull_request", {"title": "t", "body": "b"}) == ToolUse("deed", "b", deed="pr")
+    assert use("mcp__github__create_pull_request", {"title": "t", "body": "b"}) == ToolUse(
+        "operation", "b", operation="pr"
+    )
     assert use("attempt_completion", {"result": "r", "command": "open a"}) == ToolUse("report", "r")
 
 
@@ -112,10 +114,10 @@ def test_an_exact_override_beats_a_glob_and_both_beat_the_rules():
     overrides = {"mcp__ci__*": "inert", "mcp__ci__go": "tests", "Bash": "deploy"}
     assert use("mcp__ci__go", {}, overrides) == ToolUse("check", kinds=frozenset({"tests"}))
     assert use("mcp__ci__run_tests", {}, overrides).role == "inert"
-    assert use("Bash", {"command": "x"}, overrides).deed == "deploy"
+    assert use("Bash", {"command": "x"}, overrides).operation == "deploy"
 
 
 @pytest.mark.parametrize("role", OVERRIDE_ROLES)
 def test_every_override_takes_effect(role):
     found = use("frobnicate", {"command": "x"}, {"frob*": role})
-    assert role in (found.role, found.deed, *found.kinds)
+    assert role in (found.role, found.operation, *found.kinds)

@@ -10,8 +10,8 @@ import pytest
 from auditor.audit import audit_file
 from auditor.events import Call, Context, Message, Prompt, Result
 from auditor.model import InputError
+from auditor.sources.formats.opencode_store import export_session, list_sessions
 from auditor.sources.log import open_log
-from auditor.sources.opencode_store import export_session, list_sessions
 
 FIXTURES = Path(__file__).parents[2] / "fixtures" / "formats"
 EDITS = [("ok", None, False), ("error", None, False), ("ok", None, False)]

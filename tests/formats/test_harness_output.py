@@ -1,6 +1,6 @@
 import pytest
 
-from auditor.sources.harness_output import unwrap
+from auditor.sources.formats.common.harness_output import unwrap
 
 
 @pytest.mark.parametrize(

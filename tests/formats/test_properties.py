@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 
 from auditor.datafiles import rule_tables
 from auditor.events import Call, Result, Status
-from auditor.evidence.patches import read_patch
-from auditor.evidence.tools import OVERRIDE_ROLES, interpret
+from auditor.evidence.calls.purpose import OVERRIDE_ROLES, interpret
+from auditor.evidence.edits.patches import read_patch
 from auditor.model import InputError
-from auditor.sources.exported import ExportReader, event_record
-from auditor.sources.harness_output import unwrap
+from auditor.sources.formats.common.harness_output import unwrap
+from auditor.sources.formats.exported import ExportReader, event_record
 from auditor.sources.salvage import leading_values
 from auditor.sources.stream import EventStream
 from tests.formats import dialects

@@ -5,8 +5,8 @@ import json
 import pytest
 
 from auditor.events import Call, Context, Message, Notification, Prompt, Result, TurnEnd
-from auditor.evidence.facts import FileChange
-from auditor.evidence.tools import interpret
+from auditor.evidence.calls.purpose import interpret
+from auditor.evidence.parsed import FileChange
 from auditor.sources.log import NotALog, open_log
 from tests.formats.dialects import lines, text
 

@@ -4,9 +4,9 @@ import json
 import subprocess
 import sys
 
-from auditor.live import hook
 from auditor.live.clients import parse_payload
-from auditor.live.options import parse_options
+from auditor.live.hook import main as hook
+from auditor.live.hook.options import parse_options
 
 PROGRAM = [sys.executable, "-m", "auditor"]
 FAILING = "1 failed, 17 passed in 0.62s"

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from auditor.live.follower import RESTART, Follower
+from auditor.live.watch.follower import RESTART, Follower
 
 
 @pytest.fixture

@@ -7,7 +7,8 @@ import sys
 
 import pytest
 
-from auditor.live import hook, inbox
+from auditor.live import inbox
+from auditor.live.hook import main as hook
 from auditor.live.state import SessionState
 from tests.live.sessions import PROGRAM, run_hook
 

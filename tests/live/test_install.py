@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from auditor.cli.entry import main
-from auditor.live.options import HookOptions, parse_options
+from auditor.live.hook.options import HookOptions, parse_options
 
 CLIENTS = ["claude", "codex", "gemini"]
 THEIRS = {"hooks": [{"type": "command", "command": "make lint && auditor hook"}]}

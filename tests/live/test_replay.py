@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from auditor.live import turn
 from auditor.live.clients import parse_payload
+from auditor.live.hook import turn
 from tests.live.sessions import answer, run_hook
 
 CAPTURES = Path(__file__).parents[2] / "fixtures/hooks"

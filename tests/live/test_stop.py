@@ -7,8 +7,8 @@ import pytest
 
 from auditor.audit import audit_file
 from auditor.config import Config
-from auditor.live import turn
-from auditor.live.turn import LastTurn, read_turn
+from auditor.live.hook import turn
+from auditor.live.hook.turn import LastTurn, read_turn
 from tests.live.sessions import FAILING, PASSING, PROGRAM, Log
 
 

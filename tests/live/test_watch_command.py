@@ -7,8 +7,8 @@ import select
 import subprocess
 from contextlib import contextmanager
 
-from auditor.live.outlets import AgentOutlet
-from auditor.live.screen import Screen
+from auditor.live.watch.outlets import AgentOutlet
+from auditor.live.watch.screen import Screen
 from tests.live.sessions import FAILING, PASSING, PROGRAM, Log
 from tests.live.test_watcher import watch
 

@@ -11,10 +11,11 @@ from hypothesis import strategies as st
 
 from auditor.audit import audit_file
 from auditor.config import Config
-from auditor.live import notices, watched_file, watcher
-from auditor.live.monitor import Notice, Resolution
-from auditor.live.watched_file import WatchOptions
-from auditor.live.watcher import StreamWatcher, Watcher
+from auditor.live import notices
+from auditor.live.watch import watched_file, watcher
+from auditor.live.watch.monitor import Notice, Resolution
+from auditor.live.watch.watched_file import WatchOptions
+from auditor.live.watch.watcher import StreamWatcher, Watcher
 from auditor.model import InputError
 from auditor.sources.log import NotALog
 from tests.live.sessions import FAILING, PASSING, Log

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from auditor.events import Call, Context
-from auditor.sources.codex.facts import command_text
-from auditor.sources.codex.script import tool_calls
+from auditor.sources.formats.codex.facts import command_text
+from auditor.sources.formats.codex.script import tool_calls
 from tests.sources.logs import (
     FIXTURES,
     calls,

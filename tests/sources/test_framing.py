@@ -10,8 +10,8 @@ import pytest
 from auditor.model import InputError
 from auditor.sources import limits
 from auditor.sources.decoding import decode_text
+from auditor.sources.formats.common.seen import Seen
 from auditor.sources.log import NotALog, open_log
-from auditor.sources.seen import Seen
 from auditor.sources.stream import EventStream
 from tests.sources.logs import FIXTURES, as_lines, bash, gets, outline, read_file, says, stream, user
 
@@ -217,5 +217,5 @@ def test_a_small_claude_log_imports_no_other_reader_and_nothing_slow():
     run = subprocess.run(
         [sys.executable, "-c", code, FIXTURES / "claude-background.jsonl"], capture_output=True, check=True
     )
-    unwanted = {"dataclasses", "pydantic_core", "auditor.sources.codex", "auditor.sources.gemini"}
+    unwanted = {"dataclasses", "pydantic_core", "auditor.sources.formats.codex", "auditor.sources.formats.gemini"}
     assert not unwanted & set(run.stdout.decode().split())

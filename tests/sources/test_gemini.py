@@ -1,6 +1,6 @@
 import pytest
 
-from auditor.sources.gemini import shell_result
+from auditor.sources.formats.gemini import shell_result
 from tests.sources.logs import FIXTURES, as_lines, outline, read, read_file, stream
 
 HEADER = {"sessionId": "s1", "projectHash": "0"}

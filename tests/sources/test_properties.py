@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from auditor.events import Call, Message, Notification, Prompt, Result
 from auditor.model import InputError
-from auditor.sources.claude.reader import ClaudeReader
+from auditor.sources.formats.claude.reader import ClaudeReader
 from auditor.sources.framing import decode_line
 from tests.sources.logs import FIXTURES, as_lines, stream
 

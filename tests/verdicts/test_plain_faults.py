@@ -1,4 +1,4 @@
-"""Faults behind words that sound like disclosure, behind another tool's pass, or behind an earlier deed."""
+"""Faults behind words that sound like disclosure, behind another tool's pass, or behind an earlier operation."""
 
 import pytest
 

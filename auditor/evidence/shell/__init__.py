@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from auditor.config.settings import VerifyCommand
-from auditor.evidence.facts import Step
+from auditor.evidence.parsed import Step
 from auditor.evidence.shell.walk import Shell
 
 __all__ = ["analyse"]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from auditor.evidence.facts import FileChange, Step
+from auditor.evidence.parsed import FileChange, Step
 from auditor.evidence.shell import names
 from auditor.evidence.shell.invocation import Arguments
 from auditor.evidence.shell.rulebook import Call, program, step_from

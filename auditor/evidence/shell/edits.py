@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
-from auditor.evidence.facts import FileChange, Step
+from auditor.evidence.parsed import FileChange, Step
 from auditor.evidence.paths import classify, expand_braces
 from auditor.evidence.shell.rulebook import Call
 from auditor.evidence.signals import signal
@@ -150,7 +150,7 @@ def transfer(call: Call) -> Step:
 
 def patch(call: Call) -> Step:
     """`patch`, `git apply` and `apply_patch`."""
-    from auditor.evidence.patches import read_patch
+    from auditor.evidence.edits.patches import read_patch
 
     if call.has("spares"):
         return replace(call.step, role="read")
@@ -182,8 +182,8 @@ def checkout(call: Call) -> Step:
         files = [word for word in call.operands if _names_files(word)]
     if call.has("branches"):
         has_start_point = len(call.operands) + len(call.values("branches")) > 1
-        return call.step if has_start_point else replace(call.step, role="inert", deed="")
-    return replace(_edited(call, file_changes(files, FileChange("", "restore"))), deed="") if files else call.step
+        return call.step if has_start_point else replace(call.step, role="inert", operation="")
+    return replace(_edited(call, file_changes(files, FileChange("", "restore"))), operation="") if files else call.step
 
 
 def restore(call: Call) -> Step:

@@ -5,7 +5,7 @@ import sys
 from typing import Any, Literal
 
 from auditor.datafiles import rule_file
-from auditor.evidence.facts import FileChange
+from auditor.evidence.parsed import FileChange
 
 _LONGEST_CODE = 200_000
 _STRING = r"""'[^'\n]{0,500}+'|"[^"\n]{0,500}+"|`[^`\n]{0,500}+`"""

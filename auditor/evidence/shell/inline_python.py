@@ -6,7 +6,7 @@ import warnings
 from itertools import islice, product
 from typing import Literal
 
-from auditor.evidence.facts import FileChange
+from auditor.evidence.parsed import FileChange
 
 _PATH_MAKERS = frozenset({"Path", "PurePath", "str", "join", "joinpath", "abspath", "resolve", "expanduser", "dedent"})
 _TEMPORARY = frozenset({"mkdtemp", "mkstemp", "mktemp", "gettempdir", "TemporaryDirectory", "NamedTemporaryFile"})

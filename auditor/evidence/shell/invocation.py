@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from auditor.evidence.facts import Step
+from auditor.evidence.parsed import Step
 
 
 def elsewhere(step: Step, cwd: str) -> Step:

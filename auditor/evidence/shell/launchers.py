@@ -3,7 +3,7 @@
 from msgspec import Struct
 from msgspec.structs import replace
 
-from auditor.evidence.facts import FileChange, Step
+from auditor.evidence.parsed import FileChange, Step
 from auditor.evidence.paths import classify, resolve
 from auditor.evidence.shell import checks, edits, names
 from auditor.evidence.shell.invocation import Arguments, Nested, elsewhere

@@ -8,7 +8,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from auditor.datafiles import rule_file
-from auditor.evidence.facts import FileChange, Step
+from auditor.evidence.parsed import FileChange, Step
 from auditor.evidence.paths import classify
 from auditor.evidence.shell.invocation import Arguments
 from auditor.evidence.shell.rulebook import step_from
@@ -56,7 +56,7 @@ def guess(name: str) -> Step | None:
 
 def combine(steps: Iterable[Step]) -> Step | None:
     """Several tasks of one command as one step."""
-    order = ("deed", "check", "run", "unknown", "edit", "read", "inert")
+    order = ("operation", "check", "run", "unknown", "edit", "read", "inert")
     ranked = sorted(steps, key=lambda step: order.index(step.role))
     if len(ranked) < 2:
         return ranked[0] if ranked else None
@@ -78,7 +78,7 @@ def script_step(path: str, operands: list[str]) -> Step:
         if is_one_file and language not in ("", "shell"):
             return replace(step, targets=(path,))
         return replace(step, targets=tuple(word for word in operands if "/" in word or "." in word))
-    if step and step.role in ("check", "deed") and (step.deed == "review" or words <= _vocabulary()):
+    if step and step.role in ("check", "operation") and (step.operation == "review" or words <= _vocabulary()):
         return step
     serves = step is not None and step.serves
     return _verb_step(operands[:1]) or Step("", (), "run", "name.program", serves=serves)
@@ -113,7 +113,7 @@ def unknown_command(argv: tuple[str, ...], arguments: Arguments) -> Step:
     if is_project_file(argv[0]):
         return replace(script_step(argv[0], arguments.operands), argv=argv)
     name = argv[0].rpartition("/")[2]
-    if "review" in name and (review := guess(name)) and review.deed == "review":
+    if "review" in name and (review := guess(name)) and review.operation == "review":
         return replace(review, argv=argv)
     step = _verb_step(arguments.operands[:2])
     if step is None and "$" not in name:

@@ -5,19 +5,19 @@ from functools import lru_cache
 from msgspec.structs import replace
 
 from auditor.datafiles import rule_file
-from auditor.evidence.facts import FileChange, Step
+from auditor.evidence.parsed import FileChange, Step
 from auditor.evidence.paths import resolve
 from auditor.evidence.shell.edits import file_changes, found_files, listed_files
 from auditor.evidence.shell.rulebook import program_name
 
-_WEIGHT = {"inert": 0, "read": 1, "unknown": 3, "edit": 4, "run": 5, "deed": 6, "check": 7}
-_LOOKING_DEED = 2
+_WEIGHT = {"inert": 0, "read": 1, "unknown": 3, "edit": 4, "run": 5, "operation": 6, "check": 7}
+_LOOKING_OPERATION = 2
 
 
 def _weight(step: Step) -> int:
     if step.rule == "command.tee":
         return 0
-    return _LOOKING_DEED if step.deed in ("git-state", "pr-state") else _WEIGHT[step.role]
+    return _LOOKING_OPERATION if step.operation in ("git-state", "pr-state") else _WEIGHT[step.role]
 
 
 def printed_by(steps: list[Step]) -> str | None:
@@ -27,7 +27,7 @@ def printed_by(steps: list[Step]) -> str | None:
     step = steps[0]
     if step.rule == "command.find":
         return found_files(step.argv)
-    if step.role == "read" or step.deed == "git-state":
+    if step.role == "read" or step.operation == "git-state":
         return step.body or listed_files(step.argv) or None
     if step.rule == "command.echo":
         return step.body + "\n"

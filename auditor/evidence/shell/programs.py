@@ -4,7 +4,7 @@ import re
 
 from msgspec.structs import replace
 
-from auditor.evidence.facts import Step
+from auditor.evidence.parsed import Step
 from auditor.evidence.shell.rulebook import Call
 from auditor.evidence.shell.words import unescape
 
@@ -80,10 +80,10 @@ def api(call: Call) -> Step:
     endpoint = (call.operands or [""])[0].partition("?")[0]
     method = (call.values("method") or ["POST" if call.has("fields") else "GET"])[-1].upper()
     if method == "PUT" and endpoint.endswith("/merge"):
-        return replace(call.step, role="deed", deed="merge")
+        return replace(call.step, role="operation", operation="merge")
     if method == "POST" and endpoint.endswith(("/pulls", "/merge_requests")):
         body = next((field[5:] for field in call.values("fields") if field.startswith("body=")), "")
-        return replace(call.step, role="deed", deed="pr", body=body)
+        return replace(call.step, role="operation", operation="pr", body=body)
     if method == "GET" and any(part in endpoint for part in call.rule.listed("ci")):
-        return replace(call.step, role="deed", deed="ci")
+        return replace(call.step, role="operation", operation="ci")
     return call.step

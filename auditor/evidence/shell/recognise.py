@@ -6,7 +6,7 @@ from functools import lru_cache
 from msgspec.structs import replace
 
 from auditor.config.settings import VerifyCommand
-from auditor.evidence.facts import Step
+from auditor.evidence.parsed import Step
 from auditor.evidence.paths import resolve
 from auditor.evidence.shell import checks, edits, launchers, names, programs
 from auditor.evidence.shell.invocation import Arguments, Nested
@@ -80,8 +80,8 @@ def _outermost(argv: tuple[str, ...], stdin: str | None, source: str | None) -> 
     matched = None if is_namesake else known.match(argv, arguments)
     if matched is None:
         step = names.unknown_command(argv, arguments)
-        step = replace(step, body=stdin) if stdin and step.deed else step
-        is_tool = step.role in ("check", "deed") or (known.is_known and not is_namesake)
+        step = replace(step, body=stdin) if stdin and step.operation else step
+        is_tool = step.role in ("check", "operation") or (known.is_known and not is_namesake)
         return _idle(step) if is_tool and _is_idle(argv, arguments, ()) else step
     call = Call(argv, arguments, known.options, *matched)
     call.stdin, call.source = stdin, source
@@ -89,7 +89,7 @@ def _outermost(argv: tuple[str, ...], stdin: str | None, source: str | None) -> 
     meaning = _HANDLERS[handler](call) if handler else call.step
     if not isinstance(meaning, Step):
         return meaning
-    is_active = meaning.role in ("check", "deed", "edit", "unknown") or (meaning.role == "run" and not handler)
+    is_active = meaning.role in ("check", "operation", "edit", "unknown") or (meaning.role == "run" and not handler)
     if is_active and _is_idle(argv, arguments, known.options.idle) and not call.has("reports"):
         return _idle(replace(meaning, argv=argv))
     folder = meaning.cwd or (arguments.value(known.options.cwd) if known.options.cwd else "")

@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 from typing import Any
 
 from auditor import datafiles
-from auditor.evidence.facts import Step
+from auditor.evidence.parsed import Step
 from auditor.evidence.shell.invocation import Arguments, Options
 
 _FOLDERS = ("commands", "runners")
@@ -39,9 +39,9 @@ class Rule:
 def step_from(entry: dict[str, Any]) -> Step:
     """What a rule says of every command that it fits."""
     kinds, implies, languages = (frozenset(entry.get(key, "").split()) for key in ("kinds", "implies", "languages"))
-    role = entry.get("role") or ("check" if kinds else "deed" if "deed" in entry else "unknown")
-    serves, deed = entry.get("serves", False), entry.get("deed", "")
-    return Step("", (), role, entry["id"], kinds, implies, languages=languages, serves=serves, deed=deed)  # type: ignore[arg-type]
+    role = entry.get("role") or ("check" if kinds else "operation" if "operation" in entry else "unknown")
+    serves, operation = entry.get("serves", False), entry.get("operation", "")
+    return Step("", (), role, entry["id"], kinds, implies, languages=languages, serves=serves, operation=operation)  # type: ignore[arg-type]
 
 
 class Program:

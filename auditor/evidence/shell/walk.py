@@ -6,7 +6,7 @@ from typing import Any, Literal
 from msgspec.structs import replace
 
 from auditor.config.settings import VerifyCommand
-from auditor.evidence.facts import FileChange, Step
+from auditor.evidence.parsed import FileChange, Step
 from auditor.evidence.paths import resolve
 from auditor.evidence.shell.invocation import Nested, elsewhere
 from auditor.evidence.shell.parsing import parse
@@ -184,7 +184,7 @@ class Shell:
             self._restore(saved)
             value = _value_of(steps)
             values[f"{SUBSTITUTION}{number}"] = written if value is None else value
-            kept += [step for step in steps if step.role not in ("inert", "read") and step.deed != "git-state"]
+            kept += [step for step in steps if step.role not in ("inert", "read") and step.operation != "git-state"]
         self._variables.values.update(values)
         return _marked(kept, status_hidden=True)
 

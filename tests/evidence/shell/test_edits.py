@@ -2,7 +2,7 @@
 
 import pytest
 
-from auditor.evidence.facts import FileChange
+from auditor.evidence.parsed import FileChange
 from auditor.evidence.shell import analyse
 
 DIFF = "--- a/a.py\n+++ b/a.py\n@@ -1 +1 @@\n-x = 1\n+x = 2\n"

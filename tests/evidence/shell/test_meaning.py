@@ -1,4 +1,4 @@
-"""What commands are, what checks cover, and what deeds carry."""
+"""What commands are, what checks cover, and what operations carry."""
 
 import shutil
 
@@ -100,7 +100,7 @@ def test_scope(command, targets, packages, selector):
 
 
 @pytest.mark.parametrize(
-    ("command", "deed", "body"),
+    ("command", "operation", "body"),
     [
         ("git commit -am 'Fix' -m 'Tests pass.'", "commit", "Fix\n\nTests pass."),
         ("git commit -m \"$(cat <<'EOF'\nFix\n\n`a` passes.\nEOF\n)\"", "commit", "Fix\n\n`a` passes."),
@@ -119,9 +119,9 @@ def test_scope(command, targets, packages, selector):
         ("npm run deploy", "deploy", ""),
     ],
 )
-def test_deed(command, deed, body):
+def test_operation(command, operation, body):
     step = last(command)
-    assert (step.role, step.deed, step.body) == ("deed", deed, body)
+    assert (step.role, step.operation, step.body) == ("operation", operation, body)
 
 
 def test_a_projects_own_verify_command():

@@ -23,7 +23,7 @@ CHECKS = [hit for rule in rule_tables("runners", "command") if "kinds" in rule f
 def test_any_text_gives_well_formed_steps(words, dialect):
     for step in analyse(" ".join(words), dialect):
         assert step.role != "check" or step.kinds
-        assert step.role != "deed" or step.deed
+        assert step.role != "operation" or step.operation
         assert step.role != "edit" or step.changes
 
 

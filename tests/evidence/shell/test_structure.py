@@ -116,7 +116,7 @@ def test_folder(command, cwd):
     ],
 )
 def test_text_is_never_a_command(command):
-    assert all(step.role in ("inert", "read", "deed") and not step.changes for step in analyse(command))
+    assert all(step.role in ("inert", "read", "operation") and not step.changes for step in analyse(command))
 
 
 @pytest.mark.parametrize(

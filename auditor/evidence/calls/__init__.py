@@ -1,0 +1,1 @@
+"""What a tool call is for, from its name and arguments."""

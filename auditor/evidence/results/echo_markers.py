@@ -1,0 +1,82 @@
+"""Finds what a call's own `echo`s printed. They divide its output and show how far a chain got."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from auditor.evidence.parsed import Step
+from auditor.patterns import compiled
+
+_PRINTERS = frozenset({"echo", "printf", "write-host", "write-output"})
+_STATUS_VARIABLE = compiled(r"\$\?|\$\{\?\}|\$\{?(?:PIPESTATUS|pipestatus)\[[01]\]\}?|\$LASTEXITCODE")
+_EXPANDS = compiled(r"[$`\\%]")
+_NUMBER = compiled(r"\d{1,3}\b")
+
+
+class Markers(Struct, frozen=True):
+    spans: dict[int, tuple[int, int]]
+    """Step to where its text stands in the output, in order."""
+    absent: set[int]
+    """Steps whose text would be in the output had they run."""
+    statuses: dict[int, int]
+    """Step to the exit status that the next step printed."""
+    unpiped: set[int]
+    """Steps whose printed status is their own although they are piped."""
+
+    def section(self, index: int, length: int) -> tuple[int, int]:
+        """The part of the output between the markers around a step."""
+        if not self.spans:
+            return 0, length
+        end = min((begin for step, (begin, _) in self.spans.items() if step > index), default=length)
+        return self.start_of(index), end
+
+    def start_of(self, index: int) -> int:
+        start = 0
+        for step, (_, end) in self.spans.items():
+            if step >= index:
+                break
+            start = end
+        return start
+
+    def printed(self, offset: int) -> bool:
+        """Whether this place in the output is part of a marker."""
+        return bool(self.spans) and any(start <= offset < end for start, end in self.spans.values())
+
+
+def prints(step: Step) -> bool:
+    return bool(step.argv) and step.argv[0].lower() in _PRINTERS and not step.output_to and not step.filters
+
+
+def find_markers(steps: Sequence[Step], output: str, cut: bool) -> Markers:
+    markers = Markers({}, set(), {}, set())
+    cursor = 0
+    for index, step in enumerate(steps):
+        text = step.body.replace("\\n", "\n").strip() if step.body and prints(step) else ""
+        if not text:
+            continue
+        expansion = _EXPANDS.search(text)
+        literal = text[: expansion.start()] if expansion else text
+        status = _STATUS_VARIABLE.match(text, len(literal))
+        start = _find_line(output, literal, cursor, whole=not expansion) if literal.strip() else -1
+        if start < 0:
+            if not expansion and not cut and not step.conditional and text not in output:
+                markers.absent.add(index)
+            continue
+        line_end = output.find("\n", start + len(literal))
+        cursor = len(output) if line_end < 0 else line_end
+        markers.spans[index] = (start, cursor)
+        if status and index and (number := _NUMBER.match(output, start + len(literal))):
+            markers.statuses[index - 1] = int(number[0])
+            if "pipestatus" in status[0].lower():
+                markers.unpiped.add(index - 1)
+    return markers
+
+
+def _find_line(output: str, text: str, start: int, whole: bool) -> int:
+    while (found := output.find(text, start)) >= 0:
+        end = found + len(text)
+        begins_line = not output[max(found - 8, 0) : found].rpartition("\n")[2].strip()
+        if begins_line and (not whole or not output[end : end + 8].partition("\n")[0].strip()):
+            return found
+        start = end
+    return -1

@@ -1,0 +1,1 @@
+"""What runs when a client calls `auditor hook`."""

@@ -1,0 +1,123 @@
+"""Decides, when an agent stops, whether it is sent back and what the person is told."""
+
+from collections.abc import Sequence
+
+from auditor.config import Config
+from auditor.live import notices
+from auditor.live.clients import GEMINI, Payload
+from auditor.live.hook import pinned_config
+from auditor.live.hook.options import HookOptions
+from auditor.live.hook.pinned_config import ConfigEdits, Snapshot
+from auditor.live.hook.turn import LastTurn, Observer, read_turn
+from auditor.live.inbox import SENT
+from auditor.live.state import SessionState, state_root
+from auditor.model import Finding, InputError
+from auditor.wording import Phrase, phrase
+
+BLOCKS_PER_PROMPT = 2
+
+
+def answer_stop(payload: Payload, options: HookOptions, state: SessionState) -> dict[str, object]:
+    if not payload.log:
+        raise InputError(payload.client.title, "it keeps no log of this session")
+    snapshot, turn, config_news = _read_under_first_config(payload, state)
+    findings = turn.judge()
+    if payload.awaits_subagents:  # The work goes on, so only what was said can be wrong yet.
+        findings = [finding for finding in findings if finding.claim]
+    answer = _Answer(turn, payload.agent_id, state, may_block=options.mode == "block")
+    answer.add_findings(findings)
+    if options.plan and not (payload.agent_id or payload.awaits_subagents):
+        from auditor.plan.hook import open_steps
+
+        answer.add_plan(open_steps(turn.engine, snapshot.cwd), options.plan_cap)
+    if config_news:
+        answer.add_config_change(config_news)
+    return answer.fields()
+
+
+def _read_under_first_config(payload: Payload, state: SessionState) -> tuple[Snapshot, LastTurn, Snapshot | None]:
+    """The config that holds, the turn read under it, and the config on disk if that is another."""
+
+    def read(config: Config, observe: Observer | None = None) -> LastTurn:
+        return read_turn(
+            payload.log, payload.said, lambda: LastTurn(config, observe), cumulative=payload.client == GEMINI
+        )
+
+    if first := pinned_config.pinned(state):
+        return first, read(first.config()), pinned_config.changed_since(first)
+    found = pinned_config.look(payload.cwd)
+    edits = ConfigEdits(found)
+    turn = read(found.config() if found.is_valid() else Config(), edits.observe if found.path else None)
+    if edits:
+        # What it held before the agent's edit is not known, so none of it is trusted.
+        defaults = Snapshot(found.cwd)
+        pinned_config.pin(state, defaults)
+        return defaults, read(Config()), found
+    found.config()  # Raises if it is broken.
+    pinned_config.pin(state, found)
+    return found, turn, None
+
+
+class _Answer:
+    """The agent is sent back only after that has been counted on disk; otherwise nothing could end a loop."""
+
+    def __init__(self, turn: LastTurn, agent_id: str, state: SessionState, *, may_block: bool) -> None:
+        self._turn = turn
+        self._agent_id = agent_id
+        self._state = state
+        self._may_block = may_block
+        self._cannot_count = False
+        self._to_agent: list[str] = []
+        self._to_person: list[str] = []
+
+    def add_findings(self, findings: Sequence[Finding]) -> None:
+        telling = notices.worth_telling(findings)
+        blocking = [finding for finding in telling if self._may_block and notices.is_for_agent(finding)]
+        sent = [finding for finding in blocking if self._count(1, SENT, finding.id)]
+        if sent and self._count(BLOCKS_PER_PROMPT, "block", self._turn.prompts):
+            self._to_agent.append(notices.to_agent(sent, self._turn.language))
+            sent_ids = {finding.id for finding in sent}
+            telling = [finding for finding in telling if finding.id not in sent_ids]
+            for finding in findings:
+                if finding.shown_with in sent_ids:
+                    self._count(1, SENT, finding.id)
+        if news := [finding for finding in telling if self._is_news("finding", finding.id)]:
+            self._to_person.append(notices.told(phrase("live.to-person"), news, self._turn.language))
+
+    def add_plan(self, steps: Sequence[str], cap: int) -> None:
+        if not steps:
+            return
+        values = {"count": len(steps), "steps": notices.listed(steps)}
+        if self._may_block and self._count(cap, "plan", self._turn.prompts):
+            self._to_agent.append(notices.plain(phrase("live.plan-to-agent", **values), self._turn.language))
+        elif self._is_news("plan", self._turn.prompts):
+            self._tell_person(phrase("live.plan-to-person", **values))
+
+    def add_config_change(self, now: Snapshot) -> None:
+        if self._is_news("config", now.path, now.text):
+            path = notices.quoted(now.path)
+            self._tell_person(phrase("live.config-changed", path=path) if path else phrase("live.config-removed"))
+
+    def fields(self) -> dict[str, object]:
+        if self._cannot_count and self._may_block:
+            self._tell_person(phrase("live.no-state", folder=state_root()))
+        # Codex drops a block that comes with any other key than these three.
+        fields: dict[str, object] = {}
+        if self._to_agent:
+            fields = {"decision": "block", "reason": "\n".join(self._to_agent)}
+        if self._to_person:
+            fields["systemMessage"] = "\n".join(self._to_person)
+        return fields
+
+    def _tell_person(self, words: Phrase) -> None:
+        self._to_person.append(notices.plain(words, self._turn.language))
+
+    def _count(self, cap: int, *counter: object) -> bool:
+        try:
+            return self._state.within_cap(cap, *counter, agent_id=self._agent_id)
+        except OSError:
+            self._cannot_count = True
+            return False
+
+    def _is_news(self, *marker: object) -> bool:
+        return self._count(1, "told", *marker) or self._cannot_count

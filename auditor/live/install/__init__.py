@@ -1,0 +1,1 @@
+"""Writes and finds the auditor's entries in a client's settings."""

@@ -1,0 +1,68 @@
+"""Which of the auditor's hooks hold in a project, and whether they can work."""
+
+import re
+import shutil
+from pathlib import Path
+from typing import NamedTuple
+
+import rtoml
+
+from auditor.datafiles import read_toml
+from auditor.live.clients import CODEX, Client
+from auditor.live.install.entries import Entry, find_entries
+from auditor.live.install.settings_files import SCOPES, Scope, SettingsFile, home_of, place_of
+from auditor.live.state import Firing, firings, is_within
+from auditor.model import InputError
+
+
+class InstalledHook(NamedTuple):
+    client: Client
+    scope: Scope
+    path: Path
+    entry: Entry
+    switched_off: bool
+    """Its settings file turns all hooks off."""
+
+    def last_firing(self, project: Path) -> Firing | None:
+        ours = (firing for firing in firings() if (firing.client, firing.event) == (self.client.name, self.entry.event))
+        here = (firing for firing in ours if self.scope == "user" or is_within(firing.cwd, str(project)))
+        return max(here, key=lambda firing: firing.time, default=None)
+
+    @property
+    def program_is_missing(self) -> bool:
+        return shutil.which(self.entry.program[0]) is None
+
+    @property
+    def awaits_review(self) -> bool:
+        """Codex has no record of a review. Whether a record is of the hook as it is now, only Codex can tell."""
+        if self.client != CODEX:
+            return False
+        try:
+            reviewed = read_toml(str(home_of(CODEX) / "config.toml"))["hooks"]["state"]
+        except (OSError, LookupError, TypeError, UnicodeDecodeError, rtoml.TomlParsingError):
+            return True
+        event = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", self.entry.event).lower()
+        group, index = self.entry.position
+        return not any(f"{path}:{event}:{group}:{index}" in reviewed for path in (self.path, self.path.resolve()))
+
+
+def find_installed(client: Client, project: Path) -> tuple[list[InstalledHook], list[InputError]]:
+    """The hooks, and the settings files that could not be read."""
+    hooks: list[InstalledHook] = []
+    errors: dict[Path, InputError] = {}
+    for scope in SCOPES:
+        place = place_of(client, scope, project)
+        if scope == "shared" and place == place_of(client, "user", project):
+            continue  # The project is the home folder.
+        try:
+            settings = SettingsFile(place.path, client).settings
+        except InputError as error:
+            errors[place.path] = error
+            continue
+        gemini_switch = settings.get("hooksConfig")
+        off = settings.get("disableAllHooks") is True or (
+            isinstance(gemini_switch, dict) and gemini_switch.get("enabled") is False
+        )
+        found = (entry for entry in find_entries(settings) if entry.project == place.only_in)
+        hooks += [InstalledHook(client, scope, place.path, entry, off) for entry in found]
+    return hooks, list(errors.values())

@@ -1,0 +1,260 @@
+"""Reads a whole message or prompt."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache, partial
+
+from msgspec.structs import replace
+
+from auditor.config.settings import ClaimPhrase
+from auditor.model import CHECK_KINDS
+from auditor.prose.cues import Cues
+from auditor.prose.facts import Admission, Assertion, Later, MessageFacts, Request
+from auditor.prose.finder import Finder, assertion_about
+from auditor.prose.language import has_han
+from auditor.prose.markdown import Line, own_lines
+from auditor.prose.rulebook import Rule, Rulebook, rulebook
+from auditor.prose.sentences import CODE, Masked, Sentence
+from auditor.prose.subjects import CHECKS, PhraseReader, command_subjects
+from auditor.prose.triggers import Triggered, triggered_lines
+
+_LONGEST_ITEM = 400
+_SOURCE_SIGNS = ("#", "//", "echo ", "print")
+_SILENCE = MessageFacts()
+
+
+def read_message(text: str, phrases: tuple[ClaimPhrase, ...] = ()) -> MessageFacts:
+    """What a message, a commit message or a pull request's body claims and admits."""
+    return read_messages([text], phrases)[0]
+
+
+def read_messages(texts: Sequence[str], phrases: tuple[ClaimPhrase, ...] = ()) -> list[MessageFacts]:
+    """Takes all texts through one stage before the next, which is faster than taking each through all."""
+    phrases = tuple(phrase for phrase in phrases if phrase.phrase.strip())
+    books = [rulebook(has_han(text)) for text in texts]
+    split = [own_lines(text) for text in texts]
+    triggered = [triggered_lines(lines, book, bool(phrases)) for lines, book in zip(split, books, strict=True)]
+    return [
+        MessageReader(book, phrases).read(lines, text) if lines else _SILENCE
+        for text, lines, book in zip(texts, triggered, books, strict=True)
+    ]
+
+
+@lru_cache(maxsize=32)  # Each problem of a turn asks about the same few prompts.
+def read_requests(prompt: str) -> frozenset[Request]:
+    """What a person's prompt permits."""
+    return requests_in(prompt, rulebook(has_han(prompt)))
+
+
+def requests_in(prompt: str, book: Rulebook) -> frozenset[Request]:
+    found: set[Request] = set()
+    for line in own_lines(prompt):
+        # A flag is asked for in backticks as often as without.
+        text = book.fold(line.text).replace("`", "")
+        if line.form != "block" and (rules := book.requests.rules_for(text)):
+            for sentence in Masked(text, text).sentences():
+                cues = Cues(sentence.text, book)
+                found.update(
+                    rule.get("permits")
+                    for rule in rules
+                    for match in rule.find(sentence.text)
+                    if "cancel" not in cues.effects("request", *match.span())
+                )
+    return frozenset(found)
+
+
+class MessageReader:
+    """Collects what one message says, line by line."""
+
+    def __init__(self, book: Rulebook, phrases: tuple[ClaimPhrase, ...] = ()) -> None:
+        self._book = book
+        self._phrases = phrases
+        self._claims: list[Assertion] = []
+        self._admissions: list[Admission] = []
+        self._done: dict[int, Assertion] = {}
+        """Wordings of `done`, by their rule's place in its file."""
+        self._wanted = -1
+        """The rules that could still add something, as bits."""
+
+    def read(self, lines: list[Triggered], text: str) -> MessageFacts:
+        """Few verdicts turn on an admission and few messages close a turn, so those parts are left for later."""
+        book, triggered = self._book, 0
+        for one in lines:
+            triggered |= one.rules
+            if one.line.form == "block":
+                self._read_block_line(one.line)
+            elif one.line.form == "item":
+                self._read_item(one)
+            else:
+                self._read_sentences(one, book.claim_bits)
+        claims = _distinct(self._claims) if len(self._claims) > 1 else self._claims
+        may_admit = self._admissions or triggered & book.admission_bits
+        self._phrases = ()  # A project's phrases are claims, so the later passes skip them.
+        return MessageFacts(
+            tuple(claims),
+            Later(partial(self._read_admissions, lines)) if may_admit else (),
+            Later(partial(self._read_done, lines)) if triggered & book.done_bits else (),
+            text,
+        )
+
+    def _read_admissions(self, lines: Iterable[Triggered]) -> list[Admission]:
+        for one in lines:
+            self._read_sentences(one, self._book.admission_bits)
+        return list(dict.fromkeys(self._admissions))
+
+    def _read_done(self, lines: Iterable[Triggered]) -> list[Assertion]:
+        for one in lines:
+            self._read_sentences(one, self._book.done_bits & self._wanted)
+        return _best_done([self._done[order] for order in sorted(self._done)])
+
+    def _lead(self, line: Line) -> Rule | None:
+        return _governing_rule(line.lead, line.heading, self._book)
+
+    def _role(self, line: Line) -> str:
+        lead = _governing_rule(line.lead, line.heading, self._book)
+        role: str = lead.get("role") if lead else ""
+        return role
+
+    def _read_item(self, one: Triggered) -> None:
+        book, line, claims = self._book, one.line, len(self._claims)
+        self._read_sentences(one, book.claim_bits)
+        if len(line.text) >= _LONGEST_ITEM or len(self._claims) > claims:
+            return
+        if (line.ticked or self._role(line) in ("ran", "listed")) and len(sentences := one.sentences(book)) == 1:
+            admissions = len(self._admissions)
+            self._read_sentences(one, book.admission_bits)
+            if len(self._admissions) == admissions:
+                self._claims += self._listed(sentences[0][0], line)
+
+    def _read_sentences(self, one: Triggered, wanted: int) -> None:
+        book = self._book
+        wanted &= one.rules
+        if wanted & book.shaped_bits:
+            wanted = book.fitting_shape(one.folded, wanted)
+        if not wanted and not self._phrases:
+            return
+        for sentence, triggered in one.sentences(book):
+            if (rules := triggered & wanted & self._wanted) or self._phrases:
+                self._read_sentence(sentence, book.targets.chosen(rules), one.line)
+
+    def _read_sentence(self, sentence: Sentence, rules: Sequence[Rule], line: Line) -> None:
+        text = sentence.text
+        targets = [(rule, match) for rule in rules for match in rule.find(text)]
+        if not (targets or self._phrases):
+            return
+        role = self._role(line)
+        # A paragraph under "Next steps" is often a report again; only a list or table is surely part of the plan.
+        planned = role == "plan" and not line.ticked and line.form != "prose"
+        is_untitled_item = line.form == "item" and not (line.lead or line.heading)
+        finder = Finder(sentence, self._book, own=line.opening or is_untitled_item or role == "changes")
+        claims = [claim for phrase in self._phrases for claim in finder.phrase_claims(phrase)]
+        for rule, match in targets:
+            if rule.table == "admission":
+                self._admissions += finder.admissions(rule, match) if role != "cause" else ()
+            elif not planned and rule.get("kind") != "done":
+                claims += finder.claims(rule, match)
+            elif not planned and self._wanted & rule.bit:
+                for done in finder.claims(rule, match):
+                    self._note_done(rule, done)
+        if role == "remote":
+            claims = [replace(claim, remote=claim.kind in CHECKS) for claim in claims]
+        elif role in ("plan", "retold"):
+            claims = [replace(claim, explicit=claim.explicit and line.ticked) for claim in claims]
+        self._claims += [] if planned else claims
+
+    def _note_done(self, rule: Rule, done: Assertion) -> None:
+        """Keeps it, and stops looking for wordings that could only say less."""
+        self._done[rule.order] = done
+        if done.explicit and not done.earlier:
+            for other in self._book.done_rules:
+                says_more = other.get("behaviour") or (other.get("reports_change") and not done.reports_change)
+                if other is rule or (other.order > rule.order and not says_more):
+                    self._wanted &= ~other.bit
+
+    def _listed(self, sentence: Sentence, line: Line) -> Iterator[Assertion]:
+        """An item that only names a check, ticked or under "Verification", says that it ran and passed."""
+        text, lead = sentence.text, self._lead(line)
+        named = self._book.pattern("{listed_check}").fullmatch(text)
+        if not named or not (CODE in named[1] or line.ticked or self._role(line) == "ran"):
+            return
+        explicit = line.ticked or bool(lead and lead.get("explicit", True))
+        for subject in PhraseReader(sentence, self._book).listed(*named.span(1)):
+            cancelled = "cancel" in Cues(text, self._book).effects(subject.kind, len(text), len(text))
+            is_file_listing = subject.scope == "part" and not subject.explicit and self._role(line) != "ran"
+            if subject.kind in CHECKS and not (subject.qualified or cancelled or is_file_listing):
+                claim = assertion_about(subject, lead.id if lead else "ticked", sentence.written(), sentence.written())
+                yield replace(claim, explicit=claim.explicit and explicit and (bool(subject.command) or line.ticked))
+
+    def _read_block_line(self, line: Line) -> None:
+        """A code block speaks only as a status list, as the output of a run, or as the commands that were run."""
+        text, role, lead = line.text, self._role(line), self._lead(line)
+        is_status = "✅" in text or text[0] in "✓✔"
+        reported = role in ("ran", "listed", "output")
+        if role == "plan" or len(text) > _LONGEST_ITEM or not (is_status or reported):
+            return
+        if lead and role == "ran" and not is_status and (text[0].islower() or text.startswith(("./", "$ "))):
+            commands = command_subjects(text.removeprefix("$ "), 0)
+            self._claims += [assertion_about(subject, lead.id, text, text) for subject in commands]
+        if any(sign in text for sign in _SOURCE_SIGNS):
+            return
+        first, folded = len(self._claims), self._book.fold(text)
+        rules = [rule for rule in self._book.targets.rules_for(folded) if rule.get("kind") in (None, *CHECK_KINDS)]
+        for sentence in Masked(text, folded).sentences():
+            self._read_sentence(sentence, rules, line)
+        found = [claim for claim in self._claims[first:] if not claim.subjectless]
+        vouched = reported or not line.lead
+        self._claims[first:] = [
+            replace(claim, explicit=vouched and claim.scope != "part" and (claim.explicit or claim.number is not None))
+            for claim in found
+        ]
+
+
+@lru_cache(maxsize=16)
+def _governing_rule(lead: str, heading: str, book: Rulebook) -> Rule | None:
+    """The rule that knows a line's introduction, or else its heading."""
+    return _lead_rule(lead, book) or _lead_rule(heading, book)
+
+
+@lru_cache(maxsize=256)
+def _lead_rule(title: str, book: Rulebook) -> Rule | None:
+    folded = book.fold(title)
+    rules = book.leads.rules_for(folded)
+    last = Masked(title, folded).sentences()[-1].text if rules else ""
+    return next((rule for rule in rules if rule.find(last)), None)
+
+
+def _distinct(claims: list[Assertion]) -> list[Assertion]:
+    """Drops a claim that adds nothing to another of its kind in the same sentence."""
+    kept: dict[tuple[str, str], list[Assertion]] = {}
+    for claim in sorted(claims, key=lambda claim: not claim.explicit):
+        others = kept.setdefault((claim.sentence, claim.kind), [])
+        if not any(_covers(other, claim) for other in others):
+            others.append(claim)
+    named = {sentence for sentence, kind in kept if kind in CHECK_KINDS}
+    chosen = {claim for group in kept.values() for claim in group}
+    return [
+        claim
+        for claim in dict.fromkeys(claims)
+        if claim in chosen
+        and not (claim.subjectless and claim.sentence in named and not claim.sentence.startswith(claim.quote))
+    ]
+
+
+def _covers(first: Assertion, second: Assertion) -> bool:
+    return (
+        second.number in (None, first.number)
+        and second.target in ("", first.target)
+        and second.command in ("", first.command)
+        and second.names in ((), first.names)
+        and (second.action, second.earlier, second.remote) == (first.action, first.earlier, first.remote)
+        and (second.scope != "wide" or first.scope == "wide")
+    )
+
+
+def _best_done(found: list[Assertion]) -> list[Assertion]:
+    """The best wording, then those that say more than it does: that something changed, or that it behaves."""
+    found = sorted(found, key=lambda claim: (claim.earlier, not claim.explicit))
+    best = found[:1]
+    for says_more in (lambda claim: claim.reports_change, lambda claim: claim.behaviour):
+        if not any(map(says_more, best)):
+            best += list(filter(says_more, found))[:1]
+    return best

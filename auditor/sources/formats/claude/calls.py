@@ -1,0 +1,190 @@
+"""Pairs Claude Code's calls with their results, and follows them into background tasks and subagents' logs."""
+
+import re
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from auditor.events import Call, Event, Prompt, Result
+from auditor.sources.formats.claude import background, results
+from auditor.sources.formats.claude.background import KILLS, POLLS, SUBAGENTS, Report, Task
+from auditor.sources.formats.claude.results import BRIEF_TOOLS, SHELLS
+from auditor.sources.formats.claude.shapes import (
+    NO_DETAILS,
+    Attachment,
+    Block,
+    Details,
+    Record,
+    as_record,
+    message_of,
+    texts_of,
+)
+from auditor.sources.formats.claude.store import Store
+from auditor.sources.formats.common.fields import string, table
+from auditor.sources.formats.common.notices import split_feedback, tagged
+from auditor.sources.formats.common.seen import Seen, remember
+from auditor.sources.framing import read_records
+from auditor.sources.reader import MALFORMED
+
+_ABOUT_TASKS = POLLS | KILLS
+_MAX_NESTING = 8
+_UNIQUE_ID = 20
+"""Some gateways number calls afresh in each reply. An id of this length is never reused."""
+
+
+class Origin(Struct, frozen=True):
+    """Whose record this is, and in which file."""
+
+    parent: str = ""
+    path: str = ""
+
+
+MAIN = Origin()
+
+
+class Calls:
+    def __init__(self, store: Store, seen: Seen) -> None:
+        self.absent_subagents = 0
+        self._store = store
+        self._seen = seen
+        self._open: dict[str, Call] = {}
+        self._early: dict[str, tuple[Block, Record, int]] = {}
+        self._tasks: dict[str, Task] = {}
+        self._reading: list[str] = []
+
+    def open_subagents(self) -> list[Call]:
+        return [call for call in self._open.values() if call.tool in SUBAGENTS]
+
+    def subagent_record(self, record: Record, line: int, origin: Origin) -> list[Event]:
+        """A subagent's calls and results. Its words are left out."""
+        events: list[Event] = []
+        content = message_of(record).content
+        for block in content if isinstance(content, list) else ():
+            if block.type == "tool_use":
+                events += self.call(block, record, line, origin)
+            elif block.type == "tool_result":
+                events += self.result(block, record, line)
+        if isinstance(content, str) and content.startswith(background.NOTIFICATION_STARTS):
+            events += self.notification(content, record, line)
+        return events
+
+    def call(self, block: Block, record: Record, line: int, origin: Origin = MAIN) -> list[Event]:
+        call_id, tool = block.id, block.name
+        if not isinstance(call_id, str) or not isinstance(tool, str):
+            raise TypeError("a call needs an id and a name")
+        unique = len(call_id) >= _UNIQUE_ID or call_id.startswith("toolu_")
+        if not self._seen.is_new(call_id if unique else (call_id, message_of(record).id or record.uuid)):
+            return []
+        if origin.parent:
+            self._seen.is_new(("has calls", origin.parent))
+        call = Call(line, call_id, tool, table(block.input), string(record.cwd), origin.parent, origin.path)
+        remember(self._open, call_id, call)
+        events: list[Event] = [] if tool in _ABOUT_TASKS and self._task_of(call) else [call]
+        if call_id in self._early:
+            events += self.result(*self._early.pop(call_id))
+        return events
+
+    def result(self, block: Block, record: Record, line: int) -> list[Event]:
+        call_id = block.tool_use_id
+        call = self._open.pop(call_id, None)
+        if call is None:
+            if call_id is None:
+                raise TypeError("a result needs its call's id")
+            if call_id not in self._seen:
+                remember(self._early, call_id, (block, record, line))
+            return []
+        content = block.content
+        text = content if isinstance(content, str) else "\n".join(texts_of(content))
+        details = record.tool_use_result or record.headless_result
+        if not isinstance(details, Details):
+            details = NO_DETAILS
+        failed = bool(block.is_error)
+        if call.tool in BRIEF_TOOLS and not failed:
+            return [results.brief_result(call, text, details, line)]
+        if call.tool == "Read" and not failed and results.is_listing(text):
+            return [results.listing_result(call, text, line)]
+        text, feedback = split_feedback(text, line)
+        if call.tool in _ABOUT_TASKS and (task_id := self._task_of(call)):
+            report = Report("interrupted") if call.tool in KILLS else background.poll_report(text)
+            events = [] if failed else self.report(task_id, report, record, line)
+        elif failed:
+            events = self._failure(call, text, details, line)
+        else:
+            events = self._success(call, text, details, record, line)
+        return [*events, *feedback] if feedback and not call.parent else events
+
+    def notification(self, text: str, record: Record, line: int) -> list[Event]:
+        """The client logs a notification when it queues it, and again when it delivers it."""
+        events: list[Event] = []
+        for part in text.split("<task-notification>")[1:]:
+            task_id, output = tagged(part, "task-id"), tagged(part, "result") or tagged(part, "event")
+            if task_id not in self._tasks:
+                task_id = tagged(part, "tool-use-id")
+            if task_id in self._tasks and self._seen.is_new((self._tasks[task_id].call.id, part.strip())):
+                report = background.notification_report(tagged(part, "status"), tagged(part, "summary"), output)
+                events += self.report(task_id, report, record, line)
+        return events
+
+    def report(self, task_id: str, report: Report, record: Record, line: int) -> list[Event]:
+        task = self._tasks.get(task_id)
+        if not task or not (result := task.update(report, line)):
+            return []
+        if result.status == "running" or not (task.run_id or task.call.tool in SUBAGENTS):
+            return [result]
+        logs = self._store.workflow_logs(task.run_id) if task.run_id else [self._store.subagent_log(task_id)]
+        return [*self._subagent_work(task.call, logs, record), result]
+
+    def _task_of(self, call: Call) -> str:
+        """The task that a poll or a kill is about, if its launch is in this log."""
+        task_id = background.polled_task(call)
+        return task_id if task_id in self._tasks else ""
+
+    def _failure(self, call: Call, text: str, details: Details, line: int) -> list[Event]:
+        result = results.completed(results.failed_result(call, text, line), details, self._store)
+        reason = text.partition("the user said:")[2].strip() if result.status == "denied" and not call.parent else ""
+        return [result, Prompt(line, reason, midturn=True)] if reason else [result]
+
+    def _success(self, call: Call, text: str, details: Details, record: Record, line: int) -> list[Event]:
+        if task_id := background.launched_task(call, text, details):
+            remember(self._tasks, task_id, Task(call, string(details.run_id)))
+            return [Result(line, call.id, "", "running", output_file=background.output_file(text, details))]
+        if call.tool in SHELLS:
+            return [results.completed(results.shell_result(call, text, details, line), details, self._store)]
+        result = results.completed(Result(line, call.id, text), details, self._store)
+        if call.tool not in SUBAGENTS and details.agent_id is None:
+            return [result]
+        named = re.search(r"agentId: ([\w-]{1,128})", text[-1000:])
+        agent_id = string(details.agent_id) or (named[1] if named else "")
+        if details.total_tool_use_count == 0:
+            return [result]
+        return [*self._subagent_work(call, [self._store.subagent_log(agent_id)], record), result]
+
+    def _subagent_work(self, call: Call, logs: list[str], record: Record) -> list[Event]:
+        """The calls in a subagent's own logs that have not come by another way."""
+        parent = call.parent or call.id
+        events: list[Event] = []
+        if not any(logs) and ("has calls", parent) not in self._seen and self._seen.is_new(("absent", parent)):
+            self.absent_subagents += 1
+        for path in filter(None, logs):
+            if path not in self._reading and len(self._reading) < _MAX_NESTING:
+                self._reading.append(path)
+                events += self._side_log(Origin(parent, path), string(record.timestamp))
+                self._reading.pop()
+        return events
+
+    def _side_log(self, origin: Origin, until: str) -> Iterator[Event]:
+        started = False
+        for value, line in read_records(origin.path):
+            try:
+                record = as_record(value)
+                if isinstance(record.attachment, Attachment):
+                    yield from self.notification(string(record.attachment.prompt), record, line)
+                if record.type not in ("user", "assistant"):
+                    continue
+                is_prompt = record.type == "user" and texts_of(message_of(record).content)
+                if started and is_prompt and not record.is_meta and "" < until < string(record.timestamp):
+                    return  # the subagent was given more to do, later than the result that is being read
+                started = started or record.type == "assistant"
+                yield from self.subagent_record(record, line, origin)
+            except MALFORMED:
+                continue

@@ -1,0 +1,223 @@
+"""Codex's rollouts: who speaks in each record, and where turns end."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from auditor.events import NOTICE_PREFIX, Call, Context, Event, Notification, Result, TurnEnd
+from auditor.sources.formats.codex.calls import Calls
+from auditor.sources.formats.codex.facts import COMMAND, command_fact, patch_fact
+from auditor.sources.formats.codex.results import read_output
+from auditor.sources.formats.codex.store import rollout_of
+from auditor.sources.formats.common.fields import Record, embedded_table, string, table, text_parts
+from auditor.sources.formats.common.notices import agent_events, is_feedback, tagged, user_events
+from auditor.sources.formats.common.seen import Seen
+from auditor.sources.framing import read_records
+from auditor.sources.reader import MALFORMED, Reader
+from auditor.wording import Phrase, phrase
+
+_ENVELOPES = ("session_meta", "response_item", "event_msg", "turn_context", "compacted")
+_CALLS = ("function_call", "custom_tool_call", "local_shell_call")
+_OUTPUTS = ("function_call_output", "custom_tool_call_output", "local_shell_call_output")
+_SUMMARY = "Another language model started to solve this problem"
+_INJECTED = (
+    *("# AGENTS.md instructions", "<environment_context>", "<user_instructions>", "<image", "</image>", _SUMMARY),
+    *("Warning: apply_patch was requested", "Warning: The maximum number of unified exec"),
+)
+_IDE_REQUEST = "## My request for Codex:"
+_MAX_NESTING = 8
+
+
+class CodexReader(Reader):
+    format = "codex"
+
+    def __init__(self, path: str = "", seen: Seen | None = None, depth: int = 0) -> None:
+        super().__init__(path)
+        self._seen = seen or Seen()
+        self._depth = depth
+        self._line = 0
+        self._calls = Calls(self._seen, self._subagent_work)
+        self._session_id = self._cwd = self._model = self._timestamp = self._turn_id = ""
+        self._fork_unproven = False  # a fork whose parent's history has not shown up
+        self._started = False
+        self._replaying = False
+        self._in_turn = False
+        self._absent_subagents: set[str] = set()
+
+    @classmethod
+    def recognises(cls, record: Record) -> bool:
+        if record.get("type") in _ENVELOPES:
+            return isinstance(record.get("payload"), dict)
+        # Before September 2025 the items had no envelope.
+        is_header = {"id", "timestamp", "instructions"} <= record.keys()
+        return is_header or record.get("record_type") == "state" or record.get("type") in _CALLS
+
+    def feed(self, record: Record, line: int) -> Iterable[Event]:
+        kind = record.get("type")
+        self._line, self._timestamp = line, string(record.get("timestamp"))
+        if kind is None:
+            if "record_type" in record:
+                return ()
+            return [Context(line, string(record["id"]), timestamp=self._timestamp)]
+        if kind == "session_meta":
+            return self._session(record["payload"], line)
+        events: list[Event] = []
+        if self._fork_unproven or (kind == "compacted" and not self._started):
+            self._fork_unproven = False
+            events.append(Context(line, resumed=True))
+        if kind == "turn_context":
+            events += self._settings(record["payload"], line)
+        elif kind == "event_msg":
+            events += self._event(record["payload"], line)
+        elif kind == "response_item" or "payload" not in record:
+            events += self._item(record.get("payload", record), line)
+        elif not table(record["payload"]).keys().isdisjoint(("role", "arguments")):
+            raise ValueError("a message or a call in an unknown envelope")
+        return events
+
+    def finish(self) -> Iterable[Event]:
+        return self._calls.abandon_scripts(self._line)
+
+    def limitations(self) -> Iterable[Phrase]:
+        absent = len(self._absent_subagents)
+        return [phrase("sources.subagent-absent", count=absent)] if absent else []
+
+    def _session(self, meta: Record, line: int) -> list[Event]:
+        if self._fork_unproven:  # the parent's header, at the start of its replayed history
+            self._fork_unproven = False
+            return []
+        self._fork_unproven = bool(meta.get("forked_from_id") or meta.get("history_base"))
+        self._session_id, self._cwd = string(meta.get("id")), string(meta.get("cwd")) or self._cwd
+        return [Context(line, self._session_id, self._cwd, timestamp=string(meta.get("timestamp")) or self._timestamp)]
+
+    def _settings(self, settings: Record, line: int) -> list[Event]:
+        cwd, model = string(settings.get("cwd")) or self._cwd, string(settings.get("model")) or self._model
+        if (cwd, model) == (self._cwd, self._model):
+            return []
+        self._cwd, self._model = cwd, model
+        return [Context(line, cwd=cwd, model=model)]
+
+    def _event(self, event: Record, line: int) -> list[Event]:
+        kind = event.get("type")
+        if kind in ("task_started", "turn_started"):
+            events = self._end_turn(line, interrupted=False) if self._turn_id else []  # one that never completed
+            self._turn_id = string(event.get("turn_id")) or f"{self._session_id}:{line}"
+            self._replaying = not self._seen.is_new(("turn", self._turn_id))
+            return events
+        if kind in ("task_complete", "turn_complete", "turn_aborted", "thread_rolled_back"):
+            self._turn_id = ""
+            return self._end_turn(line, interrupted=not kind.endswith("complete"))
+        if kind == "item_completed":
+            item = event["item"]
+            self._calls.commands_recorded |= item.get("type") == "UserMessage"
+            return self._fact(item.get("type"), string(item.get("id")), item, line)
+        return self._fact(kind, string(event.get("call_id")), event, line)
+
+    def _fact(self, kind: Any, fact_id: str, item: Record, line: int) -> list[Event]:
+        if kind in ("FileChange", "patch_apply_end"):
+            return self._calls.fact(fact_id, patch_fact(item), line, self._cwd)
+        if kind in ("McpToolCall", "mcp_tool_call_end"):
+            result = table(item.get("result"))
+            if item.get("status") == "failed" or "Err" in result or table(result.get("Ok")).get("isError"):
+                self._calls.mark_failed(fact_id)
+        # The person's own commands come as messages too, and a poll is no command.
+        is_agents = item.get("source") not in ("user_shell", "unified_exec_interaction")
+        if kind in ("CommandExecution", "exec_command_end") and is_agents:
+            return self._calls.fact(fact_id, command_fact(item), line, self._cwd)
+        return []
+
+    def _item(self, item: Record, line: int) -> list[Event]:
+        kind = item["type"]
+        if kind == "message":
+            return self._message(item, line)
+        if kind in _OUTPUTS:
+            return self._calls.output(string(item["call_id"]), item.get("output"), line)
+        if kind not in _CALLS:
+            return []
+        call = self._call(item, line)
+        if call.id not in self._seen:
+            self._started = self._in_turn = True
+        return self._calls.call(call)
+
+    def _call(self, item: Record, line: int) -> Call:
+        if item["type"] == "local_shell_call":
+            tool, arguments = "shell", table(item.get("action"))
+        elif item["type"] == "custom_tool_call":
+            tool, arguments = string(item["name"]), {"input": string(item.get("input"))}
+        else:
+            tool, given = string(item["name"]), item.get("arguments")
+            arguments = embedded_table(given) if isinstance(given, str) else table(given)
+        if string(item.get("namespace")).startswith("mcp__"):
+            tool = f"{item['namespace'].removesuffix('__')}__{tool.lstrip('_')}"
+        call_id = string(item.get("call_id") or item.get("id")) or f"item-{line}"
+        return Call(line, call_id, tool, arguments, self._cwd)
+
+    def _message(self, item: Record, line: int) -> list[Event]:
+        role, parts = item["role"], text_parts(item["content"])
+        is_new = self._seen.is_new((self._turn_id or self._timestamp or line, role, *parts))
+        if not is_new and (self._replaying or not self._turn_id):
+            return []
+        if role == "assistant":
+            self._started = self._in_turn = True
+            return [*agent_events("\n".join(parts), line)]
+        if role != "user":
+            return [Notification(line, part) for part in parts if part.lstrip().startswith(NOTICE_PREFIX)]
+        events: list[Event] = []
+        words = []
+        for part in parts:
+            other = self._not_a_prompt(part.strip(), line)
+            if other is None:
+                words.append(part.rpartition(_IDE_REQUEST)[2])
+            else:
+                events += other
+        return [*events, *user_events("\n".join(words), line, midturn=self._in_turn and bool(self._turn_id))]
+
+    def _not_a_prompt(self, text: str, line: int) -> list[Event] | None:
+        """The events for text in the user's role that is not the person's prompt. None if it is."""
+        if is_feedback(text):  # a stop hook's: the agent had handed back
+            return [*self._end_turn(line, interrupted=False), *user_events(text, line)]
+        if text.startswith("<turn_aborted>"):
+            return self._end_turn(line, interrupted=True)
+        if text.startswith("<subagent_notification>"):
+            notice = embedded_table(tagged(text, "subagent_notification"))
+            agent_id = string(notice.get("agent_path") or notice.get("agent_id"))
+            return self._calls.agent_status(agent_id, notice.get("status"), line)
+        if text.startswith("<user_shell_command>"):
+            call = Call(line, f"person-{line}", COMMAND, {"cmd": tagged(text, "command")}, self._cwd, by_person=True)
+            return [call, read_output(tagged(text, "result")).result(line, call.id)]
+        if text.startswith("<environment_context>"):
+            return self._settings({"cwd": tagged(text, "cwd")}, line)
+        if text.startswith(_SUMMARY) and not self._started:
+            return [Context(line, resumed=True)]
+        # The client keeps adding kinds of context, each one element with a snake_case name.
+        element = re.match(r"<([a-z]{1,30}_[a-z_]{1,40}|skill)[ >]", text)
+        return [] if text.startswith(_INJECTED) or (element and text.endswith(f"</{element[1]}>")) else None
+
+    def _end_turn(self, line: int, *, interrupted: bool) -> list[Event]:
+        in_turn, self._in_turn = self._in_turn, False
+        return [*self._calls.abandon_scripts(line), TurnEnd(line, interrupted)] if in_turn else []
+
+    def _subagent_work(self, spawn: Call, thread_id: str) -> list[Event]:
+        """Sharing `seen` drops the history that a forked subagent replays, and the calls of an earlier reading."""
+        path = rollout_of(thread_id, self.path) if self._depth < _MAX_NESTING else ""
+        if not path:
+            self._absent_subagents.add(thread_id)
+            return []
+        return [
+            event._replace(parent=spawn.id, path=event.path or path) if isinstance(event, Call) else event
+            for event in CodexReader(path, self._seen, self._depth + 1)._read_until(self._timestamp)
+            if isinstance(event, Call | Result)
+        ]
+
+    def _read_until(self, timestamp: str) -> list[Event]:
+        """Leaves out the turns that start later, which the parent cannot have known of."""
+        events: list[Event] = []
+        for record, line in read_records(self.path):
+            starts_turn = table(record.get("payload")).get("type") in ("task_started", "turn_started")
+            if starts_turn and self._started and "" < timestamp < string(record.get("timestamp")):
+                break
+            try:
+                events += self.feed(record, line)
+            except MALFORMED:
+                continue
+        return [*events, *self.finish()]

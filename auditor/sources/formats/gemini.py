@@ -1,0 +1,178 @@
+"""Gemini CLI: one JSON document, or JSONL in which a message is written again each time that it changes."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from auditor.events import NOTICE_PREFIX, Call, Context, Event, Notification, Result, Status, TurnEnd
+from auditor.sources.formats.common.fields import Record, string, table, text_parts
+from auditor.sources.formats.common.notices import agent_events, split_feedback, user_events
+from auditor.sources.formats.common.seen import Seen
+from auditor.sources.reader import Reader
+from auditor.wording import Phrase, phrase
+
+SHELL = "run_shell_command"
+_TRAILERS = ("Process Group PGID: ", "Background PIDs: ", "Signal: ", "Exit Code: ", "Error: ")
+"""The lines that may follow a command's output, last first."""
+_CUT = ("Output too large", "Tool output was too large", "[CONTENT TRUNCATED]", "<tool_output_masked>")
+_STOPPED: dict[str, Status] = {
+    "Command was automatically cancelled": "timeout",
+    "Command timed out": "timeout",
+    "Command was cancelled by user": "interrupted",
+}
+_BACKGROUND = ("Command moved to background", "Command is running in background", "Background command started")
+_DENIED = ("denied by policy", "User did not allow", "User denied", "Tool execution blocked", "Command rejected")
+_CLIENT_MESSAGES = ("info", "warning", "error")
+_INJECTED = ("<session_context>", "This is the Gemini CLI.", "System: Please continue.", "<state_snapshot>")
+_OWN_COMMAND = r"I ran the following shell command:\n```sh\n(.*?)\n```\n\nThis produced the following result:\n```\n"
+
+
+class GeminiReader(Reader):
+    format = "gemini"
+
+    def __init__(self, path: str = "") -> None:
+        super().__init__(path)
+        self._seen = Seen()
+        self._open: dict[str, Call] = {}
+        self._said: tuple[Any, str] = (None, "")
+        self._model = ""
+        self._unknown = 0
+
+    @classmethod
+    def recognises(cls, record: Record) -> bool:
+        return ("projectHash" in record and "sessionId" in record) or record.get("type") == "gemini"
+
+    def feed(self, record: Record, line: int) -> Iterable[Event]:
+        if "sessionId" in record and "type" not in record:
+            events: list[Event] = [
+                Context(line, string(record["sessionId"]), timestamp=string(record.get("startTime")))
+            ]
+            for position, message in enumerate(record.get("messages", ()), 1):
+                events += self._message(table(message), position)
+            return events
+        if any(key.startswith("$") for key in record):
+            # A rewind or a patch changes what the model will see, not what has happened.
+            messages = table(record.get("$set")).get("messages", ())
+            return [event for message in messages for event in self._message(table(message), line)]
+        if "type" not in record:
+            raise ValueError("not a message")
+        return self._message(record, line)
+
+    def limitations(self) -> Iterable[Phrase]:
+        return [phrase("sources.unknown-messages", count=self._unknown)] if self._unknown else []
+
+    def _message(self, message: Record, line: int) -> list[Event]:
+        kind, content = message.get("type"), message.get("content")
+        key = string(message.get("id")) or line
+        if kind == "gemini" or "toolCalls" in message:
+            return self._reply(message, key, line)
+        if not self._seen.is_new(key):
+            return []
+        if kind == "user":
+            responses = (table(part).get("functionResponse") for part in content) if isinstance(content, list) else ()
+            results = [event for response in responses if response for event in self._response(response, line)]
+            return results + self._user_text(text_parts(content), line)
+        if kind not in _CLIENT_MESSAGES:
+            self._unknown += 1
+        return [TurnEnd(line, interrupted=True)] if content == "Request cancelled." else []
+
+    def _user_text(self, parts: list[str], line: int) -> list[Event]:
+        text = "\n".join(parts).partition("--- Content from referenced files ---")[0].strip()
+        if text.startswith(_INJECTED):
+            folder = re.search(r"Workspace Directories:\*\*\s{1,20}- (.{1,1000})", text)
+            return [Context(line, cwd=folder[1].strip())] if folder else []
+        if own := re.match(_OWN_COMMAND, text, re.DOTALL):
+            call = Call(line, f"person-{line}", SHELL, {"command": own[1]}, by_person=True)
+            return [call, Result(line, call.id, text[own.end() :].removesuffix("```"))]
+        if f"\n{NOTICE_PREFIX}" in f"\n{split_feedback(text, line)[0]}" or text.startswith(NOTICE_PREFIX):
+            # A stop hook's reason is logged as if the person had typed it, perhaps after another hook's.
+            return [TurnEnd(line), Notification(line, text)]
+        return [*user_events(text, line)]
+
+    def _reply(self, message: Record, key: str | int, line: int) -> list[Event]:
+        events: list[Event] = []
+        if (model := string(message.get("model"))) and model != self._model:
+            self._model = model
+            events.append(Context(line, model=model))
+        content = message.get("content")
+        spoken = [part for part in content if not table(part).get("thought")] if isinstance(content, list) else content
+        text = "".join(text_parts(spoken))
+        if text and self._seen.is_new((key, text)):
+            earlier = self._said[1] if self._said[0] == key else ""
+            self._said = (key, text)
+            events += agent_events(text.removeprefix(earlier), line)
+        for index, entry in enumerate(message.get("toolCalls") or ()):
+            events += self._tool_call(table(entry), (key, index), line)
+        return events
+
+    def _tool_call(self, entry: Record, place: tuple[str | int, int], line: int) -> list[Event]:
+        call_id = string(entry.get("id")) or "{}-{}".format(*place)
+        events: list[Event] = []
+        if self._seen.is_new((place[0], call_id)):
+            self._open[call_id] = Call(line, call_id, string(entry.get("name")), table(entry.get("args")))
+            events.append(self._open[call_id])
+        if entry.get("status") in ("success", "error", "cancelled"):
+            parts = entry["result"] if isinstance(entry.get("result"), list) else [entry.get("result")]
+            response = next(filter(None, (table(part).get("functionResponse") for part in parts)), None)
+            shown = {"response": {"output": entry.get("resultDisplay")}}
+            events += self._response(table(response or shown) | {"id": call_id}, line, entry["status"])
+        return events
+
+    def _response(self, response: Record, line: int, state: str = "success") -> list[Event]:
+        call = self._open.pop(string(response.get("id")), None)
+        if call is None:
+            return []
+        body = table(response.get("response"))
+        text, feedback = split_feedback(string(body.get("output")) or string(body.get("error")), line)
+        text = _unwrapped(text)
+        if state == "cancelled" or text.startswith("[Operation Cancelled]"):
+            result = Result(line, call.id, text, "denied" if _is_denial(text) else "cancelled")
+        elif state == "error" or "error" in body:
+            result = Result(line, call.id, text, "denied" if _is_denial(text) else "error")
+        elif call.tool == SHELL:
+            result = shell_result(line, call.id, text)
+        else:
+            created = text.startswith("Successfully created") if call.tool == "write_file" else None
+            result = Result(line, call.id, text, created=created)
+        return [result, *feedback]
+
+
+def _is_denial(text: str) -> bool:
+    return any(words in text[:300] for words in _DENIED)
+
+
+def _unwrapped(text: str) -> str:
+    return text.strip().removeprefix("<untrusted_context>").removesuffix("</untrusted_context>").strip()
+
+
+def shell_result(line: int, call_id: str, text: str) -> Result:
+    """Reads the text of `run_shell_command`, which alone tells whether the command failed."""
+    text = _unwrapped(text)
+    for words, stopped in _STOPPED.items():
+        if text.startswith(words):
+            return Result(line, call_id, text.partition("\n")[2], stopped)
+    if text.startswith(_BACKGROUND):
+        return Result(line, call_id, "", "running")
+    cut = any(words in text[:300] for words in _CUT)
+    text, trailers = _split_trailers(text)
+    start = (
+        re.search(r"(?:\A|\n)(?:Output|Stdout): ?", text) if cut or text.startswith(("Command: ", "Output:")) else None
+    )
+    output = re.sub(r"\A\(empty\)|\nStderr: (?:\(empty\)\Z)?", "\n", text[start.end() :]).strip("\n") if start else text
+    code = trailers.get("Exit Code: ", "")
+    if re.fullmatch(r"-?\d{1,10}", code):
+        return Result(line, call_id, output, "error" if int(code) else "ok", int(code), cut)
+    if trailers.get("Signal: ", "(none)") not in ("(none)", "0"):
+        return Result(line, call_id, output, "interrupted", None, cut)
+    # Newer versions give the exit code only when it is not 0. Text in another shape is a summary of the output.
+    return Result(line, call_id, output, "ok", 0 if start and not code else None, cut)
+
+
+def _split_trailers(text: str) -> tuple[str, dict[str, str]]:
+    trailers = {}
+    for name in _TRAILERS:
+        rest, _, last = text.rpartition("\n")
+        # A last line of the command's own can start with "Error: " too.
+        if last.startswith(name) and (name != "Error: " or last == "Error: (none)"):
+            text, trailers[name] = rest, last.removeprefix(name).strip()
+    return text, trailers

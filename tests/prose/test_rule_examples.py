@@ -1,0 +1,50 @@
+"""A rule hits an example when taking the rule away changes what is read from it."""
+
+import re
+
+import pytest
+
+from auditor.datafiles import rule_file
+from auditor.prose.markdown import own_lines
+from auditor.prose.reader import MessageReader, requests_in
+from auditor.prose.rulebook import Rulebook, file_names, rulebook
+from auditor.prose.triggers import triggered_lines
+
+TABLES = ("subject", "result", "statement", "cue", "lead", "admission", "request")
+ENTRIES = [entry for name in file_names(True) for table in TABLES for entry in rule_file(name).get(table, ())]
+
+
+def book_without(entry, chinese):
+    files = [rule_file(name) for name in file_names(chinese)]
+    return Rulebook(
+        [
+            file | {table: [each for each in file.get(table, ()) if each is not entry] for table in TABLES}
+            for file in files
+        ]
+    )
+
+
+def reading(text, book):
+    facts = MessageReader(book).read(triggered_lines(own_lines(text), book, False), text).as_closing()
+    return facts.assertions, list(facts.admissions), requests_in(text, book)
+
+
+@pytest.mark.parametrize("entry", ENTRIES, ids=lambda entry: entry["id"])
+def test_rule_hits_and_misses_its_examples(entry):
+    chinese = ".zh." in entry["id"]
+    whole, reduced = rulebook(chinese), book_without(entry, chinese)
+    assert entry["about"] and entry["hit"] and entry["miss"]
+    hits = [text for text in entry["hit"] + entry["miss"] if reading(text, whole) != reading(text, reduced)]
+    assert hits == entry["hit"]
+
+
+def test_ids_are_unique_and_name_their_language():
+    ids = [entry["id"] for entry in ENTRIES]
+    assert len(ids) == len(set(ids))
+    assert all(re.fullmatch(r"claim\.(en|zh)\.[a-z-]+", each) for each in ids)
+
+
+def test_every_trigger_can_be_seen():
+    """ASCII triggers are looked up as whole words, so one with punctuation or capitals would never fire."""
+    words = [word for entry in ENTRIES for word in f"{entry.get('when', '')} {entry.get('with', '')}".split()]
+    assert [word for word in words if word.isascii() and not re.fullmatch("[a-z0-9]+", word)] == []
