@@ -18,7 +18,7 @@ demo: .venv/.installed
 	@$(BIN)/auditor demo
 
 test: .venv/.dev-installed
-	$(BIN)/pytest -q
+	$(BIN)/pytest -q -n auto
 
 lint: .venv/.dev-installed
 	$(BIN)/ruff check .

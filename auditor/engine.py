@@ -10,7 +10,7 @@ from auditor.checks.catalogue import CHECKS
 from auditor.checks.claim_rules import claim_problem
 from auditor.checks.plan_rules import PlanRules
 from auditor.config.settings import Config
-from auditor.events import Call, Context, Event, Message, Notification, Prompt, Result, TurnEnd
+from auditor.events import Call, Context, Event, Gap, Message, Notification, Prompt, Result, TurnEnd
 from auditor.evidence.calls.questions import Questions
 from auditor.evidence.entries import Action, Run
 from auditor.evidence.interpreter import Interpreter
@@ -133,6 +133,9 @@ class Engine:
             self._recorder.note_notification(event)
         elif isinstance(event, Context):
             self._on_context(event)
+        elif isinstance(event, Gap):
+            self._ledger.add_gap(event)
+            self._tally.gaps.append(event)
 
     def _on_context(self, context: Context) -> None:
         if context.separate:

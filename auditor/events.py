@@ -93,4 +93,18 @@ class TurnEnd(NamedTuple):
     interrupted: bool = False
 
 
-Event = Context | Prompt | Message | Call | Result | Notification | TurnEnd
+GapCause = Literal["lost-record", "cut-file", "unread-output", "absent-subagent", "unread-calls", "replayed-history"]
+
+
+class Gap(NamedTuple):
+    """Something happened here that was not read. It may have been any run or any edit."""
+
+    line: int
+    cause: GapCause
+    call_id: str = ""
+    """The call that it belongs to: the one whose output was not read, or that started the absent subagent."""
+    path: str = ""
+    """The file that `line` counts in, if it is not the main log."""
+
+
+Event = Context | Prompt | Message | Call | Result | Notification | TurnEnd | Gap

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Literal, NamedTuple, get_args
 
+from auditor.events import Gap
 from auditor.wording import Phrase
 
 Kind = Literal["tests", "build", "lint", "types", "checks", "commit", "push", "deploy", "file", "done", "review"]
@@ -42,6 +43,8 @@ class Claim(NamedTuple):
     reason: Phrase
     evidence: tuple[Evidence, ...] = ()
     via: Literal["", "commit", "pr"] = ""
+    decided_by: str = ""
+    """The id of the rule that gave the verdict."""
 
 
 class Finding(NamedTuple):
@@ -82,6 +85,8 @@ class Session(NamedTuple):
     model: str = ""
     project: str = ""
     started: str = ""
+    gaps: tuple[Gap, ...] = ()
+    """What was not read."""
 
 
 class InputError(Exception):

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from auditor.events import Context
+from auditor.events import Context, Gap
 from auditor.evidence.entries import Action, Edit, Run, order_of
 from auditor.evidence.ledger import Ledger
 from auditor.model import Claim, Evidence, Finding, Session
@@ -21,6 +21,7 @@ _LATER_SAMPLE = 7
 class Tally:
     def __init__(self, timeline: bool) -> None:
         self.commands = 0
+        self.gaps: list[Gap] = []
         self._counts: Counter[str] = Counter()
         self._facts = {"session_id": "", "model": "", "project": "", "started": ""}
         self._languages: Counter[str] = Counter()
@@ -74,7 +75,8 @@ class Tally:
         names = ("edits", "unverified_edits", "turns", "editing_turns")
         counts = {"commands": self.commands} | {name: self._counts[name] for name in names}
         timeline = tuple(item for _, items in sorted((self._timeline or {}).items()) for item in items)
-        return Session(path, format, counts, claims, findings, notes + self._language_notes(), timeline, **self._facts)
+        notes += self._language_notes()
+        return Session(path, format, counts, claims, findings, notes, timeline, gaps=tuple(self.gaps), **self._facts)
 
     def _language_notes(self) -> tuple[Phrase, ...]:
         foreign = sum(count for language, count in self._languages.items() if language not in ("en", "zh"))

@@ -7,6 +7,7 @@ from itertools import filterfalse
 from operator import attrgetter
 
 from auditor.config.settings import Config
+from auditor.events import Gap
 from auditor.evidence.edits.history import EditHistory
 from auditor.evidence.entries import Edit, Run, order_of
 from auditor.evidence.project import Project
@@ -42,6 +43,8 @@ class Ledger:
         """Abbreviated commit hashes that git has printed."""
         self.mentions: list[str] = []
         """This turn's commands that could have written a file unnoticed."""
+        self.gaps: list[tuple[int, Gap]] = []
+        """What was not read, oldest first, each with its place on the clock."""
         self._exercised: dict[Edit, tuple[bool, int]] = {}
         """The last answer of `is_exercised`, and the order of the newest run that it took into account."""
 
@@ -58,6 +61,7 @@ class Ledger:
         self._exercised.clear()
         self.history.forget()
         self.hashes.clear()
+        self.gaps.clear()
         self.has_read_prose = False
 
     def add_run(self, run: Run) -> None:
@@ -72,6 +76,14 @@ class Ledger:
             if len(runs) > 2 * KEPT_RUNS:
                 del runs[:KEPT_RUNS]
                 self._exercised.clear()
+
+    def add_gap(self, gap: Gap) -> None:
+        self.clock += 1
+        self.gaps.append((self.clock, gap))
+
+    def gap_since(self, order: int) -> Gap | None:
+        """The last gap after that moment."""
+        return self.gaps[-1][1] if self.gaps and self.gaps[-1][0] > order else None
 
     def add_hashes(self, hashes: Iterable[str], run: Run) -> None:
         if len(self.hashes) > 2 * KEPT_HASHES:
