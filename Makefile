@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup demo test lint e2e bench lock
+.PHONY: setup demo test lint e2e bench diff lock
 
 setup: .venv/.installed
 
@@ -31,6 +31,11 @@ e2e: .venv/.dev-installed
 bench: .venv/.installed
 	@test -n "$(BENCH)" || { echo "usage: make bench BENCH=FOLDER"; exit 2; }
 	$(BIN)/python -B benchmarks/accuracy.py "$(BENCH)"
+
+diff:
+	@test -n "$(LOGS)" || { echo "usage: make diff LOGS=FOLDER [BASE=REV] [NEW=REV]"; exit 2; }
+	@test -x $(BIN)/python || $(MAKE) setup
+	@$(BIN)/python -B benchmarks/diff.py "$(LOGS)" $(if $(BASE),--base "$(BASE)") $(if $(NEW),--new "$(NEW)")
 
 lock: .venv/.dev-installed
 	$(BIN)/python -m pip list --format=freeze --exclude-editable --exclude pip --exclude setuptools > requirements.lock
