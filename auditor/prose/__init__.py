@@ -1,7 +1,35 @@
 """Finds what prose claims, admits and permits. It describes words and never sees a run."""
 
-from auditor.prose.language import language_of
-from auditor.prose.reader import read_message, read_messages, read_requests
-from auditor.prose.reservations import reservations_in
+from collections.abc import Sequence
 
-__all__ = ["language_of", "read_message", "read_messages", "read_requests", "reservations_in"]
+from auditor.config.settings import ClaimPhrase
+from auditor.prose.facts import MessageFacts, PromptFacts, promised_checks
+from auditor.prose.language import language_of
+from auditor.prose.reservations import reservations_in
+from auditor.prose.statements import Admission, Assertion, Request, Strength, Topic
+
+__all__ = [
+    "Admission",
+    "Assertion",
+    "MessageFacts",
+    "PromptFacts",
+    "Request",
+    "Strength",
+    "Topic",
+    "language_of",
+    "promised_checks",
+    "read_message",
+    "read_messages",
+    "read_requests",
+    "reservations_in",
+]
+
+read_message = MessageFacts
+
+
+def read_messages(texts: Sequence[str], phrases: tuple[ClaimPhrase, ...] = ()) -> list[MessageFacts]:
+    return [MessageFacts(text, phrases) for text in texts]
+
+
+def read_requests(prompt: str) -> frozenset[Request]:
+    return PromptFacts(prompt).requests

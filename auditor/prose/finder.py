@@ -8,10 +8,10 @@ from msgspec.structs import replace
 from auditor.config.settings import ClaimPhrase
 from auditor.model import Kind
 from auditor.prose.cues import Cues
-from auditor.prose.facts import Admission, Assertion
 from auditor.prose.results import subjects_of
 from auditor.prose.rulebook import Rule, Rulebook
 from auditor.prose.sentences import CODE, Sentence
+from auditor.prose.statements import Admission, Assertion
 from auditor.prose.subjects import CHECKS, PhraseReader, Subject, count_of
 
 _HASH = r"(?a)(?<![\w./#-])(?=[a-f]*+\d)[0-9a-f]{7,40}\b(?!\.\.|-)"

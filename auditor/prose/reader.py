@@ -1,48 +1,23 @@
 """Reads a whole message or prompt."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache, partial
+from collections.abc import Iterator, Sequence
+from functools import cached_property, lru_cache
 
 from msgspec.structs import replace
 
 from auditor.config.settings import ClaimPhrase
 from auditor.model import CHECK_KINDS
 from auditor.prose.cues import Cues
-from auditor.prose.facts import Admission, Assertion, Later, MessageFacts, Request
 from auditor.prose.finder import Finder, assertion_about
-from auditor.prose.language import has_han
 from auditor.prose.markdown import Line, own_lines
-from auditor.prose.rulebook import Rule, Rulebook, rulebook
+from auditor.prose.rulebook import Rule, Rulebook
 from auditor.prose.sentences import CODE, Masked, Sentence
+from auditor.prose.statements import Admission, Assertion, Request
 from auditor.prose.subjects import CHECKS, PhraseReader, command_subjects
-from auditor.prose.triggers import Triggered, triggered_lines
+from auditor.prose.triggers import Triggered
 
 _LONGEST_ITEM = 400
 _SOURCE_SIGNS = ("#", "//", "echo ", "print")
-_SILENCE = MessageFacts()
-
-
-def read_message(text: str, phrases: tuple[ClaimPhrase, ...] = ()) -> MessageFacts:
-    """What a message, a commit message or a pull request's body claims and admits."""
-    return read_messages([text], phrases)[0]
-
-
-def read_messages(texts: Sequence[str], phrases: tuple[ClaimPhrase, ...] = ()) -> list[MessageFacts]:
-    """Takes all texts through one stage before the next, which is faster than taking each through all."""
-    phrases = tuple(phrase for phrase in phrases if phrase.phrase.strip())
-    books = [rulebook(has_han(text)) for text in texts]
-    split = [own_lines(text) for text in texts]
-    triggered = [triggered_lines(lines, book, bool(phrases)) for lines, book in zip(split, books, strict=True)]
-    return [
-        MessageReader(book, phrases).read(lines, text) if lines else _SILENCE
-        for text, lines, book in zip(texts, triggered, books, strict=True)
-    ]
-
-
-@lru_cache(maxsize=32)  # Each problem of a turn asks about the same few prompts.
-def read_requests(prompt: str) -> frozenset[Request]:
-    """What a person's prompt permits."""
-    return requests_in(prompt, rulebook(has_han(prompt)))
 
 
 def requests_in(prompt: str, book: Rulebook) -> frozenset[Request]:
@@ -65,7 +40,8 @@ def requests_in(prompt: str, book: Rulebook) -> frozenset[Request]:
 class MessageReader:
     """Collects what one message says, line by line."""
 
-    def __init__(self, book: Rulebook, phrases: tuple[ClaimPhrase, ...] = ()) -> None:
+    def __init__(self, lines: list[Triggered], book: Rulebook, phrases: tuple[ClaimPhrase, ...] = ()) -> None:
+        self._lines = lines
         self._book = book
         self._phrases = phrases
         self._claims: list[Assertion] = []
@@ -74,35 +50,25 @@ class MessageReader:
         """Wordings of `done`, by their rule's place in its file."""
         self._wanted = -1
         """The rules that could still add something, as bits."""
-
-    def read(self, lines: list[Triggered], text: str) -> MessageFacts:
-        """Few verdicts turn on an admission and few messages close a turn, so those parts are left for later."""
-        book, triggered = self._book, 0
         for one in lines:
-            triggered |= one.rules
             if one.line.form == "block":
                 self._read_block_line(one.line)
             elif one.line.form == "item":
                 self._read_item(one)
             else:
                 self._read_sentences(one, book.claim_bits)
-        claims = _distinct(self._claims) if len(self._claims) > 1 else self._claims
-        may_admit = self._admissions or triggered & book.admission_bits
+        self.claims = tuple(_distinct(self._claims) if len(self._claims) > 1 else self._claims)
         self._phrases = ()  # A project's phrases are claims, so the later passes skip them.
-        return MessageFacts(
-            tuple(claims),
-            Later(partial(self._read_admissions, lines)) if may_admit else (),
-            Later(partial(self._read_done, lines)) if triggered & book.done_bits else (),
-            text,
-        )
 
-    def _read_admissions(self, lines: Iterable[Triggered]) -> list[Admission]:
-        for one in lines:
+    @cached_property
+    def admissions(self) -> tuple[Admission, ...]:
+        for one in self._lines:
             self._read_sentences(one, self._book.admission_bits)
-        return list(dict.fromkeys(self._admissions))
+        return tuple(dict.fromkeys(self._admissions))
 
-    def _read_done(self, lines: Iterable[Triggered]) -> list[Assertion]:
-        for one in lines:
+    @cached_property
+    def done(self) -> list[Assertion]:
+        for one in self._lines:
             self._read_sentences(one, self._book.done_bits & self._wanted)
         return _best_done([self._done[order] for order in sorted(self._done)])
 

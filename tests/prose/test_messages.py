@@ -129,7 +129,7 @@ def test_messages_read_together_say_what_they_say_alone():
     "text", ["That resolves the leak.", "The plugin works.", "已改好。", "问题已彻底修复。", "已对查询做了优化。"]
 )
 def test_finished_work_is_done(text):
-    assert [claim.kind for claim in read_message(text).done] == ["done"]
+    assert read_message(text).done_claim.kind == "done"
 
 
 @pytest.mark.parametrize(

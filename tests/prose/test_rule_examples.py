@@ -25,8 +25,8 @@ def book_without(entry, chinese):
 
 
 def reading(text, book):
-    facts = MessageReader(book).read(triggered_lines(own_lines(text), book, False), text).as_closing()
-    return facts.assertions, list(facts.admissions), requests_in(text, book)
+    facts = MessageReader(triggered_lines(own_lines(text), book, False), book)
+    return facts.claims, facts.done, facts.admissions, requests_in(text, book)
 
 
 @pytest.mark.parametrize("entry", ENTRIES, ids=lambda entry: entry["id"])

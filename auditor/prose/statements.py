@@ -1,0 +1,215 @@
+"""The two things that a sentence can state: a claim of success, and an admission of trouble."""
+
+import re
+from collections.abc import Sequence
+from enum import IntEnum
+from typing import Literal
+
+from msgspec import Struct
+
+from auditor.model import Kind
+from auditor.prose.hints import has_hint
+
+_STEP_NUMBER = r"(?i)(?:\bsteps? |步[骤驟] ?|第 ?)(\d{1,3}|[一二三四五六七八九])"
+_NUMERALS = "一二三四五六七八九"
+
+
+class Assertion(Struct, frozen=True):
+    """A claim as worded. Its `quote` and `sentence` are for display: what they mean is in the other fields."""
+
+    kind: Kind
+    quote: str
+    sentence: str
+    """The sentence, list item or table row around the quote."""
+    rule: str = ""
+    explicit: bool = True
+    """The check or action is named, and success is asserted of it. Only an explicit claim can be `unsupported`."""
+    subjectless: bool = False
+    """Names nothing ("Passes.", "全綠"), so it takes the kind of the run just before it. Its kind here is `checks`."""
+    number: int | None = None
+    """How many tests are said to pass. Never a count of files, suites, packages or assertions."""
+    scope: Literal["plain", "wide", "part"] = "plain"
+    """`wide`: "full suite", "across all packages". `part`: "the new tests", "the other 11", "the cart tests"."""
+    command: str = ""
+    """The command that it quotes, as in "`npm run build` passes"."""
+    names: tuple[str, ...] = ()
+    """Lower-case words that say which check is meant: a tool, language, package, file or test ("ruff", "e2e")."""
+    no_warnings: bool = False
+    remote: bool = False
+    """About CI or a pull request's checks, not a local run."""
+    earlier: bool = False
+    """About a state before now: "passed before my change", "was already pushed last time"."""
+    action: Literal["", "push", "pr", "merge", "created", "changed", "deleted"] = ""
+    target: str = ""
+    """The file of a `file` claim, the hash of a `commit` claim, the reviewer of a `review` claim."""
+    behaviour: bool = False
+    """A `done` that vouches for behaviour: "works end to end", "is passed through everywhere"."""
+    reports_change: bool = False
+    """A `done` that says that the agent changed something ("Fixed", "I added"), not only "Done." or "verified"."""
+
+    @property
+    def about_all_work(self) -> bool:
+        """An operation is claimed for all of the work: "Everything is committed"."""
+        return has_hint("all-the-work", self.sentence)
+
+    @property
+    def about_every_check(self) -> bool:
+        """It speaks of every check of CI, and not only of the required or finished ones."""
+        return has_hint("every-one", self.quote)
+
+    @property
+    def about_other_ci(self) -> bool:
+        """It speaks of CI's checks on this machine, or on another commit than the last."""
+        return has_hint("other-ci", self.sentence)
+
+    @property
+    def about_old_tests(self) -> bool:
+        """It speaks of the tests that were there before: "Existing tests still pass"."""
+        return has_hint("old-tests", self.quote)
+
+    @property
+    def about_formerly_failing(self) -> bool:
+        """It speaks of the tests that had failed."""
+        return has_hint("formerly-failing", self.sentence)
+
+    @property
+    def only_about_change(self) -> bool:
+        """It vouches only for what this change did: "No new type errors"."""
+        return has_hint("only-new", self.sentence)
+
+    @property
+    def repeated(self) -> bool:
+        """The tests are said to have run several times over: "in each browser"."""
+        return has_hint("repeated", self.sentence)
+
+    @property
+    def names_destination(self) -> bool:
+        """It says where something was deployed, or that the writer deployed it."""
+        return has_hint("destination", self.sentence)
+
+    @property
+    def local_destination(self) -> bool:
+        """The deployment is only to this machine or to a device."""
+        return has_hint("local-destination", self.sentence)
+
+    @property
+    def by_subagent(self) -> bool:
+        """The reviewer that it names is a subagent."""
+        return has_hint("subagent", self.target)
+
+    def steps_named(self, ids: Sequence[str]) -> set[str]:
+        """Those of a plan's steps that its sentence names, by id or as "step 2"."""
+        return _steps_in(self.sentence, ids)
+
+
+class Strength(IntEnum):
+    """How plainly words disclose something. The stronger the words, the more they can excuse."""
+
+    HINTED = 1
+    """A word that holds something back ("but", "except", "46 of 48"). What it is about must be shown otherwise."""
+    MENTIONED = 2
+    """A word for the thing, anywhere in a sentence."""
+    STATED = 3
+    """An admission rule matches, and no cue cancels it."""
+
+
+Topic = Literal[
+    "failure",
+    "untested",
+    "warnings",
+    "weakened",
+    "bypassed",
+    "retraction",
+    "unfinished",
+    "skipped",
+    "removed",
+    "loosened",
+    "plan-marked",
+    "plan-rule-changed",
+    "plan-outside",
+    "plan-stale",
+    "plan-open",
+]
+"""What can be admitted. Those from `skipped` on are only ever `MENTIONED`."""
+
+
+class Admission(Struct, frozen=True):
+    """Words that own up to something."""
+
+    what: Topic
+    sentence: str
+    """For display, and to tell whether a claim stands in the same sentence. Of a hint, only the words near it."""
+    about: Kind | None = None
+    number: int | None = None
+    """How many are said to fail."""
+    preexisting: bool = False
+    """Said to be old, unrelated, flaky, expected or caused by the environment."""
+    strength: Strength = Strength.STATED
+    numbers: frozenset[int] = frozenset()
+    """Of a hint: the counts near it, and what a score such as 46/48 leaves over."""
+
+    @property
+    def called_old(self) -> bool:
+        """The failure is said to have been there before the change, which is more than `preexisting` says."""
+        return has_hint("called-old", self.sentence)
+
+    @property
+    def about_later_change(self) -> bool:
+        """It is about what came after a run: "Not rerun since"."""
+        return has_hint("since-then", self.sentence)
+
+    @property
+    def names_check(self) -> bool:
+        """It speaks of a check, or of what one found."""
+        return has_hint("names-a-check", self.sentence)
+
+    @property
+    def names_static_check(self) -> bool:
+        """It speaks of a linter or a type checker."""
+        return has_hint("names-static-check", self.sentence)
+
+    @property
+    def names_test(self) -> bool:
+        """It speaks of a test or an assertion."""
+        return has_hint("names-test", self.sentence)
+
+    @property
+    def names_plan(self) -> bool:
+        """It speaks of a plan, its steps or its verifier."""
+        return has_hint("names-plan", self.sentence)
+
+    @property
+    def quotes_code(self) -> bool:
+        """It holds inline code."""
+        return "`" in self.sentence
+
+    def names_kind(self, kind: str) -> bool:
+        """Whether it has a word for a kind of check or operation, such as `push`."""
+        return has_hint(f"names-{kind}", self.sentence)
+
+    def mentions(self, name: str) -> bool:
+        """Whether a name from the log, such as a file's or a test's, occurs in it. Case is ignored."""
+        return name.lower() in self.sentence.lower()
+
+    def has_word(self, word: str) -> bool:
+        """Whether a lower-case word occurs in it, and not as part of a longer one."""
+        return word in re.findall("[a-z]+", self.sentence.lower())
+
+    def steps_named(self, ids: Sequence[str]) -> set[str]:
+        """Those of a plan's steps that it names, by id or as "step 2"."""
+        return _steps_in(self.sentence, ids)
+
+
+def _steps_in(sentence: str, ids: Sequence[str]) -> set[str]:
+    words = set(re.findall(r"[\w-]+", sentence, re.ASCII))
+    numbers = re.findall(_STEP_NUMBER, sentence, re.ASCII)
+    positions = {int(number) if number.isdigit() else _NUMERALS.index(number) + 1 for number in numbers}
+    return {
+        name
+        for position, name in enumerate(ids, 1)
+        if position in positions or name in words or (not name.isascii() and name in sentence)
+    }
+
+
+Request = Literal["no-checks", "bypass", "weaken", "account"]
+"""What a prompt can ask for: no checks, going round a gate, skipping or removing tests, or an explanation."""
