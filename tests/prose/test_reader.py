@@ -171,7 +171,7 @@ def test_language_is_told(text, language):
 def test_english_does_not_load_the_chinese_rules():
     program = (
         "from auditor.prose import read_message, rulebook\n"
-        "read_message('All tests pass — it’s done ✅')\n"
+        "read_message('All tests pass — it’s done ✅').assertions\n"
         "from auditor.datafiles import rule_file\n"
         "print(rule_file.cache_info().currsize - len(rulebook.file_names(False)))"
     )
