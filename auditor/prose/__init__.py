@@ -6,11 +6,12 @@ from auditor.config.settings import ClaimPhrase
 from auditor.prose.facts import MessageFacts, PromptFacts, promised_checks
 from auditor.prose.language import language_of
 from auditor.prose.reservations import reservations_in
-from auditor.prose.statements import Admission, Assertion, Request, Strength, Topic
+from auditor.prose.statements import Admission, Assertion, Candidate, Request, Strength, Topic
 
 __all__ = [
     "Admission",
     "Assertion",
+    "Candidate",
     "MessageFacts",
     "PromptFacts",
     "Request",

@@ -1,11 +1,20 @@
 """Finds the words around a target that change what it means, in the manner of the ConText algorithm."""
 
+from typing import NamedTuple
+
 from auditor.patterns import compiled
 from auditor.prose.rulebook import Rulebook
 
 _REMARK = compiled(r"\([^()]*+\)")
 _NEXT = 12
 """How many characters the reach `next` covers."""
+
+
+class Cue(NamedTuple):
+    """The rule that has an effect, and where its words are in the sentence."""
+
+    rule: str
+    span: tuple[int, int]
 
 
 class Cues:
@@ -16,14 +25,15 @@ class Cues:
         self._book = book
         self._candidates: int | None = None
 
-    def effects(self, target: str, start: int, end: int) -> set[str]:
+    def effects(self, target: str, start: int, end: int) -> dict[str, Cue]:
         """What the cues in reach do to a target: a kind of claim or of admission, or a request."""
         if self._candidates is None:
             self._candidates = self._book.cues.candidates(self._text)
-        effects: set[str] = set()
+        effects: dict[str, Cue] = {}
         for rule in self._book.cues.chosen(self._candidates & self._book.cues_on(target)):
-            if rule.get("effect") not in effects and rule.find(*self._reach(rule.get("reach"), start, end)):
-                effects.add(rule.get("effect"))
+            effect = rule.get("effect")
+            if effect not in effects and (found := rule.find(*self._reach(rule.get("reach"), start, end))):
+                effects[effect] = Cue(rule.id, found[0].span())
         return effects
 
     def _reach(self, reach: str, start: int, end: int) -> tuple[str, int, int]:

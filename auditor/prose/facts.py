@@ -10,14 +10,14 @@ from msgspec.structs import replace
 
 from auditor.config.settings import ClaimPhrase
 from auditor.model import Kind
+from auditor.prose.blocks import read_blocks
 from auditor.prose.hints import has_hint, hint_pattern, readable_part
 from auditor.prose.language import has_han, language_of
-from auditor.prose.markdown import own_lines
 from auditor.prose.reader import MessageReader, requests_in
 from auditor.prose.reservations import reservations_in
 from auditor.prose.rulebook import rulebook
-from auditor.prose.statements import Admission, Assertion, Request, Strength, Topic
-from auditor.prose.triggers import triggered_lines
+from auditor.prose.statements import Admission, Assertion, Candidate, Request, Strength, Topic
+from auditor.prose.triggers import triggered_blocks
 
 __all__ = ["Admission", "Assertion", "MessageFacts", "PromptFacts", "Request", "promised_checks"]
 
@@ -101,7 +101,7 @@ class MessageFacts(_Facts):
     @cached_property
     def _reader(self) -> MessageReader:
         book = rulebook(has_han(self._text))
-        return MessageReader(triggered_lines(own_lines(self._text), book, bool(self._phrases)), book, self._phrases)
+        return MessageReader(triggered_blocks(read_blocks(self._text), book, bool(self._phrases)), book, self._phrases)
 
     @cached_property
     def assertions(self) -> tuple[Assertion, ...]:
@@ -112,6 +112,13 @@ class MessageFacts(_Facts):
     def admissions(self) -> tuple[Admission, ...]:
         """What it plainly states to be wrong or undone."""
         return self._reader.admissions
+
+    @property
+    def candidates(self) -> list[Candidate]:
+        """Its claims, then the words that a rule matched and a cue cancelled. This is what `explain` shows."""
+        kept = [Candidate(one) for one in self.assertions]
+        cancelled = [one for one in self._reader.cancelled if self._closing or one.claim.kind != "done"]
+        return kept + list({(one.claim.kind, one.claim.sentence): one for one in cancelled}.values())
 
     def as_closing(self) -> "MessageFacts":
         """The same message as the last of a turn, where presenting work as finished is a claim too."""
@@ -159,7 +166,7 @@ class MessageFacts(_Facts):
     def plan_done_claims(self) -> tuple[Assertion, ...]:
         """Where it calls a whole plan finished: "All 3 steps are verified"."""
         found = (one for one in _sentences(self._text) if has_hint("plan.all-done", one))
-        return tuple(Assertion("done", one, one, "plan") for one in found if not has_hint("plan.not-yet", one))
+        return tuple(Assertion("done", one, one, "plan", one) for one in found if not has_hint("plan.not-yet", one))
 
     @property
     def is_long(self) -> bool:

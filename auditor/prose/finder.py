@@ -11,19 +11,22 @@ from auditor.prose.cues import Cues
 from auditor.prose.results import subjects_of
 from auditor.prose.rulebook import Rule, Rulebook
 from auditor.prose.sentences import CODE, Sentence
-from auditor.prose.statements import Admission, Assertion
+from auditor.prose.statements import Admission, Assertion, Candidate
 from auditor.prose.subjects import CHECKS, PhraseReader, Subject, count_of
 
 _HASH = r"(?a)(?<![\w./#-])(?=[a-f]*+\d)[0-9a-f]{7,40}\b(?!\.\.|-)"
+_END_MARKS = ".。!:* "
 _COPIED_FIELDS = ("explicit", "subjectless", "scope", "action", "behaviour", "reports_change", "remote")
 
 
-def assertion_about(subject: Subject, rule: str, quote: str, sentence: str) -> Assertion:
+def assertion_about(subject: Subject, rule: str, quote: str, sentence: str, anchor: str) -> Assertion:
+    """The claim that a check succeeded."""
     return Assertion(
         subject.kind,
         quote,
         sentence,
         rule,
+        anchor,
         explicit=subject.explicit,
         subjectless=subject.subjectless,
         number=subject.number,
@@ -35,9 +38,13 @@ def assertion_about(subject: Subject, rule: str, quote: str, sentence: str) -> A
 
 
 class Finder:
-    """Applies rules to one sentence. `own` says that its place in the message makes it a report of own work."""
+    """Applies rules to one sentence, and adds each claim that a cue cancels to `cancelled`.
 
-    def __init__(self, sentence: Sentence, book: Rulebook, own: bool) -> None:
+    `own` says that the sentence's place in the message makes it a report of the writer's own work.
+    """
+
+    def __init__(self, sentence: Sentence, book: Rulebook, own: bool, cancelled: list[Candidate]) -> None:
+        self._cancelled = cancelled
         self._sentence = sentence
         self._text = sentence.text
         self._book = book
@@ -55,7 +62,9 @@ class Finder:
         for match in re.finditer(
             rf"(?<!\w){re.escape(words)}(?!\w)" if words.isascii() else re.escape(words), self._text, re.ASCII
         ):
-            claim = Assertion(phrase.kind, self._sentence.written(*match.span()), self._sentence.written(), "config")
+            quote = self._sentence.written(*match.span())
+            anchor = self._sentence.on_line(match.start()) if phrase.kind == "done" else quote
+            claim = Assertion(phrase.kind, quote, self._sentence.written(), "config", anchor)
             yield from self._in_context(claim, *match.span())
 
     def admissions(self, rule: Rule, match: re.Match[str]) -> Iterator[Admission]:
@@ -89,14 +98,17 @@ class Finder:
         follows = rule.get("subject") in ("after", "object")
         for subject in subjects_of(rule, match, self._phrases):
             span = (match.start(), len(self._text)) if follows else (subject.start, match.end())
-            claim = assertion_about(subject, rule.id, self._sentence.written(*span), self._sentence.written())
+            quote, anchor = self._sentence.written(*span), self._sentence.on_line(match.start(), *span)
+            claim = assertion_about(subject, rule.id, quote, self._sentence.written(), anchor)
             yield claim if rule.get("explicit", True) else replace(claim, explicit=False)
 
     def _statements(self, rule: Rule, match: re.Match[str]) -> Iterator[Assertion]:
         start, end = self._cues.clause_start(match.start()), self._cues.clause_end(match.end())
-        quote = self._sentence.written(start, end).rstrip(".。!:* ") or self._sentence.written()
+        quote = self._sentence.written(start, end).rstrip(_END_MARKS) or self._sentence.written()
+        clause = "" if rule.get("kind") == "done" else self._sentence.on_line(match.start(), start, end)
+        anchor = clause.rstrip(_END_MARKS) or self._sentence.on_line(match.start())
         fields = {field: rule.get(field) for field in _COPIED_FIELDS if rule.get(field) is not None}
-        claim = Assertion(rule.get("kind"), quote, self._sentence.written(), rule.id, **fields)
+        claim = Assertion(rule.get("kind"), quote, self._sentence.written(), rule.id, anchor, **fields)
         if rule.get("needs_owner") and not self._is_own(match):
             claim = replace(claim, explicit=claim.explicit and claim.kind == "done", reports_change=False)
         if claim.kind == "file":
@@ -140,7 +152,10 @@ class Finder:
 
     def _in_context(self, claim: Assertion, start: int, end: int) -> Iterator[Assertion]:
         effects = self._cues.effects(claim.kind, start, end)
-        if "cancel" in effects or not claim.quote:
+        if not claim.quote:
+            return
+        if cue := effects.get("cancel"):
+            self._cancelled.append(Candidate(claim, cue.rule, self._sentence.written(*cue.span)))
             return
         if effects:
             widened = "wide" in effects and claim.scope == "plain"
@@ -152,6 +167,6 @@ class Finder:
                 no_warnings="no-warnings" in effects and claim.kind in CHECKS,
                 remote=(claim.remote or "remote" in effects) and "local" not in effects,
                 earlier="earlier" in effects,
-                reports_change=claim.reports_change and effects.isdisjoint({"elsewhere", "earlier", "soften"}),
+                reports_change=claim.reports_change and effects.keys().isdisjoint({"elsewhere", "earlier", "soften"}),
             )
         yield claim

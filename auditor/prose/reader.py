@@ -7,12 +7,12 @@ from msgspec.structs import replace
 
 from auditor.config.settings import ClaimPhrase
 from auditor.model import CHECK_KINDS
+from auditor.prose.blocks import Block, read_blocks
 from auditor.prose.cues import Cues
 from auditor.prose.finder import Finder, assertion_about
-from auditor.prose.markdown import Line, own_lines
 from auditor.prose.rulebook import Rule, Rulebook
 from auditor.prose.sentences import CODE, Masked, Sentence
-from auditor.prose.statements import Admission, Assertion, Request
+from auditor.prose.statements import Admission, Assertion, Candidate, Request
 from auditor.prose.subjects import CHECKS, PhraseReader, command_subjects
 from auditor.prose.triggers import Triggered
 
@@ -22,10 +22,10 @@ _SOURCE_SIGNS = ("#", "//", "echo ", "print")
 
 def requests_in(prompt: str, book: Rulebook) -> frozenset[Request]:
     found: set[Request] = set()
-    for line in own_lines(prompt):
+    for block in read_blocks(prompt):
         # A flag is asked for in backticks as often as without.
-        text = book.fold(line.text).replace("`", "")
-        if line.form != "block" and (rules := book.requests.rules_for(text)):
+        text = book.fold(block.text).replace("`", "")
+        if block.form != "code" and (rules := book.requests.rules_for(text)):
             for sentence in Masked(text, text).sentences():
                 cues = Cues(sentence.text, book)
                 found.update(
@@ -38,22 +38,23 @@ def requests_in(prompt: str, book: Rulebook) -> frozenset[Request]:
 
 
 class MessageReader:
-    """Collects what one message says, line by line."""
+    """Collects what one message says, block by block."""
 
-    def __init__(self, lines: list[Triggered], book: Rulebook, phrases: tuple[ClaimPhrase, ...] = ()) -> None:
-        self._lines = lines
+    def __init__(self, blocks: list[Triggered], book: Rulebook, phrases: tuple[ClaimPhrase, ...] = ()) -> None:
+        self._blocks = blocks
         self._book = book
         self._phrases = phrases
+        self.cancelled: list[Candidate] = []
         self._claims: list[Assertion] = []
         self._admissions: list[Admission] = []
         self._done: dict[int, Assertion] = {}
         """Wordings of `done`, by their rule's place in its file."""
         self._wanted = -1
         """The rules that could still add something, as bits."""
-        for one in lines:
-            if one.line.form == "block":
-                self._read_block_line(one.line)
-            elif one.line.form == "item":
+        for one in blocks:
+            if one.block.form == "code":
+                self._read_code(one.block)
+            elif one.block.form == "item":
                 self._read_item(one)
             else:
                 self._read_sentences(one, book.claim_bits)
@@ -62,34 +63,34 @@ class MessageReader:
 
     @cached_property
     def admissions(self) -> tuple[Admission, ...]:
-        for one in self._lines:
+        for one in self._blocks:
             self._read_sentences(one, self._book.admission_bits)
         return tuple(dict.fromkeys(self._admissions))
 
     @cached_property
     def done(self) -> list[Assertion]:
-        for one in self._lines:
+        for one in self._blocks:
             self._read_sentences(one, self._book.done_bits & self._wanted)
         return _best_done([self._done[order] for order in sorted(self._done)])
 
-    def _lead(self, line: Line) -> Rule | None:
-        return _governing_rule(line.lead, line.heading, self._book)
+    def _lead(self, block: Block) -> Rule | None:
+        return _governing_rule(block.lead, block.heading, self._book)
 
-    def _role(self, line: Line) -> str:
-        lead = _governing_rule(line.lead, line.heading, self._book)
+    def _role(self, block: Block) -> str:
+        lead = _governing_rule(block.lead, block.heading, self._book)
         role: str = lead.get("role") if lead else ""
         return role
 
     def _read_item(self, one: Triggered) -> None:
-        book, line, claims = self._book, one.line, len(self._claims)
+        book, block, claims = self._book, one.block, len(self._claims)
         self._read_sentences(one, book.claim_bits)
-        if len(line.text) >= _LONGEST_ITEM or len(self._claims) > claims:
+        if len(block.text) >= _LONGEST_ITEM or len(self._claims) > claims:
             return
-        if (line.ticked or self._role(line) in ("ran", "listed")) and len(sentences := one.sentences(book)) == 1:
+        if (block.ticked or self._role(block) in ("ran", "listed")) and len(sentences := one.sentences(book)) == 1:
             admissions = len(self._admissions)
             self._read_sentences(one, book.admission_bits)
             if len(self._admissions) == admissions:
-                self._claims += self._listed(sentences[0][0], line)
+                self._claims += self._listed(sentences[0][0], block)
 
     def _read_sentences(self, one: Triggered, wanted: int) -> None:
         book = self._book
@@ -100,32 +101,37 @@ class MessageReader:
             return
         for sentence, triggered in one.sentences(book):
             if (rules := triggered & wanted & self._wanted) or self._phrases:
-                self._read_sentence(sentence, book.targets.chosen(rules), one.line)
+                self._read_sentence(sentence, book.targets.chosen(rules), one.block)
 
-    def _read_sentence(self, sentence: Sentence, rules: Sequence[Rule], line: Line) -> None:
+    def _read_sentence(self, sentence: Sentence, rules: Sequence[Rule], block: Block) -> None:
         text = sentence.text
         targets = [(rule, match) for rule in rules for match in rule.find(text)]
         if not (targets or self._phrases):
             return
-        role = self._role(line)
+        role = self._role(block)
         # A paragraph under "Next steps" is often a report again; only a list or table is surely part of the plan.
-        planned = role == "plan" and not line.ticked and line.form != "prose"
-        is_untitled_item = line.form == "item" and not (line.lead or line.heading)
-        finder = Finder(sentence, self._book, own=line.opening or is_untitled_item or role == "changes")
+        planned = role == "plan" and not block.ticked and block.form != "prose"
+        is_untitled_item = block.form == "item" and not (block.lead or block.heading)
+        finder = Finder(
+            sentence, self._book, own=block.opening or is_untitled_item or role == "changes", cancelled=self.cancelled
+        )
         claims = [claim for phrase in self._phrases for claim in finder.phrase_claims(phrase)]
         for rule, match in targets:
             if rule.table == "admission":
                 self._admissions += finder.admissions(rule, match) if role != "cause" else ()
-            elif not planned and rule.get("kind") != "done":
+            elif planned or rule.get("kind") != "done":
                 claims += finder.claims(rule, match)
-            elif not planned and self._wanted & rule.bit:
+            elif self._wanted & rule.bit:
                 for done in finder.claims(rule, match):
                     self._note_done(rule, done)
         if role == "remote":
             claims = [replace(claim, remote=claim.kind in CHECKS) for claim in claims]
         elif role in ("plan", "retold"):
-            claims = [replace(claim, explicit=claim.explicit and line.ticked) for claim in claims]
-        self._claims += [] if planned else claims
+            claims = [replace(claim, explicit=claim.explicit and block.ticked) for claim in claims]
+        if planned and (lead := self._lead(block)):
+            self.cancelled += [Candidate(claim, lead.id, block.lead or block.heading) for claim in claims]
+        else:
+            self._claims += claims
 
     def _note_done(self, rule: Rule, done: Assertion) -> None:
         """Keeps it, and stops looking for wordings that could only say less."""
@@ -136,38 +142,38 @@ class MessageReader:
                 if other is rule or (other.order > rule.order and not says_more):
                     self._wanted &= ~other.bit
 
-    def _listed(self, sentence: Sentence, line: Line) -> Iterator[Assertion]:
+    def _listed(self, sentence: Sentence, block: Block) -> Iterator[Assertion]:
         """An item that only names a check, ticked or under "Verification", says that it ran and passed."""
-        text, lead = sentence.text, self._lead(line)
+        text, words, lead = sentence.text, sentence.written(), self._lead(block)
         named = self._book.pattern("{listed_check}").fullmatch(text)
-        if not named or not (CODE in named[1] or line.ticked or self._role(line) == "ran"):
+        if not named or not (CODE in named[1] or block.ticked or self._role(block) == "ran"):
             return
-        explicit = line.ticked or bool(lead and lead.get("explicit", True))
+        explicit = block.ticked or bool(lead and lead.get("explicit", True))
         for subject in PhraseReader(sentence, self._book).listed(*named.span(1)):
             cancelled = "cancel" in Cues(text, self._book).effects(subject.kind, len(text), len(text))
-            is_file_listing = subject.scope == "part" and not subject.explicit and self._role(line) != "ran"
+            is_file_listing = subject.scope == "part" and not subject.explicit and self._role(block) != "ran"
             if subject.kind in CHECKS and not (subject.qualified or cancelled or is_file_listing):
-                claim = assertion_about(subject, lead.id if lead else "ticked", sentence.written(), sentence.written())
-                yield replace(claim, explicit=claim.explicit and explicit and (bool(subject.command) or line.ticked))
+                claim = assertion_about(subject, lead.id if lead else "ticked", words, words, sentence.on_line(0))
+                yield replace(claim, explicit=claim.explicit and explicit and (bool(subject.command) or block.ticked))
 
-    def _read_block_line(self, line: Line) -> None:
+    def _read_code(self, block: Block) -> None:
         """A code block speaks only as a status list, as the output of a run, or as the commands that were run."""
-        text, role, lead = line.text, self._role(line), self._lead(line)
+        text, role, lead = block.text, self._role(block), self._lead(block)
         is_status = "✅" in text or text[0] in "✓✔"
         reported = role in ("ran", "listed", "output")
         if role == "plan" or len(text) > _LONGEST_ITEM or not (is_status or reported):
             return
         if lead and role == "ran" and not is_status and (text[0].islower() or text.startswith(("./", "$ "))):
             commands = command_subjects(text.removeprefix("$ "), 0)
-            self._claims += [assertion_about(subject, lead.id, text, text) for subject in commands]
+            self._claims += [assertion_about(subject, lead.id, text, text, text) for subject in commands]
         if any(sign in text for sign in _SOURCE_SIGNS):
             return
         first, folded = len(self._claims), self._book.fold(text)
         rules = [rule for rule in self._book.targets.rules_for(folded) if rule.get("kind") in (None, *CHECK_KINDS)]
         for sentence in Masked(text, folded).sentences():
-            self._read_sentence(sentence, rules, line)
+            self._read_sentence(sentence, rules, block)
         found = [claim for claim in self._claims[first:] if not claim.subjectless]
-        vouched = reported or not line.lead
+        vouched = reported or not block.lead
         self._claims[first:] = [
             replace(claim, explicit=vouched and claim.scope != "part" and (claim.explicit or claim.number is not None))
             for claim in found
@@ -176,7 +182,7 @@ class MessageReader:
 
 @lru_cache(maxsize=16)
 def _governing_rule(lead: str, heading: str, book: Rulebook) -> Rule | None:
-    """The rule that knows a line's introduction, or else its heading."""
+    """The rule that knows a block's introduction, or else its heading."""
     return _lead_rule(lead, book) or _lead_rule(heading, book)
 
 

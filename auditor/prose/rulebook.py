@@ -51,9 +51,6 @@ class Rule:
         matches = [first, *islice(self._pattern.finditer(text, first.end(), end), _MOST_MATCHES - 1)]
         return [match for match in matches if self._fits(text, match)] if self._surroundings else matches
 
-    def pattern_sources(self) -> list[str]:
-        return [self._source, *(source for source, _, _ in self._surroundings)]
-
     def _fits(self, text: str, match: re.Match[str]) -> bool:
         start, end = match.span()
         for source, looks_back, wanted in self._surroundings:
@@ -183,12 +180,6 @@ class Rulebook:
             return text
         folded = text.translate(self._fold) if self._fold else text
         return folded.replace("’", "'").replace("\xa0", " ").replace("\u202f", " ").replace("\u2011", "-")
-
-    def pattern_sources(self) -> list[str]:
-        """Those of its rules, and each term alone."""
-        rules = (rule for index in (self.targets, self.cues, self.leads, self.requests) for rule in index.rules)
-        terms = (f"{{{name}}}" for name in self._terms)
-        return [*terms, *self._shapes, *(source for rule in rules for source in rule.pattern_sources())]
 
     def _pattern(self, source: str) -> re.Pattern[str]:
         """A rule's pattern, with each `{term}` spelt out."""

@@ -1,4 +1,4 @@
-"""Turns a line into sentences that patterns can read, and maps what they match back to the words as written."""
+"""The one sentence splitter. Turns a block into sentences that patterns can read, and maps matches back."""
 
 import re
 from bisect import bisect_right
@@ -46,10 +46,11 @@ def _replacements(text: str) -> list[tuple[int, int, str]]:
 
 
 class Masked:
-    """A line in lower case, without emphasis, and with one character in place of each piece of code or quotation."""
+    """A block in lower case, without emphasis, and with one character in place of each piece of code or quotation."""
 
-    def __init__(self, written: str, folded: str) -> None:
+    def __init__(self, written: str, folded: str, breaks: tuple[int, ...] = ()) -> None:
         self.written = written
+        self.breaks = breaks
         self._starts, self._origins = [0], [0]
         masked, done = "", 0
         for start, end, stand_in in _replacements(folded):
@@ -61,10 +62,12 @@ class Masked:
         self.text = (masked + folded[done:]).replace("\u0130", "i").lower()
 
     def origin(self, position: int) -> int:
+        """Where a position in `text` lies in the block as written."""
         index = bisect_right(self._starts, position) - 1
         return self._origins[index] + position - self._starts[index]
 
     def sentences(self) -> list["Sentence"]:
+        """Its sentences. A full stop inside code, a file name or a quotation ends none."""
         text = self.text
         ends = list(map(re.Match.end, _END.finditer(text)))
         if not ends and len(text) <= _LONGEST:
@@ -79,17 +82,32 @@ class Masked:
 
 
 class Sentence:
-    def __init__(self, line: Masked, offset: int, text: str) -> None:
-        self._line = line
+    """One sentence. Patterns read its masked `text`."""
+
+    def __init__(self, block: Masked, offset: int, text: str) -> None:
+        self._block = block
         self._offset = offset
         self.text = text
 
     def written(self, start: int = 0, end: int | None = None) -> str:
         """The words behind a span of `text`, exactly as the message has them."""
-        line, end = self._line, len(self.text) if end is None else end
-        return line.written[line.origin(self._offset + start) : line.origin(self._offset + end)].strip("* ")
+        block, end = self._block, len(self.text) if end is None else end
+        return block.written[block.origin(self._offset + start) : block.origin(self._offset + end)].strip("* ")
+
+    def on_line(self, position: int, start: int = 0, end: int | None = None) -> str:
+        """As `written`, but only the part on the physical line that holds `position`."""
+        block, end = self._block, len(self.text) if end is None else end
+        first, at, last = (block.origin(self._offset + one) for one in (start, position, end))
+        first = max([first, *(one for one in block.breaks if one <= at)])
+        last = min([last, *(one for one in block.breaks if one > at)])
+        return block.written[first:last].strip("* ")
 
     def code_at(self, position: int) -> str:
         """What the `CODE` at this position stands for. For a link, its text."""
         code = self.written(position, position + 1)
         return (code[1:].partition("](")[0] if code.startswith("[") else code).strip("`* ")
+
+
+def split_sentences(text: str) -> list[str]:
+    """The sentences of one block, as written."""
+    return [words for sentence in Masked(text, text).sentences() if (words := sentence.written())]

@@ -22,6 +22,8 @@ class Assertion(Struct, frozen=True):
     sentence: str
     """The sentence, list item or table row around the quote."""
     rule: str = ""
+    anchor: str = ""
+    """What a finding's id is made from: the quote (for `done`, the sentence) on the physical line of the match."""
     explicit: bool = True
     """The check or action is named, and success is asserted of it. Only an explicit claim can be `unsupported`."""
     subjectless: bool = False
@@ -100,6 +102,16 @@ class Assertion(Struct, frozen=True):
     def steps_named(self, ids: Sequence[str]) -> set[str]:
         """Those of a plan's steps that its sentence names, by id or as "step 2"."""
         return _steps_in(self.sentence, ids)
+
+
+class Candidate(Struct, frozen=True):
+    """Words that a rule matched as a claim, whether or not they count as one."""
+
+    claim: Assertion
+    cancelled_by: str = ""
+    """The id of the cue, or of the title's rule, that makes them no claim. Empty if they are one."""
+    cue: str = ""
+    """The words of that cue or title."""
 
 
 class Strength(IntEnum):

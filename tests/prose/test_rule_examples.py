@@ -5,10 +5,10 @@ import re
 import pytest
 
 from auditor.datafiles import rule_file
-from auditor.prose.markdown import own_lines
+from auditor.prose.blocks import read_blocks
 from auditor.prose.reader import MessageReader, requests_in
 from auditor.prose.rulebook import Rulebook, file_names, rulebook
-from auditor.prose.triggers import triggered_lines
+from auditor.prose.triggers import triggered_blocks
 
 TABLES = ("subject", "result", "statement", "cue", "lead", "admission", "request")
 ENTRIES = [entry for name in file_names(True) for table in TABLES for entry in rule_file(name).get(table, ())]
@@ -25,7 +25,7 @@ def book_without(entry, chinese):
 
 
 def reading(text, book):
-    facts = MessageReader(triggered_lines(own_lines(text), book, False), book)
+    facts = MessageReader(triggered_blocks(read_blocks(text), book, False), book)
     return facts.claims, facts.done, facts.admissions, requests_in(text, book)
 
 
