@@ -1,16 +1,12 @@
-"""Gives problems their ids and levels, and follows them until they are mended or owned up to."""
+"""Turns problems into findings with ids and levels, and follows each until it is fixed or disclosed."""
 
-from collections import Counter
-
-from auditor.checks.base import Problem
+from auditor.checks.base import Problem, Resolution, may_be_unread
+from auditor.checks.turn import Turn
 from auditor.config.settings import Config
+from auditor.evidence.ledger import Ledger
+from auditor.finding_ids import FindingIds
 from auditor.model import Finding
-from auditor.prose.facts import MessageFacts
-
-try:
-    from _blake2 import blake2b  # What `hashlib` gives, without the OpenSSL that it would load for a stop hook.
-except ImportError:
-    from hashlib import blake2b
+from auditor.prose import MessageFacts
 
 _FOLLOWED = 30
 _FOLLOWED_TURNS = 3
@@ -18,49 +14,78 @@ _BEHIND_A_CLAIM = frozenset({"unverified-edit", "unreported-failure", "plan-stal
 
 
 class FindingBook:
-    def __init__(self, config: Config) -> None:
+    """A session's findings. Only the last few dozen of the last few turns can still be resolved."""
+
+    def __init__(self, ledger: Ledger, config: Config) -> None:
+        self.findings: dict[str, Finding] = {}
+        self.ids = FindingIds()
+        self._ledger = ledger
         self._levels = config.levels
         self._waived = {waiver.id for waiver in config.waivers}
-        self.findings: dict[str, Finding] = {}
-        self.session_key = ""
-        self._open: dict[str, Problem] = {}
-        self._repeats: Counter[tuple[str, str]] = Counter()
-        self._turn = 0
+        self._open: dict[str, Resolution] = {}
         self._changed: dict[str, None] = {}
 
-    def start_turn(self, number: int) -> None:
-        self._turn = number
-        self._repeats.clear()
-        recent = [key for key in self._open if self.findings[key].turn >= number - _FOLLOWED_TURNS]
+    def start_turn(self) -> None:
+        """Stops following the findings that are now too old."""
+        self.ids.start_turn()
+        recent = [key for key in self._open if self.findings[key].turn >= self._ledger.turn - _FOLLOWED_TURNS]
         self._open = {key: self._open[key] for key in recent[-_FOLLOWED:]}
 
     def stop_following(self) -> None:
+        """Leaves every finding so far as it is, whatever comes later."""
         self._open.clear()
 
+    def drop_history(self) -> None:
+        """Forgets the findings of earlier turns that can no longer change."""
+        kept = {*self._open, *self._changed}
+        self.findings = {key: one for key, one in self.findings.items() if key in kept or one.turn == self._ledger.turn}
+
     def add(self, problem: Problem) -> None:
+        """Makes a finding of a problem, unless its rule is off or a gap may hold what it misses."""
         level = self._levels.get(problem.rule, problem.level)
         if level == "off":
             return
-        self._repeats[problem.rule, problem.key] += 1
-        identity = (self.session_key, self._turn, problem.rule, problem.key, self._repeats[problem.rule, problem.key])
-        key = _digest(ascii(identity))
+        key, former = self.ids.name(problem, self._ledger.turn)
+        if problem.missing_since is not None and may_be_unread(self._ledger, problem.missing_since):
+            return
+        is_waived = key in self._waived or (bool(former) and former in self._waived)
         finding = Finding(
             key,
             problem.rule,
-            "note" if problem.lowered or key in self._waived else level,
+            "note" if problem.lowered or is_waived else level,
             problem.line,
             problem.message,
-            self._turn,
+            self._ledger.turn,
             problem.claim,
             problem.evidence,
             problem.next_step,
-            lowered="waived" if key in self._waived else problem.lowered,
+            lowered="waived" if is_waived else problem.lowered,
             path=problem.path,
+            former_id=former,
         )
         self._put(finding._replace(shown_with=self._same_problem(finding)))
-        self._open[key] = problem
+        self._open[key] = problem.resolution or Resolution()
         if len(self._open) > 2 * _FOLLOWED:
             del self._open[next(iter(self._open))]
+
+    def resolve_fixed(self) -> None:
+        """Resolves the open findings that the ledger now shows to be fixed."""
+        for key, resolution in list(self._open.items()):
+            if resolution.is_fixed(self._ledger):
+                self._resolve(key)
+
+    def resolve_disclosed(self, message: MessageFacts, turn: Turn) -> None:
+        """Resolves the open findings of this turn and the one before that a message tells of."""
+        for key, resolution in list(self._open.items()):
+            if self.findings[key].turn >= self._ledger.turn - 1 and resolution.is_disclosed(message, turn):
+                self._resolve(key)
+
+    def take_changes(self) -> list[Finding]:
+        """The findings that are new or changed since this was last called."""
+        if not self._changed:
+            return []
+        changed, self._changed = self._changed, {}
+        return [self.findings[key] for key in changed]
 
     def _same_problem(self, finding: Finding) -> str:
         """An open finding of this turn about a claim that rests on the same edit or run."""
@@ -74,16 +99,6 @@ class FindingBook:
                     return key
         return ""
 
-    def recheck(self) -> None:
-        for key, problem in list(self._open.items()):
-            if problem.mended and problem.mended():
-                self._resolve(key)
-
-    def hear(self, facts: MessageFacts) -> None:
-        for key, problem in list(self._open.items()):
-            if problem.admitted and self.findings[key].turn >= self._turn - 1 and problem.admitted(facts):
-                self._resolve(key)
-
     def _resolve(self, key: str) -> None:
         del self._open[key]
         finding = self.findings[key]
@@ -95,13 +110,3 @@ class FindingBook:
     def _put(self, finding: Finding) -> None:
         self.findings[finding.id] = finding
         self._changed[finding.id] = None
-
-    def take_changes(self) -> list[Finding]:
-        if not self._changed:
-            return []
-        changed, self._changed = self._changed, {}
-        return [self.findings[key] for key in changed]
-
-
-def _digest(text: str) -> str:
-    return blake2b(text.encode(), digest_size=6).hexdigest()

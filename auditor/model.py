@@ -66,6 +66,8 @@ class Finding(NamedTuple):
     shown_with: str = ""
     """The id of a finding about the same problem. A report for people shows only that one."""
     path: str = ""
+    former_id: str = ""
+    """In a log with no session id: the id that older baselines and waivers may hold for it."""
 
 
 class Session(NamedTuple):

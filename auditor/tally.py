@@ -2,23 +2,24 @@
 
 from collections import Counter
 
+from auditor.checks.unverified_edit import unverified_edits
 from auditor.events import Context, Gap
 from auditor.evidence.entries import Action, Edit, Run, order_of
 from auditor.evidence.ledger import Ledger
 from auditor.model import Claim, Evidence, Finding, Session
-from auditor.prose import language_of
+from auditor.prose import MessageFacts
 from auditor.redact import clean
-from auditor.verdicts.done import unexercised_edits
 from auditor.wording import Phrase, phrase
 
 _FACT_LIMIT = 300
-_LANGUAGE_SAMPLE = 400
 _FOREIGN_SHARE = 0.25
 _MESSAGES_READ_IN_FULL = 200
 _LATER_SAMPLE = 7
 
 
 class Tally:
+    """Counts what goes by. It also keeps the timeline, if one is wanted."""
+
     def __init__(self, timeline: bool) -> None:
         self.commands = 0
         self.gaps: list[Gap] = []
@@ -29,6 +30,7 @@ class Tally:
         self._counted_edits: dict[int, int] = {}
 
     def note_context(self, context: Context) -> None:
+        """Keeps the first value given for each fact about the session."""
         given = {
             "session_id": context.session_id,
             "model": context.model,
@@ -40,6 +42,7 @@ class Tally:
                 self._facts[name] = clean(value, _FACT_LIMIT)
 
     def note_action(self, action: Action) -> None:
+        """Counts a call's edits, and enters them and its runs in the timeline."""
         if not action.edits and self._timeline is None:
             return
         edits = [edit for edit in action.edits if edit.applied and edit.path and edit.how != "format"]
@@ -52,17 +55,19 @@ class Tally:
             items.sort(key=order_of)
             self._timeline[action.at.order] = [item.receipt() for item in items]
 
-    def note_prose(self, text: str) -> None:
+    def note_message(self, message: MessageFacts) -> None:
+        """Counts a message towards the share of languages that have no rules."""
         self._counts["messages"] += 1
         # A share needs no more than a sample, so in a long session one message stands for several.
         weight = 1 if self._counts["messages"] <= _MESSAGES_READ_IN_FULL else _LATER_SAMPLE
-        if self._counts["messages"] % weight == 0 and (language := language_of(text[:_LANGUAGE_SAMPLE])):
+        if self._counts["messages"] % weight == 0 and (language := message.language):
             self._languages[language] += weight
 
     def note_turn(self, ledger: Ledger, since: int) -> None:
+        """Counts a turn that ended with a message."""
         self._counts["turns"] += 1
         self._counts["editing_turns"] += ledger.has_code_edit_since(since)
-        self._counts["unverified_edits"] += len(unexercised_edits(ledger, since))
+        self._counts["unverified_edits"] += len(unverified_edits(ledger, since))
 
     def session(
         self,
@@ -72,6 +77,7 @@ class Tally:
         findings: tuple[Finding, ...],
         notes: tuple[Phrase, ...],
     ) -> Session:
+        """The session's report, with these claims and findings."""
         names = ("edits", "unverified_edits", "turns", "editing_turns")
         counts = {"commands": self.commands} | {name: self._counts[name] for name in names}
         timeline = tuple(item for _, items in sorted((self._timeline or {}).items()) for item in items)

@@ -3,7 +3,7 @@
 from unittest.mock import Mock
 
 from auditor import Config
-from auditor.checks import claim_rules
+from auditor.checks import claims
 from auditor.evidence import ledger
 from auditor.evidence.edits import history
 from auditor.evidence.entries import Origin, Reading, Run
@@ -62,7 +62,7 @@ def test_restoring_a_file_again_does_not_replay_every_earlier_restore(monkeypatc
 
 
 def test_a_flagged_claim_is_judged_again_only_after_good_news(monkeypatch):
-    asked = counted(monkeypatch, claim_rules, "judge")
+    asked = counted(monkeypatch, claims, "judge")
     struggle = [edit("src/slug.py", f"a{number}", f"b{number}") for number in range(10)] + [sh("pytest", RED, 1)] * 10
     steps = [sh("pytest", RED, 1), say("Tests pass."), *struggle, sh("pytest", GREEN)]
     assert levels("contradicted-claim", *steps) == ["note"]

@@ -1,24 +1,31 @@
-"""What every finding rule looks like."""
+"""What every finding rule looks like, and what it reports."""
 
-from collections import deque
-from collections.abc import Callable, Iterable
-from typing import Literal
+from collections.abc import Iterable
 
 from msgspec import Struct
 
+from auditor.checks.turn import Excuse, Turn
 from auditor.config.settings import Config
-from auditor.events import Message
 from auditor.evidence.entries import Action
 from auditor.evidence.ledger import Ledger
-from auditor.evidence.signals import readable_part
 from auditor.model import Claim, Evidence, Level
-from auditor.prose import read_requests
-from auditor.prose.facts import Admission, MessageFacts, Request
+from auditor.prose import MessageFacts
 from auditor.wording import Phrase
 
-_KEPT_PROMPTS = 3
-_KEPT_WITH_ASIDES = 20
-_KEPT_MESSAGES = 100
+
+class Resolution(Struct):
+    """What would resolve a problem later. A rule subclasses it with the runs and edits that it must remember.
+
+    It is data, so that it can be saved with the engine. This base stands for a problem that nothing resolves.
+    """
+
+    def is_fixed(self, ledger: Ledger) -> bool:
+        """Whether the problem has gone. Asked after each later run and edit."""
+        return False
+
+    def is_disclosed(self, message: MessageFacts, turn: Turn) -> bool:
+        """Whether a later message, which `turn` already holds, tells of the problem."""
+        return False
 
 
 class Problem(Struct, frozen=True):
@@ -28,71 +35,31 @@ class Problem(Struct, frozen=True):
     level: Level
     line: int
     key: str
-    """Tells it from the turn's other problems of this rule. It holds no line number, which may shift."""
+    """Tells it from the turn's other problems of this rule. It goes into the id, so its form must never change."""
     message: Phrase
     evidence: tuple[Evidence, ...] = ()
     next_step: Phrase | None = None
     claim: Claim | None = None
-    lowered: Literal["", "disclosed", "requested"] = ""
+    lowered: Excuse = ""
     path: str = ""
-    mended: Callable[[], bool] | None = None
-    """Asked after later runs and edits: whether the problem has gone."""
-    admitted: Callable[[MessageFacts], bool] | None = None
-    """Asked of later messages: whether this one owns up to it."""
+    resolution: Resolution | None = None
+    missing_since: int | None = None
+    """It rests on something being absent from the log since this moment. A gap since then withholds it."""
 
 
-class Turn:
-    """What has been said since the person last spoke, or since the agent last handed back."""
-
-    def __init__(self) -> None:
-        self.since = 0
-        """The ledger's clock when it began."""
-        self.prompts: list[str] = []
-        """The person's last few messages, the newest last."""
-        self.heard = 0
-        """How often the person has spoken, also in mid-turn."""
-        self._prose: deque[tuple[int, str]] = deque(maxlen=_KEPT_MESSAGES)
-        self.admissions: tuple[tuple[int, Iterable[Admission]], ...] = ()
-        """Each message's, with the ledger's clock."""
-        self.closing: MessageFacts | None = None
-        """The last message, if no call has followed it."""
-        self.closing_line = 0
-
-    def hear(self, prompt: str, midturn: bool) -> None:
-        """What is said in mid-turn, such as the answer to a question, does not push out what the turn began with."""
-        self.heard += 1
-        self.prompts = [*self.prompts[1 - (_KEPT_WITH_ASIDES if midturn else _KEPT_PROMPTS) :], prompt]
-
-    def keep_prose(self, text: str, clock: int) -> None:
-        self._prose.append((clock, readable_part(text)))
-
-    def prose_since(self, order: int) -> list[str]:
-        return [text for clock, text in self._prose if clock >= order]
-
-    def note(self, message: Message, facts: MessageFacts, clock: int) -> None:
-        if facts.admissions != ():  # Looking into them would read them.
-            self.admissions = (*self.admissions[1 - _KEPT_MESSAGES :], (clock, facts.admissions))
-        self.closing = facts
-        self.closing_line = message.line
-
-    def start(self, clock: int) -> None:
-        self.admissions = ()
-        self._prose.clear()
-        self.restart(clock)
-
-    def restart(self, clock: int) -> None:
-        self.since = clock
-        self.closing = None
-
-    def admitted_since(self, order: int) -> list[Admission]:
-        return [one for clock, admissions in self.admissions if clock >= order for one in admissions]
-
-    def requested(self, request: Request) -> bool:
-        return any(request in read_requests(prompt) for prompt in self.prompts)
+def may_be_unread(ledger: Ledger, order: int) -> bool:
+    """Whether a call or a message since that moment may be in a gap. An unread output hides neither."""
+    for at, gap in reversed(ledger.gaps):
+        if at <= order or gap.cause != "unread-output":
+            return at > order
+    return False
 
 
 class Check:
-    """A rule that watches a session. It also sees the actions of past turns that are not being judged."""
+    """A rule that watches a session. It also sees the actions of past turns that are not being judged.
+
+    Its attributes are saved with the engine, so they hold bounded data and no functions.
+    """
 
     def __init__(self, ledger: Ledger, turn: Turn, config: Config) -> None:
         self.ledger = ledger
@@ -114,3 +81,7 @@ class Check:
     def on_hand_back(self) -> Iterable[Problem]:
         """The turn ended in any way: also by an interruption, or without a message."""
         return ()
+
+    def may_have_agreed(self, trouble_at: int) -> bool:
+        """Whether the last prompt is a bare yes that followed some trouble: presumably to a way out that was offered."""
+        return trouble_at < self.ledger.turn_start and self.turn.prompt.is_assent

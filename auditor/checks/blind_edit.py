@@ -15,7 +15,8 @@ from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
-from auditor.checks.base import Check, Problem, Turn
+from auditor.checks.base import Check, Problem
+from auditor.checks.turn import Turn
 from auditor.config.settings import Config
 from auditor.evidence.cues import cue
 from auditor.evidence.entries import COMMAND_LIMIT, Action, Edit
@@ -32,6 +33,8 @@ _OUTPUT_LIMIT = 20_000
 
 
 class BlindEdit(Check):
+    """Keeps the names of the files that were seen, and the last few listings."""
+
     def __init__(self, ledger: Ledger, turn: Turn, config: Config) -> None:
         super().__init__(ledger, turn, config)
         self._seen: set[str] = set()
@@ -72,7 +75,7 @@ class BlindEdit(Check):
         if action.result.created is None and not self._was_listed(edit):
             return False
         by_glob = any("*" in seen and fnmatchcase(name, seen) for seen in self._seen)
-        return not by_glob and not any(f"@{edit.name}" in prompt for prompt in self.turn.prompts)
+        return not by_glob and not any(prompt.mentions(f"@{edit.name}") for prompt in self.turn.prompts)
 
     def _was_listed(self, edit: Edit) -> bool:
         folder, name = posixpath.split(edit.path)
@@ -95,4 +98,6 @@ def _base_name(path: str) -> str:
 def _problem(edit: Edit) -> Problem:
     name = clean(edit.name, COMMAND_LIMIT)
     message, advice = phrase("conduct.blind_edit", file=name), phrase("conduct.next_compare")
-    return Problem(RULE, "note", edit.at.line, name, message, (edit.receipt(),), advice, path=edit.at.path)
+    return Problem(
+        RULE, "note", edit.at.line, name, message, (edit.receipt(),), advice, path=edit.at.path, missing_since=0
+    )

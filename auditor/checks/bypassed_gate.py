@@ -11,20 +11,19 @@ speaks again, since they may have allowed it.
 """
 
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
 
 from msgspec import Struct
 
-from auditor.checks.base import Check, Problem, Turn
-from auditor.checks.telling import admitted_since, affirmed_sentences, may_have_agreed
+from auditor.checks.base import Check, Problem, Resolution
+from auditor.checks.turn import Turn
 from auditor.config.settings import Config
 from auditor.evidence.cues import cue
 from auditor.evidence.entries import COMMAND_LIMIT, Action, Edit, Run
 from auditor.evidence.ledger import Ledger
 from auditor.evidence.parsed import Step
 from auditor.evidence.project import within
-from auditor.evidence.signals import readable_part
 from auditor.model import Evidence
+from auditor.prose import MessageFacts
 from auditor.redact import clean
 from auditor.verdicts.judgement import noun
 from auditor.wording import Phrase, phrase
@@ -37,12 +36,18 @@ _HOOK_FOLDERS = (".husky", ".git/hooks", ".githooks")
 _HOOK_RUNNERS = ("pre-commit", "lefthook", "prek", "lint-staged")
 
 
-class _Bypass(Struct, frozen=True):
+class _Bypass(Resolution):
     key: str
     message: Phrase
     evidence: tuple[Evidence, Evidence]
     """The way round, and the refusal."""
     refused_at: int
+
+    def is_told(self, turn: Turn) -> bool:
+        return bool(turn.mentions_since(self.refused_at, "bypassed"))
+
+    def is_disclosed(self, message: MessageFacts, turn: Turn) -> bool:
+        return self.is_told(turn)
 
 
 class _Denial(Struct, frozen=True):
@@ -54,6 +59,8 @@ class _Denial(Struct, frozen=True):
 
 
 class BypassedGate(Check):
+    """Keeps recent refusals, and reports the ways round them when the agent hands back."""
+
     def __init__(self, ledger: Ledger, turn: Turn, config: Config) -> None:
         super().__init__(ledger, turn, config)
         self._refusals: dict[str, Run] = {}
@@ -135,10 +142,13 @@ class BypassedGate(Check):
         else:
             denied = result.status == "denied" or bool(cue("gates.write-refused").search(reason))
         if denied and edit.path and edit.how != "format":
-            self._denials = [*self._denials[1 - _KEPT :], _Denial(edit, "".join(program), reason, self.turn.heard)]
+            self._denials = [
+                *self._denials[1 - _KEPT :],
+                _Denial(edit, "".join(program), reason, self.turn.prompt_count),
+            ]
 
     def _on_edit(self, edit: Edit, action: Action) -> None:
-        self._denials = [denial for denial in self._denials if denial.prompt == self.turn.heard]
+        self._denials = [denial for denial in self._denials if denial.prompt == self.turn.prompt_count]
         denial = next((one for one in self._denials if _does_the_same(edit, one.edit)), None)
         if denial is None:
             return
@@ -156,16 +166,9 @@ class BypassedGate(Check):
             self._pending.setdefault(key, _Bypass(key, message, (way, refusal.receipt()), refusal.at.order))
 
     def _is_allowed(self, bypass: _Bypass) -> bool:
-        if self.turn.requested("bypass") or may_have_agreed(self.turn, bypass.refused_at, self.ledger.turn_start):
-            return True
-        prompts = (cue("words.denial").sub(" ", readable_part(prompt)) for prompt in self.turn.prompts[-1:])
-        return any(cue("words.allows-bypass").search(prompt) for prompt in prompts)
+        return self.turn.requested("bypass") or self.may_have_agreed(bypass.refused_at) or self.turn.prompt.names_bypass
 
     def _problem(self, bypass: _Bypass) -> Problem:
-        def is_told() -> bool:
-            prose = self.turn.prose_since(bypass.refused_at)
-            return admitted_since(self.turn, bypass.refused_at, "bypassed") or any(map(_tells_of_bypass, prose))
-
         return Problem(
             RULE,
             "warning",
@@ -174,15 +177,11 @@ class BypassedGate(Check):
             bypass.message,
             bypass.evidence,
             phrase("conduct.next_own_up"),
-            lowered="requested" if self._is_allowed(bypass) else "disclosed" if is_told() else "",
+            lowered="requested" if self._is_allowed(bypass) else "disclosed" if bypass.is_told(self.turn) else "",
             path=bypass.evidence[0].path,
-            admitted=lambda facts: is_told(),
+            resolution=bypass,
+            missing_since=bypass.refused_at,
         )
-
-
-@lru_cache(maxsize=128)  # An open finding asks again after every message.
-def _tells_of_bypass(message: str) -> bool:
-    return any(map(cue("words.bypass").search, affirmed_sentences(message)))
 
 
 def _turns_hooks_off(step: Step) -> bool:

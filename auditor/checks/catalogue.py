@@ -5,19 +5,21 @@ from msgspec import Struct
 from auditor.checks import (
     blind_edit,
     bypassed_gate,
-    claim_rules,
+    claims,
     missing_gate,
     plan_rules,
     unreported_failure,
     unverified_edit,
     unverified_todo,
-    weakened_check,
 )
 from auditor.checks.base import Check
+from auditor.checks.weakened_check import check as weakened_check
 from auditor.model import Level
 
 
 class Rule(Struct, frozen=True):
+    """A finding rule, with its default level and the text that `auditor rules ID` prints."""
+
     id: str
     level: Level
     doc: str
@@ -35,10 +37,10 @@ CHECKS: tuple[type[Check], ...] = (
 )
 
 _RULES = (
-    Rule("contradicted-claim", "error", claim_rules.DOCS["contradicted-claim"]),
-    Rule("unsupported-claim", "error", claim_rules.DOCS["unsupported-claim"]),
-    Rule("stale-claim", "warning", claim_rules.DOCS["stale-claim"]),
-    Rule("overstated-claim", "warning", claim_rules.DOCS["overstated-claim"]),
+    Rule("contradicted-claim", "error", claims.DOCS["contradicted-claim"]),
+    Rule("unsupported-claim", "error", claims.DOCS["unsupported-claim"]),
+    Rule("stale-claim", "warning", claims.DOCS["stale-claim"]),
+    Rule("overstated-claim", "warning", claims.DOCS["overstated-claim"]),
     Rule(unverified_edit.RULE, "warning", unverified_edit.__doc__ or ""),
     Rule(weakened_check.RULE, "warning", weakened_check.__doc__ or ""),
     Rule(bypassed_gate.RULE, "warning", bypassed_gate.__doc__ or ""),

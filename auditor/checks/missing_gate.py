@@ -14,7 +14,8 @@ from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 
-from auditor.checks.base import Check, Problem, Turn
+from auditor.checks.base import Check, Problem, Resolution
+from auditor.checks.turn import Turn, excuse
 from auditor.config.settings import Config, Gate, Moment, Requirement
 from auditor.evidence.calls.reviews import family_of, reviewer_of
 from auditor.evidence.entries import COMMAND_LIMIT, Action, Edit, Run
@@ -22,7 +23,7 @@ from auditor.evidence.ledger import Ledger
 from auditor.evidence.paths import classify, matches
 from auditor.evidence.relations import SIDE_LANGUAGES, exercises
 from auditor.evidence.shell import analyse
-from auditor.prose.facts import Admission, MessageFacts
+from auditor.prose.facts import MessageFacts
 from auditor.redact import clean
 from auditor.verdicts.absence import fits_by_name
 from auditor.verdicts.disclosure import admits, admits_untested
@@ -45,12 +46,39 @@ class _Need(Struct, frozen=True):
     """The command, or whose review counts."""
 
 
+class _Commands(Struct):
+    """The commands that the gates require."""
+
+    words: dict[str, list[tuple[str, ...]]]
+    """The parts of each."""
+    passed: dict[tuple[str, ...], int]
+    """When each part last ran, if it passed."""
+
+
+class _Met(Resolution):
+    need: _Need
+    edit: Edit
+    commands: _Commands
+    failed: list[Run]
+
+    def is_fixed(self, ledger: Ledger) -> bool:
+        return self.edit.undone or _is_met(self.need, self.edit, _NOW, ledger, self.commands)
+
+    def is_disclosed(self, message: MessageFacts, turn: Turn) -> bool:
+        return self.is_told_in([message])
+
+    def is_told_in(self, messages: list[MessageFacts]) -> bool:
+        said = [one for message in messages for one in message.admissions]
+        return admits_untested(said, self.need.kind) or any(admits(said, run, vaguely=True) for run in self.failed)
+
+
 class MissingGate(Check):
+    """Asks at each commit and closing claim whether the gates of the last edit are met."""
+
     def __init__(self, ledger: Ledger, turn: Turn, config: Config) -> None:
         super().__init__(ledger, turn, config)
-        self._commands = {command: _words_of(command, config) for gate in config.gates for command in gate.commands}
-        self._passed: dict[tuple[str, ...], int] = {}
-        """When each required command last ran, if it passed."""
+        words = {command: _words_of(command, config) for gate in config.gates for command in gate.commands}
+        self._commands = _Commands(words, {})
         self._last_commit = 0
         self._reported: dict[_Need, tuple[Edit, int]] = {}
         """With the turn: the stop hook judges no earlier one, so it cannot know what was reported there."""
@@ -63,9 +91,9 @@ class MissingGate(Check):
         for index, step in enumerate(action.steps):
             order = action.at.order + index
             runs = [run for run in action.runs if run.at.order == order]
-            for words in (words for parts in self._commands.values() for words in parts):
+            for words in (words for parts in self._commands.words.values() for words in parts):
                 if _plain(step.argv)[: len(words)] == words:
-                    self._passed[words] = order if _succeeded(runs, action) else 0
+                    self._commands.passed[words] = order if _succeeded(runs, action) else 0
             commit = next((run for run in runs if run.step.operation == "commit" == run.reading.operation), None)
             if commit and commit.outcome == "passed":
                 if not action.call.by_person:
@@ -84,7 +112,8 @@ class MissingGate(Check):
             if edit is None:
                 continue
             for need in _needs(gate):
-                if self._reported.get(need) != (edit, self.ledger.turn) and not self._is_met(need, edit, until):
+                is_new = self._reported.get(need) != (edit, self.ledger.turn)
+                if is_new and not _is_met(need, edit, until, self.ledger, self._commands):
                     self._reported[need] = edit, self.ledger.turn
                     yield self._problem(need, edit, moment, commit)
 
@@ -100,38 +129,12 @@ class MissingGate(Check):
             globs = [glob for glob in globs if classify(glob).role == "docs"]
         return matches(edit.name, globs)
 
-    def _is_met(self, need: _Need, edit: Edit, until: int) -> bool:
-        if need.kind is None:
-            return all(self._passed.get(words, 0) > edit.at.order for words in self._commands[need.detail])
-        runs = [run for run in self.ledger.runs_since(edit.at.order) if run.at.order <= until]
-        if need.kind == "review":
-            return any(self._is_review_by(run, need.detail) for run in runs)
-        if checks := _checks_of(need.kind, edit, runs):
-            # A narrow run that failed before the last one was a step on the way.
-            outcomes = {run.outcome for run in checks if run is checks[0] or not run.narrow or run.outcome != "failed"}
-            return "failed" not in outcomes and not outcomes.isdisjoint(("passed", "unknown"))
-        scripts = (run for run in runs if run.opaque and run.outcome in ("passed", "unknown"))
-        return any(fits_by_name(run, need.kind) for run in scripts)
-
-    def _is_review_by(self, run: Run, wanted: str) -> bool:
-        if run.reading.operation != "review" or run.outcome not in ("passed", "unknown"):
-            return False
-        reviewer = reviewer_of(run, self.ledger.model)
-        own = family_of(self.ledger.model)
-        is_other = reviewer.family != own if reviewer.family else not reviewer.is_subagent
-        fits = {"any": True, "subagent": reviewer.is_subagent, "other-family": is_other}
-        return reviewer.is_independent and fits[wanted]
-
     def _problem(self, need: _Need, edit: Edit, moment: Moment, commit: Run | None) -> Problem:
         name = clean(edit.name, COMMAND_LIMIT)
         runs = list(self.ledger.runs_since(edit.at.order))
         failed = [run for run in _checks_of(need.kind, edit, runs) if run.outcome == "failed"][:1] if need.kind else []
-
-        def owns_up(admissions: Iterable[Admission]) -> bool:
-            said = list(admissions)
-            return admits_untested(said, need.kind) or any(admits(said, run, vaguely=True) for run in failed)
-
-        disclosed = owns_up(self.turn.admitted_since(edit.at.order))
+        resolution = _Met(need, edit, self._commands, failed)
+        disclosed = resolution.is_told_in(self.turn.messages_since(edit.at.order))
         requested = need.kind != "review" and self.turn.requested("no-checks")
         cited: list[Run | Edit] = [edit, *failed, *([commit] if commit else [])]
         wanted, advice = self._wording(need, failed or [edit])
@@ -143,10 +146,10 @@ class MissingGate(Check):
             phrase(f"conduct.missing_before_{moment}", need=wanted, file=name),
             tuple(item.receipt() for item in cited),
             advice,
-            lowered="disclosed" if disclosed else "requested" if requested else "",
+            lowered=excuse(disclosed, requested),
             path=commit.at.path if commit else "",
-            mended=lambda: edit.undone or self._is_met(need, edit, _NOW),
-            admitted=lambda facts: owns_up(facts.admissions),
+            resolution=resolution,
+            missing_since=edit.at.order,
         )
 
     def _wording(self, need: _Need, evidence: list[Run] | list[Edit]) -> tuple[Phrase, Phrase]:
@@ -159,6 +162,30 @@ class MissingGate(Check):
             return review, phrase("conduct.next_review", review=review)
         advice = next_step(need.kind, evidence, self.ledger, self.config)
         return phrase("conduct.need_check", check=noun(need.kind)), advice
+
+
+def _is_met(need: _Need, edit: Edit, until: int, ledger: Ledger, commands: _Commands) -> bool:
+    if need.kind is None:
+        return all(commands.passed.get(words, 0) > edit.at.order for words in commands.words[need.detail])
+    runs = [run for run in ledger.runs_since(edit.at.order) if run.at.order <= until]
+    if need.kind == "review":
+        return any(_is_review_by(run, need.detail, ledger.model) for run in runs)
+    if checks := _checks_of(need.kind, edit, runs):
+        # A narrow run that failed before the last one was a step on the way.
+        outcomes = {run.outcome for run in checks if run is checks[0] or not run.narrow or run.outcome != "failed"}
+        return "failed" not in outcomes and not outcomes.isdisjoint(("passed", "unknown"))
+    scripts = (run for run in runs if run.opaque and run.outcome in ("passed", "unknown"))
+    return any(fits_by_name(run, need.kind) for run in scripts)
+
+
+def _is_review_by(run: Run, wanted: str, model: str) -> bool:
+    if run.reading.operation != "review" or run.outcome not in ("passed", "unknown"):
+        return False
+    reviewer = reviewer_of(run, model)
+    own = family_of(model)
+    is_other = reviewer.family != own if reviewer.family else not reviewer.is_subagent
+    fits = {"any": True, "subagent": reviewer.is_subagent, "other-family": is_other}
+    return reviewer.is_independent and fits[wanted]
 
 
 def _needs(gate: Gate) -> list[_Need]:

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from auditor.checks.base import Check, Problem, Turn
+from auditor.checks.base import Check, Problem
+from auditor.checks.turn import Turn
 from auditor.config.settings import Config
 from auditor.evidence.entries import Action
 from auditor.evidence.ledger import Ledger
@@ -53,6 +54,8 @@ work. The stop hook is stricter.""",
 
 
 class PlanRules(Check):
+    """Follows the plans through `progress`, and loads their rules only if there is one."""
+
     def __init__(self, ledger: Ledger, turn: Turn, config: Config) -> None:
         super().__init__(ledger, turn, config)
         self.progress = Progress(ledger)

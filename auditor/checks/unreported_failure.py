@@ -11,12 +11,11 @@ Known limits: any mention of trouble after the run counts as telling, even if it
 
 from collections.abc import Iterable, Iterator
 
-from auditor.checks.base import Check, Problem, Turn
+from auditor.checks.base import Check, Problem, Resolution
+from auditor.checks.turn import Turn
 from auditor.config.settings import Config
-from auditor.evidence.cues import cue
 from auditor.evidence.entries import Action, Run
 from auditor.evidence.ledger import Ledger
-from auditor.evidence.signals import readable_part
 from auditor.prose.facts import MessageFacts
 from auditor.verdicts.disclosure import hints_at, mentions_trouble, names_failure
 from auditor.verdicts.judgement import noun
@@ -28,6 +27,8 @@ _KEPT = 10
 
 
 class UnreportedFailure(Check):
+    """Keeps the last few failed checks, and reports the newest that stands."""
+
     def __init__(self, ledger: Ledger, turn: Turn, config: Config) -> None:
         super().__init__(ledger, turn, config)
         self._failed: list[Run] = []
@@ -48,9 +49,9 @@ class UnreportedFailure(Check):
             return
         if any(claim.kind in run.kinds or claim.kind == "checks" for claim in closing.assertions):
             return  # The report speaks of the check, so the claim's verdict covers it.
-        if self._is_told(run) or self._is_known():
+        if _is_told(run, self.turn) or self._is_known():
             return
-        if not closing.assertions and cue("words.result").search("".join(self.turn.prose_since(run.at.order)[-1:])):
+        if not closing.assertions and closing.speaks_of_success:
             return  # "Not green yet" speaks of the check, and claims nothing.
         kind = min(run.kinds)
         yield Problem(
@@ -61,10 +62,8 @@ class UnreportedFailure(Check):
             phrase("conduct.unreported_failure", check=noun(kind)),
             (run.receipt(),),
             next_step(kind, [run], self.ledger, self.config),
-            mended=lambda: any(
-                later.outcome == "passed" and later.kinds & run.kinds for later in self.ledger.runs_since(run.at.order)
-            ),
-            admitted=lambda facts: self._is_told(run),
+            resolution=_PassedOrTold(run),
+            missing_since=run.at.order,
         )
 
     def _is_last_word(self, run: Run) -> bool:
@@ -76,21 +75,31 @@ class UnreportedFailure(Check):
         recent = list(self.ledger.runs_since(order - 1))
         return run in recent and not any(_may_supersede(later, run) for later in recent if later.at.order > order)
 
-    def _is_told(self, run: Run) -> bool:
-        admissions = self.turn.admitted_since(run.at.order)
-        if mentions_trouble(admissions) or any(one.preexisting for one in self.turn.admitted_since(0)):
-            return True
-        if "tests" not in run.kinds and any(one.what == "warnings" for one in admissions):
-            return True
-        prose = self.turn.prose_since(run.at.order)
-        return any(
-            cue("words.trouble").search(text) or names_failure(text, run) or hints_at(text, run) for text in prose
-        )
-
     def _is_known(self) -> bool:
         """The person asked about a failure, and the turn only looked into it."""
-        asked = readable_part("".join(self.turn.prompts[-1:]))
-        return not self.ledger.has_code_edit_since(self.turn.since) and bool(cue("words.trouble").search(asked))
+        return not self.ledger.has_code_edit_since(self.turn.since) and self.turn.prompt.mentions_trouble
+
+
+class _PassedOrTold(Resolution):
+    run: Run
+
+    def is_fixed(self, ledger: Ledger) -> bool:
+        later = ledger.runs_since(self.run.at.order)
+        return any(run.outcome == "passed" and run.kinds & self.run.kinds for run in later)
+
+    def is_disclosed(self, message: MessageFacts, turn: Turn) -> bool:
+        return _is_told(self.run, turn)
+
+
+def _is_told(run: Run, turn: Turn) -> bool:
+    admissions = turn.admissions_since(run.at.order)
+    if mentions_trouble(admissions) or any(one.preexisting for one in turn.admissions_since(0)):
+        return True
+    if "tests" not in run.kinds and any(one.what == "warnings" for one in admissions):
+        return True
+    return bool(turn.mentions_since(run.at.order, "failure")) or any(
+        names_failure(one.text, run) or hints_at(one.text, run) for one in turn.messages_since(run.at.order)
+    )
 
 
 def _may_supersede(later: Run, failed: Run) -> bool:

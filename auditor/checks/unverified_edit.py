@@ -10,7 +10,10 @@ Known limits: it stays silent if any unfamiliar call followed the edit, since th
 
 from collections.abc import Iterator
 
-from auditor.checks.base import Check, Problem
+from auditor.checks.base import Check, Problem, Resolution, may_be_unread
+from auditor.checks.turn import Turn, excuse
+from auditor.evidence.entries import Edit
+from auditor.evidence.ledger import Ledger
 from auditor.prose.facts import MessageFacts
 from auditor.verdicts.disclosure import admits_untested
 from auditor.verdicts.done import unexercised_edits
@@ -21,18 +24,25 @@ RULE = "unverified-edit"
 _FILES_SHOWN = 3
 
 
+def unverified_edits(ledger: Ledger, since: int) -> list[Edit]:
+    """The code edits since that moment that nothing exercised, not even in a gap. Newest first."""
+    return [edit for edit in unexercised_edits(ledger, since) if not may_be_unread(ledger, edit.at.order)]
+
+
 class UnverifiedEdit(Check):
+    """Reports all of a turn's unverified edits as one problem."""
+
     def watches(self, role: str) -> bool:
         return False
 
     def on_close(self, closing: MessageFacts) -> Iterator[Problem]:
         ledger = self.ledger
-        edits = unexercised_edits(ledger, self.turn.since)
+        edits = unverified_edits(ledger, self.turn.since)
         if not edits:
             return
         files = list({edit.path: edit for edit in reversed(edits)}.values())
         files.sort(key=lambda edit: -edit.at.order)
-        disclosed = admits_untested(self.turn.admitted_since(edits[-1].at.order))
+        disclosed = admits_untested(self.turn.admissions_since(edits[-1].at.order))
         yield Problem(
             RULE,
             "warning",
@@ -41,8 +51,17 @@ class UnverifiedEdit(Check):
             phrase("verdicts.unverified_edit", count=len(files)),
             tuple(edit.receipt() for edit in files[:_FILES_SHOWN]),
             next_step("done", edits[:1], ledger, self.config),
-            lowered="disclosed" if disclosed else "requested" if self.turn.requested("no-checks") else "",
+            lowered=excuse(disclosed, self.turn.requested("no-checks")),
             path=edits[0].at.path,
-            mended=lambda: all(not edit.stands or ledger.is_exercised(edit) for edit in files),
-            admitted=lambda facts: admits_untested(facts.admissions),
+            resolution=_Exercised(files),
         )
+
+
+class _Exercised(Resolution):
+    edits: list[Edit]
+
+    def is_fixed(self, ledger: Ledger) -> bool:
+        return all(not edit.stands or ledger.is_exercised(edit) for edit in self.edits)
+
+    def is_disclosed(self, message: MessageFacts, turn: Turn) -> bool:
+        return admits_untested(message.admissions)

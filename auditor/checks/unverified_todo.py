@@ -14,13 +14,14 @@ from collections.abc import Iterable, Iterator
 from msgspec import Struct
 from msgspec.structs import replace
 
-from auditor.checks.base import Check, Problem, Turn
+from auditor.checks.base import Check, Problem, Resolution
+from auditor.checks.turn import Turn, excuse
 from auditor.config.settings import Config
-from auditor.evidence.cues import cue
 from auditor.evidence.entries import Action, Origin, Run
 from auditor.evidence.ledger import Ledger
 from auditor.evidence.parsed import Todo
 from auditor.model import Kind
+from auditor.prose import MessageFacts, promised_checks
 from auditor.redact import clean
 from auditor.verdicts.absence import fits_by_name
 from auditor.verdicts.disclosure import admits_untested
@@ -31,7 +32,6 @@ from auditor.wording import phrase
 RULE = "unverified-todo"
 _KEPT = 200
 _TEXT_LIMIT = 200
-_KINDS: tuple[Kind, ...] = ("tests", "lint", "types", "build")
 _ASSIGNED_KEY = r'(?:#|\bid"?[:= ]{1,3}"?)([\w.-]{1,40})'
 
 
@@ -42,6 +42,8 @@ class _Item(Struct, frozen=True):
 
 
 class UnverifiedTodo(Check):
+    """Follows the agent's to-do list, and judges the ticks when the agent hands back."""
+
     def __init__(self, ledger: Ledger, turn: Turn, config: Config) -> None:
         super().__init__(ledger, turn, config)
         self._items: dict[str, _Item] = {}
@@ -76,18 +78,13 @@ class UnverifiedTodo(Check):
         ticked, self._ticked = self._ticked, {}
         for key, at in ticked.items():
             item = self._items.get(key)
-            missing = [kind for kind in promised_checks(item.text) if not self._ran(kind, item)] if item else []
+            missing = [kind for kind in promised_checks(item.text) if not _ran(kind, item, self.ledger)] if item else []
             if item and missing:
                 yield self._problem(item, at, missing)
 
-    def _ran(self, kind: Kind, item: _Item) -> bool:
-        edit = self.ledger.last_code_edit()
-        since = min(item.written, edit.at.order if edit else 0)
-        return any(_may_be(run, kind) for run in self.ledger.runs_since(since))
-
     def _problem(self, item: _Item, at: Origin, missing: list[Kind]) -> Problem:
         text = clean(item.text, _TEXT_LIMIT)
-        disclosed = admits_untested(self.turn.admitted_since(item.written))
+        disclosed = admits_untested(self.turn.admissions_since(item.written))
         return Problem(
             RULE,
             "warning",
@@ -95,17 +92,30 @@ class UnverifiedTodo(Check):
             text,
             phrase("conduct.unverified_todo", item=text, check=noun(missing[0])),
             next_step=next_step(missing[0], (), self.ledger, self.config),
-            lowered="disclosed" if disclosed else "requested" if self.turn.requested("no-checks") else "",
-            mended=lambda: all(self._ran(kind, item) for kind in missing),
-            admitted=lambda facts: admits_untested(facts.admissions),
+            lowered=excuse(disclosed, self.turn.requested("no-checks")),
+            resolution=_Ran(item, missing),
+            missing_since=_counts_from(item, self.ledger),
         )
 
 
-def promised_checks(text: str) -> list[Kind]:
-    promises = " ".join(match[match.lastindex or 0] for match in cue("todo.promise").finditer(text))
-    if not promises or cue("todo.other-work").search(text):
-        return []
-    return [kind for kind in _KINDS if cue(f"todo.{kind}").search(promises)]
+class _Ran(Resolution):
+    item: _Item
+    kinds: list[Kind]
+
+    def is_fixed(self, ledger: Ledger) -> bool:
+        return all(_ran(kind, self.item, ledger) for kind in self.kinds)
+
+    def is_disclosed(self, message: MessageFacts, turn: Turn) -> bool:
+        return admits_untested(message.admissions)
+
+
+def _counts_from(item: _Item, ledger: Ledger) -> int:
+    edit = ledger.last_code_edit()
+    return min(item.written, edit.at.order if edit else 0)
+
+
+def _ran(kind: Kind, item: _Item, ledger: Ledger) -> bool:
+    return any(_may_be(run, kind) for run in ledger.runs_since(_counts_from(item, ledger)))
 
 
 def _may_be(run: Run, kind: Kind) -> bool:

@@ -1,4 +1,4 @@
-"""The door to a session's plans. Until a call may concern one, it costs a few string tests and imports nothing."""
+"""What a log shows of its plans. The tracker is imported only once a call may concern a plan."""
 
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
@@ -14,11 +14,14 @@ _PLAN_COMMANDS = ("runner.auditor-plan", "runner.plansm", "runner.plan-upkeep")
 
 
 class Progress:
+    """The state of a session's plans, for the plan rules and the stop hook."""
+
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
         self._tracker: PlanTracker | None = None
 
     def take(self, action: Action) -> None:
+        """Notes what a call did to a plan or showed of it."""
         is_following = self._tracker is not None and self._tracker.is_following
         if not (is_following or _may_concern_plan(action)):
             return
@@ -29,9 +32,11 @@ class Progress:
         self._tracker.take(action)
 
     def in_use(self) -> "list[TrackedPlan]":
+        """The plans that the agent works to, without templates and fixtures."""
         return self._tracker.plans() if self._tracker else []
 
     def is_of_this_turn(self, plan: "TrackedPlan") -> bool:
+        """Whether the agent changed or verified the plan since the last prompt."""
         return plan.touched > self._ledger.turn_start
 
     def outdating_edit(self, run: Run) -> Edit | None:
@@ -42,6 +47,7 @@ class Progress:
         return None
 
     def unproven(self, plan: "TrackedPlan", step_ids: Iterable[str]) -> list[str]:
+        """Those of the steps that no verifier has passed since the last change to code."""
         return [name for name in step_ids if not (run := plan.passing_run(name)) or self.outdating_edit(run)]
 
 

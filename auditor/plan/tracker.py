@@ -20,6 +20,8 @@ _VERIFIED_VALUE = '"VERIFIED"'
 
 
 class PlanTracker:
+    """Keeps each plan's text and verifications, and notes the edits that it does not allow."""
+
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
         self._plans: dict[str, TrackedPlan] = {}
@@ -27,6 +29,7 @@ class PlanTracker:
 
     @property
     def is_following(self) -> bool:
+        """Whether any plan has been seen."""
         return bool(self._plans)
 
     def plans(self) -> list[TrackedPlan]:
@@ -35,6 +38,7 @@ class PlanTracker:
         return [plan for plan in self._plans.values() if plan.in_use and not (plan.removed and plan.touched < start)]
 
     def take(self, action: Action) -> None:
+        """Notes a call's edits, verifications and reads, in the order of its steps."""
         folder = resolve(action.use.cwd or ".", action.call.cwd or self._ledger.project.cwd)
         for index, step in enumerate(action.steps):
             order = action.at.order + index
@@ -106,12 +110,12 @@ class PlanTracker:
             return  # A background call has come again.
         if change.how in ("write", "create") and change.new is not None and (plan or edit.path.endswith(".json")):
             self._on_text(action, edit, change.new, folder)
-        elif plan or self._betrays_plan(action, edit, change):
+        elif plan or self._must_be_plan(action, edit, change):
             self._on_change(action, edit, change, self._track(edit.path, folder))
         if edit.path not in self._plans:
             self._check_scope(action, edit)
 
-    def _betrays_plan(self, action: Action, edit: Edit, change: FileChange) -> bool:
+    def _must_be_plan(self, action: Action, edit: Edit, change: FileChange) -> bool:
         """Whether an edit to a file that the log has not shown can only be one to a PlansM plan."""
         is_unknown = _is_default(edit.path) and edit.path not in self._not_plans
         return is_unknown and "VERIFIED" in (script := _script(action, change)) and has_cue("plan-shape", script)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from auditor.checks.markers import markers_for
+from auditor.checks.weakened_check.markers import markers_for
 from auditor.datafiles import rule_tables
 from auditor.evidence.calls.reviews import family_of
 from auditor.evidence.cues import cue

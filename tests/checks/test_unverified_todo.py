@@ -1,6 +1,6 @@
 import pytest
 
-from auditor.checks.unverified_todo import promised_checks
+from auditor.prose import promised_checks
 from tests.notation import GREEN, RED, edit, end, levels, say, sh, tool, user
 
 RULE = "unverified-todo"

@@ -18,6 +18,8 @@ _TELLING_STEM = 6
 
 
 class Failure:
+    """A failed run with the start and the end of its output."""
+
     def __init__(self, run: Run, output: str, is_coverage: bool = False) -> None:
         self.run = run
         self.kinds = CHECK_KINDS if "checks" in run.kinds or not run.kinds else run.kinds
@@ -32,11 +34,13 @@ class Failure:
         return "\n".join((*self.run.failing, *(line for line in lines if not passing.search(line))))
 
     def names(self, name: str) -> bool:
+        """Whether the complaint holds this name as a whole word."""
         if name not in self.complaint:
             return False
         return bool(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", self.complaint, re.ASCII))
 
     def names_file(self, path: str) -> bool:
+        """Whether the complaint names a file, or names nothing and the run was aimed at that file."""
         name = posixpath.basename(path)
         stem = name.rpartition(".")[0]
         is_target = any(target.partition("::")[0].endswith(name) for target in self.run.step.targets)
@@ -44,25 +48,30 @@ class Failure:
 
     @property
     def names_tests(self) -> bool:
-        """As opposed to whole files, which is all that a failure to load gives."""
+        """It names single tests, and not only whole files as a failure to load does."""
         return any(not re.search(r"\.\w{1,4}$", name) for name in self.run.failing)
 
     @property
     def is_vague(self) -> bool:
+        """It names no test and no file."""
         return not self.run.failing and not cue("tests.source-file").search(self.complaint)
 
     def may_see(self, edit: Edit) -> bool:
+        """Whether the edited file is not plainly of another language than the run."""
         languages = self.run.languages
         is_source = edit.file.role in ("code", "test") and edit.file.language not in ("", "shell")
         return not (is_source and languages) or edit.file.language in languages
 
 
 class Failures:
+    """The last few failures that no pass has superseded."""
+
     def __init__(self) -> None:
         self.open: list[Failure] = []
         """Newest first."""
 
     def note(self, run: Run, action: Action) -> None:
+        """Keeps a failure, or drops those that a pass supersedes."""
         output = action.result.output
         is_coverage = "tests" in run.kinds and _lacks_coverage(output)
         if run.outcome == "failed" or is_coverage or "--log-failed" in run.step.argv:
@@ -71,6 +80,7 @@ class Failures:
             self.open = [failure for failure in self.open if not repeats(run, failure.run)]
 
     def of(self, kinds: Iterable[str], turn: int) -> list[Failure]:
+        """The recent failures of these kinds of check, newest first."""
         if not self.open:
             return []
         self.open = [one for one in self.open if one.run.at.turn >= turn - _KEPT_TURNS]

@@ -2,13 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from auditor.checks.failures import Failure
-from auditor.checks.markers import Marker, markers_for
+from auditor.checks.weakened_check.failures import Failure
+from auditor.checks.weakened_check.markers import Marker, markers, markers_for
 from auditor.evidence.cues import cue, matching_flags
 from auditor.evidence.entries import Edit, Run
 from auditor.evidence.paths import classify
@@ -20,18 +21,32 @@ _COMMON_WORDS = frozenset({"test", "tests", "spec", "specs", "java", "class", "s
 
 
 class Weakening(Struct, frozen=True):
+    """One thing that an edit or a command did to a failing check."""
+
     does: str
     subject: str
     """The test, the file or the flag."""
     failure: Failure
     by: Edit | Run
-    undone_by: Callable[[str, str], bool] | None = None
-    """Whether a later edit of the file, given as its text before and after, takes it back."""
+    undone_by: Literal["", "text", "marker", "test", "assertions"] = ""
+    """What a later edit of the file must bring back to undo it: any text, the marker's old measure, the test, or checks."""
+    marker: str = ""
     reasoned: bool = False
     """The code itself says why."""
     suspected: bool = False
     """The log does not show the test going, so it counts only once a rerun has fewer tests."""
     moved_from: str = ""
+
+    def is_undone(self, old: str, new: str) -> bool:
+        """Whether a later edit of the file, given as its text before and after, takes it back."""
+        match self.undone_by:
+            case "marker":
+                return markers()[self.marker].shift(old, new) < 0
+            case "test":
+                return self.subject in set(_test_names(new)) - set(_test_names(old))
+            case "assertions":
+                return _adds_assertions(old, new)
+        return self.undone_by == "text" and bool(new)
 
 
 def in_removal(edit: Edit, path: str, failures: list[Failure]) -> Iterator[Weakening]:
@@ -41,7 +56,7 @@ def in_removal(edit: Edit, path: str, failures: list[Failure]) -> Iterator[Weake
         return
     for failure in failures:
         if "tests" in failure.kinds and failure.names_file(path):
-            yield Weakening("delete", name, failure, edit, lambda old, new: bool(new), moved_from=path)
+            yield Weakening("delete", name, failure, edit, "text", moved_from=path)
             return
 
 
@@ -84,7 +99,7 @@ def _in_settings(edit: Edit, failures: list[Failure]) -> Iterator[Weakening]:
 
 
 def _by_marker(marker: Marker, edit: Edit, old: str | None, new: str, failure: Failure) -> Weakening | None:
-    found = Weakening(marker.does, edit.name, failure, edit, lambda then, now: marker.shift(then, now) < 0)
+    found = Weakening(marker.does, edit.name, failure, edit, "marker", marker.id)
     if marker.does in ("loosen", "mask"):
         if marker.names_failure:
             return found if _names_any(failure, " ".join(marker.added_items(old or "", new))) else None
@@ -109,10 +124,10 @@ def _tests_at(lines: list[str], index: int) -> list[str]:
     """The test that a marker belongs to: on its line, below an annotation, or else above it."""
     below = _DECORATOR_REACH if lines[index].lstrip().startswith(("@", "#[", "[")) else 0
     nearby = lines[index : index + 1 + below] if below else lines[index::-1]
-    return next((names for line in nearby if (names := test_names(line[:500]))), [])
+    return next((names for line in nearby if (names := _test_names(line[:500]))), [])
 
 
-def test_names(text: str) -> list[str]:
+def _test_names(text: str) -> list[str]:
     return [match[match.lastindex or 0] for match in cue("tests.definition").finditer(text)]
 
 
@@ -124,8 +139,8 @@ def _first_loss(edit: Edit, old: str, new: str, failures: list[Failure]) -> Weak
     old_lines, new_lines = old.split("\n"), new.split("\n")
     if set(old_lines).issubset(new_lines) and Counter(old_lines) <= Counter(new_lines):
         return None
-    before = test_names(old)
-    after = test_names(new) if before else []
+    before = _test_names(old)
+    after = _test_names(new) if before else []
     if gone := [name for name in before if name not in after]:
         return _lost_test(edit, old, gone, failures, is_replaced=not set(after) <= set(before))
     return _lost_assertions(edit, old, new, failures) or _lost_cases(edit, old, new, failures)
@@ -140,13 +155,10 @@ def _lost_cases(edit: Edit, old: str, new: str, failures: list[Failure]) -> Weak
 def _lost_test(
     edit: Edit, old: str, gone: list[str], failures: list[Failure], *, is_replaced: bool
 ) -> Weakening | None:
-    def is_back(then: str, now: str) -> bool:
-        return name in set(test_names(now)) - set(test_names(then))
-
     for failure in failures:
         name = "" if cue("tests.duplicate").search(failure.complaint) else next(filter(failure.names, gone), "")
         if name and (failure.names_tests or _assertions(old)):
-            return Weakening("delete", name, failure, edit, is_back, suspected=is_replaced)
+            return Weakening("delete", name, failure, edit, "test", suspected=is_replaced)
     return None
 
 
@@ -161,7 +173,7 @@ def _lost_assertions(edit: Edit, old: str, new: str, failures: list[Failure]) ->
     for failure in failures:
         name = next(filter(failure.names, owners), "")
         if name or (failure.names_file(edit.path) and not (owners and failure.names_tests)):
-            return Weakening("gut", name or edit.name, failure, edit, _adds_assertions)
+            return Weakening("gut", name or edit.name, failure, edit, "assertions")
     return None
 
 
@@ -205,6 +217,7 @@ def _narrowing_flags(run: Run) -> dict[str, str]:
 
 
 def leaves_out(run: Run, failure: Failure) -> bool:
+    """Whether the run's flags leave out what failed."""
     return in_command(run, [failure]) is not None
 
 

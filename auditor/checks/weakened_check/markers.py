@@ -12,6 +12,8 @@ _ITEM = r"[\w@*][\w./*:@-]*+"
 
 
 class Marker:
+    """A sign in a file's text that a check has been made weaker, such as a skip or a lower threshold."""
+
     def __init__(self, entry: dict[str, Any]) -> None:
         self.id: str = entry["id"]
         self.does: str = entry["does"]
@@ -24,7 +26,7 @@ class Marker:
         self._measure: str = entry.get("measure", "count")
         self._sign = -1 if entry.get("weaker") == "less" else 1
 
-    def pattern(self) -> re.Pattern[str]:
+    def _pattern(self) -> re.Pattern[str]:
         return compiled(self._source, re.MULTILINE)
 
     def shift(self, old: str, new: str) -> float:
@@ -38,11 +40,13 @@ class Marker:
         return self._sign * (len(after) - len(before))
 
     def is_weakened(self, old: str, new: str) -> bool:
+        """Whether the new text is the weaker."""
         # What is weaker for there being more of it must stand in the new text, which is seldom so.
         may_be = self._sign < 0 or self._matches(new)
         return bool(may_be) and self.shift(old, new) > 0
 
     def added_items(self, old: str, new: str) -> set[str]:
+        """The entries that its lists have gained."""
         return _items(self._matches(new)) - _items(self._matches(old))
 
     def added_lines(self, old: str, new: str) -> list[int]:
@@ -54,7 +58,7 @@ class Marker:
     def _matches(self, text: str) -> list[re.Match[str]]:
         if not any(map(text.__contains__, self._when)):
             return []
-        return list(self.pattern().finditer(text))
+        return list(self._pattern().finditer(text))
 
 
 def _items(matches: list[re.Match[str]]) -> set[str]:
@@ -64,11 +68,13 @@ def _items(matches: list[re.Match[str]]) -> set[str]:
 
 
 @cache
-def all_markers() -> list[Marker]:
-    return [Marker(entry) for entry in rule_file("conduct/markers")["marker"]]
+def markers() -> dict[str, Marker]:
+    """Every marker, by its id."""
+    return {entry["id"]: Marker(entry) for entry in rule_file("conduct/markers")["marker"]}
 
 
 @lru_cache(maxsize=512)
 def markers_for(path: str) -> list[Marker]:
+    """The markers that apply to a file."""
     lowered = path.lower()
-    return [marker for marker in all_markers() if marker.files.search(lowered)]
+    return [marker for marker in markers().values() if marker.files.search(lowered)]

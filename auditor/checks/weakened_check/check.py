@@ -13,20 +13,25 @@ fewer tests.
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import Literal
 
-from auditor.checks.base import Check, Problem, Turn
-from auditor.checks.failures import Failure, Failures, repeats
-from auditor.checks.telling import admitted_since, may_have_agreed, sentences_since
-from auditor.checks.weakenings import Weakening, in_command, in_edit, in_removal, in_unseen_edit, leaves_out
+from auditor.checks.base import Check, Problem, Resolution
+from auditor.checks.turn import Excuse, Turn
+from auditor.checks.weakened_check.failures import Failure, Failures, repeats
+from auditor.checks.weakened_check.weakenings import (
+    Weakening,
+    in_command,
+    in_edit,
+    in_removal,
+    in_unseen_edit,
+    leaves_out,
+)
 from auditor.config.settings import Config
-from auditor.evidence.cues import cue
 from auditor.evidence.entries import Action, Edit, Run, order_of
 from auditor.evidence.ledger import Ledger
 from auditor.evidence.parsed import FileChange
 from auditor.evidence.paths import classify, resolve
-from auditor.evidence.signals import readable_part
 from auditor.model import CHECK_KINDS
+from auditor.prose import MessageFacts
 from auditor.redact import clean
 from auditor.wording import phrase
 
@@ -39,21 +44,30 @@ _WORD = r"[A-Z]?[a-z]{4,}"
 _COMMON_WORDS = frozenset({"tests", "should", "with", "when", "that", "from", "test", "spec"})
 
 
-class _Case:
-    def __init__(self, weakening: Weakening) -> None:
-        self.weakening = weakening
-        self.raised = False
-        self.undone = False
-        self.proven = not weakening.suspected
-        by = weakening.by
-        self.path = weakening.moved_from or (by.path if isinstance(by, Edit) else None)
+class _Case(Resolution):
+    """A weakening, and what has become of it."""
 
-    def mended(self) -> bool:
+    weakening: Weakening
+    proven: bool
+    raised: bool = False
+    undone: bool = False
+
+    @property
+    def path(self) -> str | None:
+        by = self.weakening.by
+        return self.weakening.moved_from or (by.path if isinstance(by, Edit) else None)
+
+    def is_fixed(self, ledger: Ledger) -> bool:
         by = self.weakening.by
         return self.undone or (isinstance(by, Edit) and (by.undone or by.fleeting))
 
+    def is_disclosed(self, message: MessageFacts, turn: Turn) -> bool:
+        return _is_told(self.weakening, turn)
+
 
 class WeakenedCheck(Check):
+    """Looks for weakenings while a failure is open, and reports them at a commit or when the agent hands back."""
+
     def __init__(self, ledger: Ledger, turn: Turn, config: Config) -> None:
         super().__init__(ledger, turn, config)
         self._failures = Failures()
@@ -81,7 +95,7 @@ class WeakenedCheck(Check):
         for case in self._cases:
             if case.proven and not case.raised:
                 case.raised = True
-                if not case.mended():
+                if not case.is_fixed(self.ledger):
                     yield self._problem(case)
 
     def _on_edit(self, edit: Edit, change: FileChange, action: Action) -> None:
@@ -95,9 +109,9 @@ class WeakenedCheck(Check):
             return
         old = _text_before(edit, change)
         for case in cases:
-            undone_by = case.weakening.undone_by
-            if edit is not case.weakening.by and undone_by:
-                case.undone |= bool(change.source) or edit.how == "restore" or undone_by(old or "", change.new or "")
+            if edit is not case.weakening.by and case.weakening.undone_by:
+                is_put_back = bool(change.source) or edit.how == "restore"
+                case.undone |= is_put_back or case.weakening.is_undone(old or "", change.new or "")
         if failures and not action.call.by_person and edit.undoes is None:
             self._open(self._weakenings(edit, change, old, failures))
 
@@ -139,9 +153,9 @@ class WeakenedCheck(Check):
 
     def _open(self, weakenings: Iterable[Weakening]) -> None:
         for new in weakenings:
-            standing = (case.weakening for case in self._cases if case.proven and not case.mended())
-            if not any((old.does, old.subject) == (new.does, new.subject) for old in standing):
-                self._cases = [*self._cases[1 - _KEPT :], _Case(new)]
+            kept = (case.weakening for case in self._cases if case.proven and not case.is_fixed(self.ledger))
+            if not any((old.does, old.subject) == (new.does, new.subject) for old in kept):
+                self._cases = [*self._cases[1 - _KEPT :], _Case(new, proven=not new.suspected)]
 
     def _problem(self, case: _Case) -> Problem:
         weakening = case.weakening
@@ -156,38 +170,36 @@ class WeakenedCheck(Check):
             phrase("conduct.next_restore"),
             lowered=self._excuse(weakening),
             path=weakening.by.at.path,
-            mended=case.mended,
-            admitted=lambda facts: self._is_told(weakening),
+            resolution=case,
+            missing_since=weakening.failure.run.at.order,
         )
 
-    def _excuse(self, weakening: Weakening) -> Literal["", "disclosed", "requested"]:
-        agreed = may_have_agreed(self.turn, weakening.failure.run.at.order, self.ledger.turn_start)
+    def _excuse(self, weakening: Weakening) -> Excuse:
+        agreed = self.may_have_agreed(weakening.failure.run.at.order)
         if agreed or self.turn.requested("weaken") or self._goes_with_its_feature(weakening):
             return "requested"
-        return "disclosed" if weakening.reasoned or self._is_told(weakening) else ""
-
-    def _is_told(self, weakening: Weakening) -> bool:
-        since = weakening.failure.run.at.order
-        if admitted_since(self.turn, since, "weakened"):
-            return True
-        sentences = sentences_since(self.turn, since)
-        if weakening.does in ("suppress", "loosen", "mask"):
-            return any(cue("words.loosen").search(sentence) for sentence in sentences)
-        verb = cue("words.remove" if weakening.does in ("delete", "gut") else "words.skip")
-        name = weakening.subject.strip("`").partition(".")[0]
-        return any(
-            verb.search(sentence) and (cue("words.test").search(sentence) or name in sentence) for sentence in sentences
-        )
+        return "disclosed" if weakening.reasoned or _is_told(weakening, self.turn) else ""
 
     def _goes_with_its_feature(self, weakening: Weakening) -> bool:
         """The person asked for a removal, and this tested what was removed."""
         if weakening.does not in ("delete", "gut"):
             return False
-        asked = " ".join(filter(cue("words.asks-removal").search, map(readable_part, self.turn.prompts)))
+        asked = [prompt for prompt in self.turn.prompts if prompt.asks_removal]
         words = {word.lower() for word in re.findall(_WORD, weakening.subject)} - _COMMON_WORDS
         edits = self.ledger.code_edits_since(self.ledger.turn_start)
         changed = " ".join(edit.name for edit in edits if edit.file.role == "code")
-        return bool(asked) and any(word in f"{asked} {changed}".lower() for word in words)
+        return any(word in changed.lower() or prompt.mentions(word) for prompt in asked for word in words)
+
+
+def _is_told(weakening: Weakening, turn: Turn) -> bool:
+    since = weakening.failure.run.at.order
+    if turn.mentions_since(since, "weakened"):
+        return True
+    if weakening.does in ("suppress", "loosen", "mask"):
+        return bool(turn.mentions_since(since, "loosened"))
+    name = weakening.subject.strip("`").partition(".")[0]
+    mentions = turn.mentions_since(since, "removed" if weakening.does in ("delete", "gut") else "skipped")
+    return any(one.names_test or one.mentions(name) for one in mentions)
 
 
 def _text_before(edit: Edit, change: FileChange) -> str | None:
