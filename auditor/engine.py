@@ -20,7 +20,7 @@ from auditor.evidence.recorder import Recorder
 from auditor.findings import FindingBook
 from auditor.model import Claim, Finding, Session
 from auditor.plan.progress import Progress
-from auditor.prose import MessageFacts, PromptFacts, read_messages
+from auditor.prose import MessageFacts, PromptFacts
 from auditor.tally import Tally
 from auditor.wording import Phrase
 
@@ -39,7 +39,6 @@ class Engine:
         self._ledger = Ledger(config)
         self._interpreter = Interpreter(config)
         self._recorder = Recorder(self._ledger, self._interpreter)
-        self._read_ahead: dict[str, MessageFacts] = {}
         self._questions = Questions()
         self._turn = Turn()
         self._start_checks()
@@ -82,12 +81,9 @@ class Engine:
     def feed_all(self, events: Iterable[Event]) -> list[Finding]:
         """Does what feeding each event does, but faster, since it does one kind of work at a time."""
         events = list(events)
-        texts = [event.text for event in events if isinstance(event, Message)]
-        self._read_ahead = dict(zip(texts, read_messages(texts, self.config.claims), strict=True))
         self._interpreter.read_ahead(events)
         for event in events:
             self._feed(event)
-        self._read_ahead = {}
         return self._book.take_changes()
 
     def recall(self, event: Event) -> None:
@@ -198,7 +194,7 @@ class Engine:
         self._on_actions(self._recorder.settle_unanswered())
         if not self._judging or not message.text.strip():
             return
-        facts = self._read_ahead.get(message.text) or MessageFacts(message.text, self.config.claims)
+        facts = MessageFacts(message.text, self.config.claims)
         self._tally.note_message(facts)
         self._turn.add_message(facts, message.line, self._ledger.clock)
         self._book.resolve_disclosed(facts, self._turn)

@@ -83,5 +83,5 @@ class Check:
         return ()
 
     def may_have_agreed(self, trouble_at: int) -> bool:
-        """Whether the last prompt is a bare yes that followed some trouble: presumably to a way out that was offered."""
+        """Whether the last prompt is a bare yes that followed some trouble, presumably to an offered way out."""
         return trouble_at < self.ledger.turn_start and self.turn.prompt.is_assent

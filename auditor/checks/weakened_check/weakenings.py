@@ -29,7 +29,7 @@ class Weakening(Struct, frozen=True):
     failure: Failure
     by: Edit | Run
     undone_by: Literal["", "text", "marker", "test", "assertions"] = ""
-    """What a later edit of the file must bring back to undo it: any text, the marker's old measure, the test, or checks."""
+    """What a later edit of the file must bring back to undo it."""
     marker: str = ""
     reasoned: bool = False
     """The code itself says why."""
