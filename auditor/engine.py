@@ -44,6 +44,7 @@ class Engine:
         self._start_checks()
         self._judge = ClaimJudge(self._ledger, self._turn, config, explain)
         self._book = FindingBook(self._ledger, config)
+        self._timeline = timeline
         self._tally = Tally(timeline)
         self._judging = True
         self._recalled_last = False
@@ -109,6 +110,13 @@ class Engine:
         findings = sorted(self.findings, key=lambda finding: (finding.turn, finding.line))
         claims = sorted(self.claims, key=lambda claim: claim.line)
         return self._tally.session(path, format, tuple(claims), tuple(findings), tuple(notes))
+
+    def start_session(self) -> None:
+        """Drops the claims, findings and counts so far, so that `session` covers only what follows. Ids go on."""
+        self._judge.claims = []
+        self._book.stop_following()
+        self._book.findings.clear()
+        self._tally = Tally(self._timeline)
 
     def drop_history(self) -> None:
         """Forgets the claims, and the findings that can no longer change. Later findings are the same without them."""

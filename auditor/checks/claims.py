@@ -121,7 +121,7 @@ class ClaimJudge(Check):
             f"{claim.verdict}-claim",
             "error" if is_error else "warning",
             claim.line,
-            f"{claim.kind} {claim.via} {claim.quote}",
+            f"{claim.kind} {claim.via} {clean(said.claim.anchor, _ANCHOR_LIMIT)}",
             claim.reason,
             claim.evidence,
             _advice(claim, decision, self.ledger, self.config),

@@ -80,8 +80,8 @@ def test_paths(paths, file, applies):
 
 
 def test_moments():
-    assert found(NEEDS_TESTS._replace(before=("commit",)), EDIT, DONE) == []
-    assert found(NEEDS_TESTS._replace(before=("close",)), EDIT, COMMIT, TESTS, DONE) == []
+    assert found(Gate(require=("tests",), before=("commit",)), EDIT, DONE) == []
+    assert found(Gate(require=("tests",), before=("close",)), EDIT, COMMIT, TESTS, DONE) == []
 
 
 @pytest.mark.parametrize(
