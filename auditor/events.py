@@ -105,6 +105,8 @@ class Gap(NamedTuple):
     """The call that it belongs to: the one whose output was not read, or that started the absent subagent."""
     path: str = ""
     """The file that `line` counts in, if it is not the main log."""
+    extensive: bool = False
+    """So many of the log's records are lost that its audit is incomplete."""
 
 
 Event = Context | Prompt | Message | Call | Result | Notification | TurnEnd | Gap

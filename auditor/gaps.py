@@ -1,0 +1,36 @@
+"""Tells what was not read: the sentences for a session's gaps, and whether they leave its audit incomplete."""
+
+from collections.abc import Iterable
+
+from auditor.events import Gap, GapCause
+from auditor.wording import Phrase, phrase
+
+_LISTED = 8
+_WHOLE_LOG: tuple[GapCause, ...] = ("cut-file", "unread-calls")
+
+
+def is_incomplete(gaps: Iterable[Gap]) -> bool:
+    """Whether so much was not read that a gate must not pass: a cut file, unknown calls, or many lost records."""
+    return any(gap.extensive or (gap.cause in _WHOLE_LOG and not gap.path) for gap in gaps)
+
+
+def describe(gaps: Iterable[Gap]) -> list[Phrase]:
+    """One sentence for each cause in each file, with the first few lines. Extensive loss is told first."""
+    lines: dict[tuple[GapCause, str], set[int]] = {}
+    warning = []
+    for gap in gaps:
+        lines.setdefault((gap.cause, gap.path), set()).add(gap.line)
+        if gap.extensive:
+            warning = [phrase("gaps.extensive")]
+    return warning + [_sentence(cause, path, found) for (cause, path), found in lines.items()]
+
+
+def list_lines(lines: Iterable[int], count: int) -> str:
+    """The first few of `count` line numbers, such as `3, 8, …`."""
+    first = sorted(lines)[:_LISTED]
+    return ", ".join(map(str, first)) + (", …" if count > len(first) else "")
+
+
+def _sentence(cause: GapCause, path: str, lines: set[int]) -> Phrase:
+    sentence = phrase(f"gaps.{cause}", count=len(lines), lines=list_lines(lines, len(lines)))
+    return phrase("gaps.in-file", path=path, sentence=sentence) if path else sentence
