@@ -6,15 +6,15 @@ import io
 import os
 import sys
 
+from auditor.cli.errors import BAD_INPUT, complain
 from auditor.model import InputError
-from auditor.redact import inert
 
-BAD_INPUT = 2
 INTERRUPTED = 130
 PIPE_CLOSED = 141
 
 
 def main(arguments: list[str]) -> int:
+    """Runs the command that the arguments name, and returns its exit status."""
     atexit.register(gc.freeze)  # Or Python would search all its objects for garbage on the way out.
     if sys.stdout is None:
         complain("standard output is closed")
@@ -23,19 +23,21 @@ def main(arguments: list[str]) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     try:
-        status = _dispatch(arguments)
+        from auditor.cli import app  # Here, so that a broken installation gets a plain message too.
+
+        status = app.run(arguments)
         sys.stdout.flush()
     except KeyboardInterrupt:
         return INTERRUPTED
     except BrokenPipeError:
-        discard_output()
+        _discard_output()
         return PIPE_CLOSED
     except InputError as error:
         complain(str(error))
         return BAD_INPUT
     except OSError as error:
         complain(f"{error.filename or 'output'}: {error.strerror or error}")
-        discard_output()
+        _discard_output()
         return BAD_INPUT
     except Exception as error:
         # Python's own status for a crash is 1, which a pipeline would take for a finding.
@@ -46,21 +48,6 @@ def main(arguments: list[str]) -> int:
     return status
 
 
-def complain(message: str) -> None:
-    print(f"auditor: {inert(message)}", file=sys.stderr)
-
-
-def _dispatch(arguments: list[str]) -> int:
-    from auditor.cli.job import plain_job, run
-
-    if job := plain_job(arguments):
-        return run(job)
-
-    from auditor.cli import app
-
-    return app.run(arguments)
-
-
-def discard_output() -> None:
-    """Or Python would try to flush it again on the way out, and print that error."""
+def _discard_output() -> None:
+    """Points standard output at the null device, or Python would try to flush it again on the way out."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

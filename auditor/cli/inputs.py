@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
-from auditor.cli.entry import complain
+from auditor.cli.errors import complain
 from auditor.model import InputError
 from auditor.sources.discovery import Candidate, all_sessions, expand_paths, project_sessions
 from auditor.sources.log import NotALog, open_log

@@ -1,4 +1,4 @@
-"""What `audit`, `check` and `demo` do once their arguments are known. It needs nothing from typer."""
+"""What `audit`, `check` and `demo` do once their arguments are known."""
 
 import gc
 import os
@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from auditor import output
 from auditor.batch import audit_logs
-from auditor.cli.entry import BAD_INPUT, complain
+from auditor.cli.errors import BAD_INPUT, complain
 from auditor.cli.inputs import find_logs, is_log
 from auditor.cli.writing import write_stdout
 from auditor.config import Config, load_config
@@ -56,15 +56,8 @@ class Job(NamedTuple):
     scheduler: str | None = None
 
 
-def plain_job(arguments: list[str]) -> Job | None:
-    """`audit --format json PATH…`, the form that scripts call. Typer would take longer than most audits do."""
-    paths = arguments[3:]
-    if arguments[:3] == ["audit", "--format", "json"] and paths and not any(p.startswith("-") for p in paths):
-        return Job(paths, format="json")
-    return None
-
-
 def run(job: Job) -> int:
+    """Audits the logs, writes the report and any baseline, and returns the exit status."""
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)  # An audit makes many objects and almost no cycles.
     format = job.format or _FORMAT_BY_SUFFIX.get(os.path.splitext(job.output or "")[1].lower(), "terminal")
     file = None if job.output == "-" else job.output

@@ -11,7 +11,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from auditor.cli.entry import complain
+from auditor.cli.errors import complain
 from auditor.cli.options import ConfigFile, Lang, Paths
 from auditor.config import load_config
 from auditor.live.clients import CLIENTS

@@ -119,13 +119,13 @@ def test_secrets_reach_no_format(auditor, logs, format):
     assert secret not in ran.out + ran.err
 
 
-def test_the_short_cut_for_scripts_gives_the_same_report_with_fewer_imports(auditor, logs):
+def test_a_json_report_of_one_log_loads_no_library_that_it_does_not_need(auditor, logs):
     command = [sys.executable, "-X", "importtime", "-m", "auditor", "audit", "--format", "json", "bad.jsonl"]
     ran = subprocess.run(command, capture_output=True, text=True, check=True)
     assert ran.stdout == auditor("audit", "bad.jsonl", "--format", "json").out
     imported = {line.rpartition("|")[2].strip() for line in ran.stderr.splitlines()}
     assert "auditor.engine" in imported
-    assert not imported & {"typer", "rich", "pydantic", "jinja2", "multiprocessing"}
+    assert not imported & {"rich", "jinja2", "multiprocessing"}
 
 
 @pytest.mark.parametrize(
