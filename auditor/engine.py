@@ -46,6 +46,7 @@ class Engine:
         self._book = FindingBook(self._ledger, config)
         self._timeline = timeline
         self._tally = Tally(timeline)
+        self._earlier_gaps: list[Gap] = []
         self._judging = True
         self._recalled_last = False
 
@@ -63,6 +64,11 @@ class Engine:
     def findings(self) -> list[Finding]:
         """Every finding so far, in its latest state."""
         return list(self._book.findings.values())
+
+    @property
+    def gaps(self) -> list[Gap]:
+        """All that was not read so far, in order."""
+        return list(dict.fromkeys([*self._earlier_gaps, *(gap for _, gap in self._ledger.gaps)]))
 
     @property
     def turn(self) -> int:
@@ -109,12 +115,13 @@ class Engine:
         """The audit so far."""
         findings = sorted(self.findings, key=lambda finding: (finding.turn, finding.line))
         claims = sorted(self.claims, key=lambda claim: claim.line)
-        return self._tally.session(path, format, tuple(claims), tuple(findings), tuple(notes))
+        return self._tally.session(path, format, tuple(claims), tuple(findings), tuple(notes), tuple(self.gaps))
 
     def start_session(self) -> None:
         """Drops the claims, findings and counts so far, so that `session` covers only what follows. Ids go on."""
+        self._forget_evidence()
+        self._earlier_gaps = []
         self._judge.claims = []
-        self._book.stop_following()
         self._book.findings.clear()
         self._tally = Tally(self._timeline)
 
@@ -122,6 +129,12 @@ class Engine:
         """Forgets the claims, and the findings that can no longer change. Later findings are the same without them."""
         self._judge.claims.clear()
         self._book.drop_history()
+
+    def _forget_evidence(self) -> None:
+        self._earlier_gaps = self.gaps
+        self._ledger.forget()
+        self._book.stop_following()
+        self._start_checks()
 
     def _start_checks(self) -> None:
         self._checks = [check(self._ledger, self._turn, self.config) for check in CHECKS]
@@ -155,13 +168,10 @@ class Engine:
             self._on_context(event)
         elif isinstance(event, Gap):
             self._ledger.add_gap(event)
-            self._tally.gaps.append(event)
 
     def _on_context(self, context: Context) -> None:
         if context.separate:
-            self._ledger.forget()
-            self._book.stop_following()
-            self._start_checks()
+            self._forget_evidence()
         if context.cwd:
             self._ledger.project.enter(resolve(context.cwd, ""))
         self._ledger.resumed |= context.resumed

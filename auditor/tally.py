@@ -6,6 +6,7 @@ from auditor.checks.unverified_edit import unverified_edits
 from auditor.events import Context, Gap
 from auditor.evidence.entries import Action, Edit, Run, order_of
 from auditor.evidence.ledger import Ledger
+from auditor.gaps import describe
 from auditor.model import Claim, Evidence, Finding, Session
 from auditor.prose import MessageFacts
 from auditor.redact import clean
@@ -22,7 +23,6 @@ class Tally:
 
     def __init__(self, timeline: bool) -> None:
         self.commands = 0
-        self.gaps: list[Gap] = []
         self._counts: Counter[str] = Counter()
         self._facts = {"session_id": "", "model": "", "project": "", "started": ""}
         self._languages: Counter[str] = Counter()
@@ -76,13 +76,14 @@ class Tally:
         claims: tuple[Claim, ...],
         findings: tuple[Finding, ...],
         notes: tuple[Phrase, ...],
+        gaps: tuple[Gap, ...],
     ) -> Session:
         """The session's report, with these claims and findings."""
         names = ("edits", "unverified_edits", "turns", "editing_turns")
         counts = {"commands": self.commands} | {name: self._counts[name] for name in names}
         timeline = tuple(item for _, items in sorted((self._timeline or {}).items()) for item in items)
-        notes += self._language_notes()
-        return Session(path, format, counts, claims, findings, notes, timeline, gaps=tuple(self.gaps), **self._facts)
+        notes = (*describe(gaps), *notes, *self._language_notes())
+        return Session(path, format, counts, claims, findings, notes, timeline, gaps=gaps, **self._facts)
 
     def _language_notes(self) -> tuple[Phrase, ...]:
         foreign = sum(count for language, count in self._languages.items() if language not in ("en", "zh"))

@@ -4,7 +4,7 @@ import pytest
 
 from auditor import Config
 from auditor.config.settings import Gate
-from auditor.events import Gap
+from auditor.events import Context, Gap
 from tests.notation import audit, edit, levels, say
 from tests.plan import test_findings as plan
 from tests.test_finding_ids import EDIT, FAIL, SESSIONS
@@ -48,3 +48,9 @@ def test_only_the_edits_after_a_gap_are_unverified():
     session = audit(edit("src/a.py"), gap("absent-subagent"), edit("src/b.py"), say("Over to you."))
     assert [item.text for item in session.findings[0].evidence] == ["src/b.py"]
     assert session.counts["unverified_edits"] == 1
+
+
+def test_a_session_tells_of_the_gaps_of_all_its_runs():
+    session = audit(gap(), lambda line: [Context(line, separate=True)], gap())
+    assert [one.line for one in session.gaps] == [1, 3]
+    assert "1, 3" in str(session.notes[0])
