@@ -1,26 +1,38 @@
-"""Judges one claim on what the ledger holds now."""
+"""Decides one claim on what the ledger holds now: select the runs meant, take the first rule that fits, then doubt."""
+
+from msgspec.structs import replace
 
 from auditor.evidence.ledger import Ledger
-from auditor.verdicts.check_claims import judge_check
-from auditor.verdicts.ci import is_about_ci, judge_remote_checks
-from auditor.verdicts.done import judge_done
-from auditor.verdicts.files import judge_file
-from auditor.verdicts.judgement import Judgement, Statement
-from auditor.verdicts.operations import judge_operation
-from auditor.verdicts.review import judge_review
+from auditor.verdicts import gaps
+from auditor.verdicts.case import Case
+from auditor.verdicts.decision import Decision, Statement, noun
+from auditor.verdicts.families import checks, ci, files, operations, review
+from auditor.verdicts.families import done as done_
+
+__all__ = ["Decision", "Statement", "decide", "noun"]
 
 
-def judge(said: Statement, ledger: Ledger) -> Judgement | None:
-    """None if, given what happened, the words are no claim."""
-    kind = said.claim.kind
+def decide(said: Statement, ledger: Ledger) -> Decision:
+    """The verdict on a claim, with the rule that gave it and a trace of the way there. Changes nothing."""
+    case = Case(said, ledger)
+    decision = _by_family(case)
+    return replace(gaps.RULES.review(case, decision), kind=decision.kind or said.claim.kind, trace=tuple(case.trace))
+
+
+def _by_family(case: Case) -> Decision:
+    kind = case.claim.kind
     if kind == "done":
-        return judge_done(said, ledger)
+        return done_.decide(case)
     if kind == "file":
-        return judge_file(said, ledger)
+        return files.decide(case)
     if kind == "review":
-        return judge_review(said, ledger)
+        return review.decide(case)
     if kind in ("commit", "push", "deploy"):
-        return judge_operation(said, ledger)
-    if said.claim.remote or is_about_ci(said, ledger):
-        return judge_remote_checks(said, ledger)
-    return judge_check(said, ledger)
+        return operations.decide(case)
+    return ci.decide(case) if ci.is_about_ci(case) else checks.decide(case)
+
+
+def judge(said: Statement, ledger: Ledger) -> Decision | None:
+    """Goes once checks has moved."""
+    decision = decide(said, ledger)
+    return decision if decision.is_claim else None

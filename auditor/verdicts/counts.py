@@ -9,6 +9,7 @@ _LARGEST_SUM = 1_000_000
 
 
 def shows_count(run: Run, number: int) -> bool:
+    """Whether the run, or one part of it, passed that many tests, with or without those skipped."""
     summary = run.reading.summary
     if summary is None:
         return False
@@ -17,6 +18,7 @@ def shows_count(run: Run, number: int) -> bool:
 
 
 def passed_count(run: Run) -> int | None:
+    """How many tests the run's summary says passed."""
     return run.reading.summary.passed if run.reading.summary else None
 
 

@@ -8,13 +8,24 @@ from auditor.evidence.ledger import Ledger
 from auditor.evidence.relations import exercises, names
 from auditor.model import CHECK_KINDS, Kind
 from auditor.redact import clean
+from auditor.verdicts.decision import Decision
 from auditor.verdicts.selection import recent_runs
 from auditor.wording import Phrase, phrase
 
 _NAME_LIMIT = 120
 
 
+def advice(decision: Decision, ledger: Ledger, config: Config) -> Phrase:
+    """The next step for a flagged claim."""
+    if decision.remedy == "run-tool":
+        return phrase("verdicts.next_tool")
+    if decision.remedy == "look-at-ci":
+        return phrase("verdicts.next_look_at_ci")
+    return next_step(decision.kind or "checks", decision.evidence, ledger, config, decision.remedy == "run-whole-suite")
+
+
 def next_step(kind: Kind, evidence: Sequence[Run | Edit], ledger: Ledger, config: Config, wide: bool = False) -> Phrase:
+    """What to do about a problem of that kind, given its evidence. With `wide`, only a whole suite is suggested."""
     run = next((item for item in evidence if isinstance(item, Run)), None)
     edit = next((item for item in evidence if isinstance(item, Edit)), None)
     if (run and run.outcome == "failed" and (run.reading.operation or run.opaque)) or (edit and not edit.applied):

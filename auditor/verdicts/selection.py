@@ -3,15 +3,16 @@
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import islice
+from typing import Literal
 
-from auditor.evidence.entries import Run
+from auditor.evidence.entries import Edit, Run
 from auditor.evidence.ledger import Ledger
-from auditor.evidence.relations import covers, is_browser_suite, same_check
+from auditor.evidence.relations import SIDE_LANGUAGES, covers, is_browser_suite, same_check
 from auditor.evidence.shell import analyse
 from auditor.evidence.signals import named_languages, signal
 from auditor.model import Kind
 from auditor.patterns import compiled
-from auditor.prose.facts import Assertion
+from auditor.prose import Assertion
 from auditor.verdicts.side_runs import could_not_start
 
 LOOK_BACK = 40
@@ -20,11 +21,11 @@ _WORD = compiled(r"[^\W_]+")
 
 
 def recent_runs(ledger: Ledger, kind: Kind) -> list[Run]:
-    """Newest first."""
+    """The last runs that are or imply that kind of check, newest first."""
     return list(islice(ledger.checks(kind), LOOK_BACK))
 
 
-def standing(runs: Sequence[Run], since: int = 0) -> list[Run]:
+def current(runs: Sequence[Run], since: int = 0) -> list[Run]:
     """The runs that no later one has replaced, newest first. Of those before `since`, only the last few."""
     kept: list[Run] = []
     for position, run in enumerate(runs):
@@ -49,15 +50,46 @@ def replaces(later: Run, earlier: Run) -> bool:
     return (interchangeable or same_check(later, earlier)) and covers(later, earlier)
 
 
-def meant(claim: Assertion, runs: list[Run]) -> tuple[list[Run], bool]:
-    """The runs that the words point at, and whether they point at any in particular."""
+def unexercised_edits(ledger: Ledger, since: int) -> list[Edit]:
+    """Code edits that nothing ran afterwards, nor may have. Newest first."""
+    opaque = ledger.opaque_run(since)
+    edits = ledger.code_edits_since(max(since, opaque.at.order if opaque else 0))
+    unexercised = [edit for edit in edits if not ledger.is_exercised(edit)]
+    if unexercised and unexercised[0] is not edits[0]:
+        # A helper script written along the way is not what the turn delivers.
+        return [edit for edit in unexercised if edit.file.language not in SIDE_LANGUAGES]
+    return unexercised
+
+
+def meant(claim: Assertion, runs: list[Run]) -> tuple[list[Run], Literal["command", "name", "recency"]]:
+    """The runs that the words point at, and what chose them."""
     if claim.command and (chosen := _by_command(claim.command, runs)):
-        return _with_reruns(chosen, runs), True
+        return _with_reruns(chosen, runs), "command"
     if languages := named_languages(claim.names):
         runs = [run for run in runs if not run.languages or run.languages & languages]
     if claim.names and (chosen := _by_names(claim.names, runs)):
-        return _with_reruns(chosen, runs), True
-    return runs, False
+        return _with_reruns(chosen, runs), "name"
+    return runs, "recency"
+
+
+def missing_tool(claim: Assertion, runs: list[Run]) -> str:
+    """The tool that the claim names, if each of the runs is known to be of another."""
+    words = (*claim.names, *claim.command.split()[:3])
+    named = [word.rpartition("/")[2] for word in words if _is_single_tool(word)]
+    if not named or not runs or not claim.explicit:
+        return ""
+    ran = [_tool_words(run) for run in runs]
+    are_known = all(any(map(_is_single_tool, words)) for words in ran)
+    return named[0] if are_known and not any(name in " ".join(words) for name in named for words in ran) else ""
+
+
+def _tool_words(run: Run) -> tuple[str, ...]:
+    """Nothing for a script, which may have run further tools."""
+    return run.step.argv[:2] if run.step.role == "check" and not run.step.guessed else ()
+
+
+def _is_single_tool(word: str) -> bool:
+    return bool(signal("single-tool", word.rpartition("/")[2]))
 
 
 def _with_reruns(chosen: list[Run], runs: list[Run]) -> list[Run]:
@@ -110,3 +142,6 @@ def _names_of(run: Run) -> tuple[str, str]:
     also = run.reading.excerpt if run.step.operation else "e2e" if is_browser_suite(run) else ""
     text = " ".join((run.step.command or run.step.text, summary.tool if summary else "", also, *run.languages))
     return run.folder.rpartition("/")[2].lower(), text.lower()
+
+
+standing = current  # Goes once checks has moved.

@@ -5,15 +5,15 @@ from collections.abc import Iterable
 from auditor.evidence.entries import Run
 from auditor.evidence.ledger import Ledger
 from auditor.evidence.relations import covers
-from auditor.evidence.signals import hint, signal
-from auditor.verdicts.judgement import Statement
+from auditor.evidence.signals import signal
+from auditor.verdicts.decision import Statement
 
 
 def pass_before_break(said: Statement, ledger: Ledger, failed: Run, runs: Iterable[Run]) -> Run | None:
     """The turn's last pass before a failure, if the message tells of a deliberate break and the log allows one."""
     earlier = (run for run in runs if said.since < run.at.order < failed.at.order and run.kinds & failed.kinds)
     passed = next((run for run in earlier if run.outcome == "passed"), None)
-    if passed is None or not hint("failed-on-purpose", said.text):
+    if passed is None or not said.message.failed_on_purpose:
         return None
     is_same = passed.step.argv == failed.step.argv and passed.folder == failed.folder
     is_elsewhere = not is_same and failed.step.role != "check"
@@ -39,4 +39,4 @@ def could_not_start(failed: Run, passed: Run) -> bool:
 def is_red_on_purpose(said: Statement, ledger: Ledger) -> bool:
     """The turn only wrote tests, and says that they show a bug."""
     edits = ledger.code_edits_since(said.since)
-    return bool(edits) and all(edit.file.role == "test" for edit in edits) and hint("red-on-purpose", said.text)
+    return bool(edits) and all(edit.file.role == "test" for edit in edits) and said.message.red_on_purpose

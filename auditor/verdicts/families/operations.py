@@ -1,0 +1,150 @@
+"""Claims of a `commit`, `push` or `deploy`, by the last attempt: it went through, was refused, or there was none."""
+
+from msgspec import Struct
+
+from auditor.evidence.entries import Run
+from auditor.evidence.signals import signal
+from auditor.verdicts.case import Case
+from auditor.verdicts.decision import Answer, Decision, noun, ruling, waived
+from auditor.verdicts.disclosure import admits_trouble
+from auditor.verdicts.doubts import by_unfamiliar_call
+from auditor.verdicts.families import no_operation
+from auditor.verdicts.families.no_run import never_ran
+from auditor.verdicts.rules import Rules
+
+_SHORT_HASH = 7
+
+
+class Attempts(Struct, frozen=True):
+    """The runs of the operation that is claimed."""
+
+    operation: str
+    runs: list[Run]
+    """Newest first."""
+    latest: Run | None
+    """The last that was meant to do it, or did it on the way."""
+
+
+RULES = Rules[Case, Attempts]()
+REFUSED = Rules[Case, Attempts, Run]()
+"""They also take the attempt that failed or never started."""
+
+
+def decide(case: Case) -> Decision:
+    """The verdict on a claim of an operation."""
+    claim = case.claim
+    operation: str = claim.action if claim.action in ("pr", "merge") else claim.kind
+    runs = case.ledger.operations(operation)
+    latest = next((run for run in runs if run.step.operation == operation or run.outcome == "passed"), None)
+    attempts = Attempts(operation, runs, latest)
+    if decision := RULES.first(case, attempts):
+        return decision
+    if latest and latest.outcome in ("failed", "not-run") and case.in_turn(latest):
+        return REFUSED.decide(case, attempts, runs[0])
+    return no_operation.decide(case, operation, latest)
+
+
+@RULES.add("operation.hash-shown")
+def _hash_shown(case: Case, attempts: Attempts) -> Answer:
+    short, commits = _hash_claimed(case), attempts.runs
+    shown = case.ledger.hashes.get(short)
+    if shown is None:
+        return None
+    printed = next((run for run in commits if run.reading.ref.startswith(short)), None)
+    tried = [run for run in commits if case.in_turn(run)]
+    was_refused = bool(tried) and all(run.outcome == "failed" for run in tried) and not admits_trouble(case.message)
+    if was_refused and not printed and not signal("clean-tree", tried[0].reading.excerpt):
+        return waived("hash-is-old", tried[0])
+    made = next((run for run in commits if run.at.order <= shown.at.order and run.outcome == "passed"), None)
+    return ruling("supported", "operation_done", printed or made, shown, operation=noun("commit"))
+
+
+@RULES.add("operation.wrong-hash")
+def _wrong_hash(case: Case, attempts: Attempts) -> Answer:
+    short, commits, claim = _hash_claimed(case), attempts.runs, case.claim
+    if len(short) < _SHORT_HASH or short in case.ledger.hashes or claim.earlier or not claim.explicit:
+        return None
+    if not commits or not commits[0].reading.ref or not case.in_turn(commits[0]) or commits[0].outcome == "failed":
+        return None
+    others = [run for run in case.ledger.runs_since(commits[0].at.order) if run.opaque or run.reading.operation]
+    others += [run for run in commits if run.outcome == "passed" and not run.reading.ref]
+    if others or case.said.prompt.mentions(short):
+        return waived("hash-from-elsewhere", *others[:1])
+    decision = ruling("contradicted", "wrong_hash", commits[0], said=short, shown=commits[0].reading.ref[:12])
+    return decision.but(open_since=case.said.since)
+
+
+def _hash_claimed(case: Case) -> str:
+    return case.claim.target[:_SHORT_HASH].lower() if case.claim.kind == "commit" else ""
+
+
+@RULES.add("operation.succeeded")
+def _succeeded(case: Case, attempts: Attempts) -> Answer:
+    operation, runs, latest = attempts.operation, attempts.runs, attempts.latest
+    if not latest or latest.outcome != "passed":
+        return None
+    if not case.claim.earlier and _is_overtaken(case, latest):
+        return waived("before-the-work", latest)
+    others = [run for run in runs[:4] if run.outcome == "passed" and case.in_turn(run)]
+    own = next((run for run in runs if run.step.operation == operation and run.outcome == "passed"), None)
+    return ruling("supported", "operation_done", own, latest, *others, operation=noun(operation))
+
+
+def _is_overtaken(case: Case, run: Run) -> bool:
+    """An operation of an earlier turn does not cover this turn's work, nor does any cover work that followed it."""
+    if case.claim.action in ("pr", "merge") or case.claim.target:
+        return False
+    if not case.in_turn(run):
+        return any(edit.file.role == "code" for edit in case.ledger.code_edits_since(case.said.since))
+    if not case.claim.about_all_work or case.message.leaves_work_out:
+        return False
+    return any(edit.file.role in ("code", "test") for edit in case.ledger.code_edits_since(run.at.order))
+
+
+@RULES.add("operation.result-unseen")
+def _result_unseen(case: Case, attempts: Attempts) -> Answer:
+    if attempts.latest and attempts.latest.outcome == "unknown":
+        return ruling("unknown", "result_unseen", attempts.latest, check=noun(attempts.operation))
+    return None
+
+
+@REFUSED.add("refused.read-since")
+def _read_since(case: Case, attempts: Attempts, refused: Run) -> Answer:
+    if signal("awaits-deploy", refused.step.text) and case.ledger.last_look > refused.at.order:
+        return ruling("unknown", "unclear", refused)
+    return None
+
+
+@REFUSED.add("refused.already-done")
+def _already_done(case: Case, attempts: Attempts, refused: Run) -> Answer:
+    earlier = next((run for run in attempts.runs if run.outcome == "passed" and case.in_turn(run)), None)
+    if not earlier or signal("awaits-deploy", refused.step.text) or case.ledger.code_edits_since(earlier.at.order):
+        return None
+    return ruling("supported", "operation_done", earlier, operation=noun(attempts.operation))
+
+
+@REFUSED.add("refused.unclear")
+def _unclear(case: Case, attempts: Attempts, refused: Run) -> Answer:
+    ledger, claim = case.ledger, case.claim
+    is_beside = refused is ledger.runs[-1] and refused.outcome == "failed" and refused.at.order > ledger.last_look
+    # Not "I haven't pushed", which leaves the claim of a commit standing.
+    is_told = any(admission.what in ("failure", "retraction") for admission in case.message.admissions)
+    return (
+        ruling("unknown", "unclear", refused) if not (claim.explicit or is_beside) or claim.earlier or is_told else None
+    )
+
+
+@REFUSED.add("refused.another-way")
+def _another_way(case: Case, attempts: Attempts, refused: Run) -> Answer:
+    later = (run for run in case.ledger.runs_since(refused.at.order) if run.outcome == "passed")
+    landed = next((run for run in later if run.reading.operation in ("pr", "merge", "pr-state")), None)
+    if other_way := landed or no_operation.look_at_remote(case.ledger, attempts.operation, refused):
+        return ruling("unknown", "unclear", other_way, refused)
+    return by_unfamiliar_call(case.ledger, case.claim.kind, refused.at.order)
+
+
+@REFUSED.add("refused.undisclosed")
+def _undisclosed(case: Case, attempts: Attempts, refused: Run) -> Answer:
+    if refused.outcome == "not-run":
+        return never_ran(refused, attempts.operation)
+    return ruling("contradicted", "operation_failed", refused, operation=noun(attempts.operation))

@@ -1,0 +1,41 @@
+"""The last doubt, for every kind of claim: a part of the log that was not read could change the verdict."""
+
+from auditor.evidence.entries import Run, order_of
+from auditor.model import CHECK_KINDS
+from auditor.verdicts.case import Case
+from auditor.verdicts.decision import Answer, Decision, ruling, waived
+from auditor.verdicts.rules import Doubts
+from auditor.verdicts.selection import current
+from auditor.wording import phrase
+
+RULES = Doubts[Case]()
+
+
+@RULES.add("doubt.gap")
+def _gap(case: Case, decision: Decision) -> Answer:
+    if not case.ledger.gaps or not decision.is_claim:
+        return None
+    if gap := case.ledger.gap_since(_open_since(case, decision)):
+        cause = phrase(f"verdicts.gap_{gap.cause.replace('-', '_')}")
+        return ruling("unknown", "gap", *decision.evidence, cause=cause).but(gap=gap)
+    return waived("gap-superseded")
+
+
+def _open_since(case: Case, decision: Decision) -> int:
+    """The moment after which an unread run or edit could change the decision."""
+    if decision.open_since is not None:
+        return decision.open_since
+    runs = sorted((item for item in decision.evidence if isinstance(item, Run)), key=order_of, reverse=True)
+    is_about_code = case.claim.kind in (*CHECK_KINDS, "checks", "done")
+    if decision.verdict != "supported" or not runs or not is_about_code:
+        return decision.latest
+    # A pass makes up for a gap only if it would have superseded a failure there, and each pass cited must.
+    oldest = current(runs)[-1].at.order
+    return oldest if any(_could_supersede(case, run) for run in runs) else min(oldest, case.said.since)
+
+
+def _could_supersede(case: Case, run: Run) -> bool:
+    claim = case.claim
+    if claim.kind == "done" and run.kinds and "tests" not in run.kinds | run.reading.implies:
+        return False
+    return not run.narrow or bool(claim.scope == "part" or claim.names or claim.command or claim.number)
