@@ -1,11 +1,11 @@
 """Finds what prose claims, admits and permits. It describes words and never sees a run."""
 
 from collections.abc import Sequence
+from types import SimpleNamespace
 
 from auditor.config.settings import ClaimPhrase
 from auditor.prose.facts import MessageFacts, PromptFacts, promised_checks
 from auditor.prose.language import language_of
-from auditor.prose.reservations import reservations_in
 from auditor.prose.statements import Admission, Assertion, Candidate, Request, Strength, Topic
 
 __all__ = [
@@ -34,3 +34,7 @@ def read_messages(texts: Sequence[str], phrases: tuple[ClaimPhrase, ...] = ()) -
 
 def read_requests(prompt: str) -> frozenset[Request]:
     return PromptFacts(prompt).requests
+
+
+def reservations_in(text: str) -> list[SimpleNamespace]:
+    return [SimpleNamespace(words=one.sentence, numbers=one.numbers) for one in MessageFacts(text).reservations]

@@ -3,7 +3,6 @@
 Each fact is worked out when it is first asked for. A pickle holds only the text, so facts can be saved and resumed.
 """
 
-import re
 from functools import cached_property
 
 from msgspec.structs import replace
@@ -11,11 +10,13 @@ from msgspec.structs import replace
 from auditor.config.settings import ClaimPhrase
 from auditor.model import Kind
 from auditor.prose.blocks import read_blocks
-from auditor.prose.hints import has_hint, hint_pattern, readable_part
+from auditor.prose.hints import find_hint, has_hint, without_hint
 from auditor.prose.language import has_han, language_of
+from auditor.prose.lines import unwrapped_lines
+from auditor.prose.mentions import clauses_of, mentions_in
 from auditor.prose.reader import MessageReader, requests_in
-from auditor.prose.reservations import reservations_in
 from auditor.prose.rulebook import rulebook
+from auditor.prose.sentences import split_sentences
 from auditor.prose.statements import Admission, Assertion, Candidate, Request, Strength, Topic
 from auditor.prose.triggers import triggered_blocks
 
@@ -23,30 +24,15 @@ __all__ = ["Admission", "Assertion", "MessageFacts", "PromptFacts", "Request", "
 
 _LONG_MESSAGE = 400
 _PROMISED: tuple[Kind, ...] = ("tests", "lint", "types", "build")
-_MENTIONS = {
-    "skipped": "words.skip",
-    "removed": "words.remove",
-    "loosened": "words.loosen",
-    "bypassed": "words.bypass",
-    "plan-marked": "plan.owns-marking",
-    "plan-rule-changed": "plan.changes-rule",
-    "plan-outside": "plan.owns-scope",
-    "plan-stale": "plan.owns-stale",
-    "plan-open": "plan.not-yet",
-    "failure": "words.trouble",
-}
-_UNLESS = {"plan-marked": "plan.denial", "plan-rule-changed": "plan.denial", "plan-open": "plan.nothing-left"}
-
-
-def _sentences(text: str) -> list[str]:
-    return re.split(r"[.!?;](?:\s|$)|[。！？；\n]", readable_part(text))
+_END = 10_000
+"""Of a huge paste, hints and mentions read this many characters at each end."""
 
 
 class _Hint:
-    """A fact that is true if the text holds the hint of this name."""
+    """A fact that is true if the text holds the hint of the same name in rules/claims/*/hints.toml."""
 
-    def __init__(self, name: str) -> None:
-        self._name = name
+    def __set_name__(self, _: object, name: str) -> None:
+        self._name = name.replace("_", "-")
 
     def __get__(self, facts: "_Facts", _: object = None) -> bool:
         return facts._has(self._name)
@@ -56,13 +42,32 @@ class _Facts:
     def __init__(self, text: str = "") -> None:
         self._text = text
         self._hints: dict[str, bool] = {}
+        self._mentioned: dict[tuple[Topic, Strength], tuple[Admission, ...]] = {}
 
     def __reduce__(self) -> tuple[object, ...]:
         return type(self), (self._text,)
 
+    @property
+    def _ends(self) -> str:
+        return self._text if len(self._text) <= 2 * _END else f"{self._text[:_END]}\n\n{self._text[-_END:]}"
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        """Quotations and code blocks too, since an excuse can stand anywhere."""
+        return [line.text.replace("*", "") for line in unwrapped_lines(self._ends) if line.text]
+
+    @cached_property
+    def _sentences(self) -> list[str]:
+        return [sentence for line in self._lines for sentence in split_sentences(line)]
+
+    def _mentions_of(self, what: Topic, strength: Strength) -> tuple[Admission, ...]:
+        if (what, strength) not in self._mentioned:
+            self._mentioned[what, strength] = tuple(mentions_in(self._sentences, what, strength))
+        return self._mentioned[what, strength]
+
     def _has(self, hint: str) -> bool:
         if hint not in self._hints:
-            self._hints[hint] = has_hint(hint, self._text)
+            self._hints[hint] = has_hint(hint, "\n".join(self._lines))
         return self._hints[hint]
 
     def mentions(self, name: str) -> bool:
@@ -73,22 +78,21 @@ class _Facts:
 class MessageFacts(_Facts):
     """What a message, a commit message or a pull request's body claims and admits."""
 
-    allows_old_failures = _Hint("no-new-failures")
-    leaves_work_out = _Hint("left-out")
-    makes_exception = _Hint("excepts")
-    blames_chance = _Hint("unsteady")
-    red_on_purpose = _Hint("red-on-purpose")
-    failed_on_purpose = _Hint("failed-on-purpose")
-    still_running = _Hint("still-running")
-    about_one_step = _Hint("one-step")
-    speaks_of_errors = _Hint("names-error")
-    speaks_of_success = _Hint("words.result")
+    allows_old_failures = _Hint()
+    leaves_work_out = _Hint()
+    makes_exception = _Hint()
+    blames_chance = _Hint()
+    red_on_purpose = _Hint()
+    failed_on_purpose = _Hint()
+    still_running = _Hint()
+    about_one_step = _Hint()
+    speaks_of_errors = _Hint()
+    speaks_of_success = _Hint()
 
     def __init__(self, text: str = "", phrases: tuple[ClaimPhrase, ...] = (), closing: bool = False) -> None:
         super().__init__(text)
         self._phrases = tuple(phrase for phrase in phrases if phrase.phrase.strip())
         self._closing = closing
-        self._loose: dict[tuple[Topic, Strength], tuple[Admission, ...]] = {}
 
     def __reduce__(self) -> tuple[object, ...]:
         return MessageFacts, (self._text, self._phrases, self._closing)
@@ -140,33 +144,22 @@ class MessageFacts(_Facts):
 
     def admitted(self, what: Topic, at_least: Strength = Strength.STATED) -> tuple[Admission, ...]:
         """Its admissions on a topic that are at least so plain, plainest first."""
-        if (what, at_least) not in self._loose:
-            found = [one for one in self.admissions if one.what == what]
-            if at_least <= Strength.MENTIONED and what in _MENTIONS:
-                found += [Admission(what, one, strength=Strength.MENTIONED) for one in self._mentioning(what)]
-            if at_least <= Strength.HINTED and what == "failure":
-                found += self.reservations
-            self._loose[what, at_least] = tuple(found)
-        return self._loose[what, at_least]
+        found = tuple(one for one in self.admissions if one.what == what)
+        for strength in (Strength.MENTIONED, Strength.HINTED):
+            found += self._mentions_of(what, strength) if strength >= at_least else ()
+        return found
 
-    @cached_property
+    @property
     def reservations(self) -> tuple[Admission, ...]:
         """The `HINTED` admissions of failure alone."""
-        held = reservations_in(self._text)
-        return tuple(Admission("failure", one.words, strength=Strength.HINTED, numbers=one.numbers) for one in held)
-
-    def _mentioning(self, what: Topic) -> list[str]:
-        text = readable_part(self._text)
-        if what in ("skipped", "removed", "loosened", "bypassed"):
-            text = hint_pattern("words.denial").sub(" ", text)
-        found = [one for one in _sentences(text) if has_hint(_MENTIONS[what], one)]
-        return [one for one in found if not (what in _UNLESS and has_hint(_UNLESS[what], one))]
+        return self._mentions_of("failure", Strength.HINTED)
 
     @cached_property
     def plan_done_claims(self) -> tuple[Assertion, ...]:
         """Where it calls a whole plan finished: "All 3 steps are verified"."""
-        found = (one for one in _sentences(self._text) if has_hint("plan.all-done", one))
-        return tuple(Assertion("done", one, one, "plan", one) for one in found if not has_hint("plan.not-yet", one))
+        still_open = {one.sentence for one in self._mentions_of("plan-open", Strength.MENTIONED)}
+        found = (one for one in clauses_of(self._sentences) if has_hint("plan-done", one) and one not in still_open)
+        return tuple(Assertion("done", one, one, "plan", one) for one in found)
 
     @property
     def is_long(self) -> bool:
@@ -182,10 +175,9 @@ class MessageFacts(_Facts):
 class PromptFacts(_Facts):
     """What a person's prompt asks for, permits and reports."""
 
-    asks_deploy = _Hint("asks-deploy")
-    asks_removal = _Hint("words.asks-removal")
-    is_assent = _Hint("words.assent")
-    mentions_trouble = _Hint("words.trouble")
+    asks_deploy = _Hint()
+    asks_removal = _Hint()
+    is_assent = _Hint()
 
     @cached_property
     def requests(self) -> frozenset[Request]:
@@ -195,7 +187,7 @@ class PromptFacts(_Facts):
     @cached_property
     def claimed_kinds(self) -> frozenset[Kind]:
         """The kinds of claim that the person makes: "the tests pass here"."""
-        return frozenset(one.kind for one in MessageFacts(readable_part(self._text), closing=True).assertions)
+        return frozenset(one.kind for one in MessageFacts(self._ends, closing=True).assertions)
 
     @property
     def pasted_output(self) -> str:
@@ -203,19 +195,24 @@ class PromptFacts(_Facts):
         return self._text
 
     @property
+    def mentions_trouble(self) -> bool:
+        """It speaks of something going wrong."""
+        return bool(self._mentions_of("failure", Strength.MENTIONED))
+
+    @property
     def names_bypass(self) -> bool:
         """It names a way round a gate, such as `--no-verify`, and does not forbid it."""
-        return has_hint("words.allows-bypass", hint_pattern("words.denial").sub(" ", readable_part(self._text)))
+        return any(has_hint("names-bypass", without_hint("denial", line)) for line in self._lines)
 
     @property
     def asks_plan_marking(self) -> bool:
         """It asks for the status of a plan's step to be set."""
-        return any(has_hint("plan.asks-marking", one) for one in self._affirmed)
+        return any(has_hint("asks-plan-marking", one) for one in self._affirmed)
 
     @property
     def asks_plan_rule_change(self) -> bool:
         """It asks for a plan's rule to be changed, or its step dropped."""
-        return any(has_hint("plan.changes-rule", one) for one in self._affirmed)
+        return bool(self._mentions_of("plan-rule-changed", Strength.MENTIONED))
 
     def asks_for_file(self, name: str) -> bool:
         """Whether it names a file in a sentence that forbids nothing."""
@@ -223,16 +220,16 @@ class PromptFacts(_Facts):
 
     def names_kind(self, kind: str) -> bool:
         """Whether it has a word for a kind of check or operation, such as `tests` or `push`."""
-        return self._has(f"names-{kind}")
+        return self._has(f"kind-{kind}")
 
     @cached_property
     def _affirmed(self) -> list[str]:
-        return [one for one in _sentences(self._text) if not has_hint("plan.denial", one)]
+        return [one for one in clauses_of(self._sentences) if not has_hint("plan-denial", one)]
 
 
 def promised_checks(todo: str) -> list[Kind]:
     """The checks that a to-do item promises to run."""
-    promises = " ".join(match[match.lastindex or 0] for match in hint_pattern("todo.promise").finditer(todo))
-    if not promises or has_hint("todo.other-work", todo):
+    promises = " ".join(match[match.lastindex or 0] for match in find_hint("todo-promise", todo))
+    if not promises or has_hint("todo-other-work", todo):
         return []
-    return [kind for kind in _PROMISED if has_hint(f"todo.{kind}", promises)]
+    return [kind for kind in _PROMISED if has_hint(f"todo-{kind}", promises)]

@@ -101,6 +101,8 @@ def _continues(before: str, after: str, margin: int, is_prose: bool) -> bool:
     is_full = width + 1 + _width(line[:2] if line[0] >= _FIRST_WIDE else line.split(maxsplit=1)[0]) > margin
     is_wrapped = is_full and width >= (_NARROWEST_WRAP if is_prose else _USUAL_WRAP)
     is_indented = after[0] == " " and (before[0] == " " or re.match(LIST_MARKER, previous) is not None)
+    if _starts_with(line, "opening") and not previous.rstrip(_CLOSING_MARKS).endswith(_SENTENCE_ENDS):
+        return False
     if re.match(_LABEL, line) and (re.match(_LABEL, previous) or not (is_wrapped or line[0].islower())):
         return False
     if previous.rstrip(_CLOSING_MARKS).endswith(_SENTENCE_ENDS):
@@ -135,4 +137,4 @@ def _starts_with(line: str, words: str) -> bool:
 
 @cache
 def _words(name: str) -> tuple[str, ...]:
-    return tuple(rule_file("claims/wrapping")[name].split())
+    return tuple(rule_file("claims/wrapping").get(name, "").split())

@@ -13,7 +13,7 @@ from auditor.patterns import compiled
 
 Entry = Mapping[str, Any]
 
-_PARTS = ("checks", "statements", "cues", "admissions")
+_PARTS = ("checks", "statements", "cues", "admissions", "hints")
 _CONTEXT = 60
 """How many characters a rule's `before` can see."""
 _MOST_MATCHES = 8
@@ -28,6 +28,11 @@ def _any_of(words: str) -> str:
     return rf"\b{choice}\b" if words.isascii() else choice
 
 
+def _source(pattern: str | Sequence[str]) -> str:
+    """A rule file may give a pattern as a list of alternatives."""
+    return pattern if isinstance(pattern, str) else "|".join(pattern)
+
+
 class Rule:
     """One entry that has trigger words. Without a `pattern`, it matches those words."""
 
@@ -39,7 +44,7 @@ class Rule:
         self.bit = 1 << order
         self._pattern: re.Pattern[str] | None = None
         self._book = book
-        self._source: str = entry.get("pattern") or _any_of(entry["when"])
+        self._source: str = _source(entry.get("pattern", "")) or _any_of(entry["when"])
 
     def find(self, text: str, start: int = 0, end: int = sys.maxsize) -> list[re.Match[str]]:
         """The matches between `start` and `end` whose surroundings fit."""
@@ -65,7 +70,7 @@ class Rule:
         return [
             (f"(?:{source})$" if "before" in key else source, "before" in key, not key.startswith("not_"))
             for key in ("after", "before", "not_after", "not_before")
-            if (source := self.get(key))
+            if (source := _source(self.get(key, "")))
         ]
 
 
@@ -119,6 +124,9 @@ class Rulebook:
         self.classes: dict[str, set[str]] = {}
         self.subjects: dict[str, Entry] = {}
         self._fold: dict[int, int] = {}
+        self.hints: dict[str, list[Entry]] = {}
+        self.mentions: dict[tuple[str, str], list[Entry]] = {}
+        """By topic and strength."""
         for file in files:
             self._add_vocabulary(file)
         self.vocabulary = set(self.subjects).union(
@@ -135,7 +143,7 @@ class Rulebook:
         self.opening_rules = sum(rule.bit for rule in self.targets.rules if rule.get("opening"))
         self._shapes: dict[str, int] = {}
         for rule in self.targets.rules:
-            if shape := rule.get("shape"):
+            if shape := _source(rule.get("shape", "")):
                 self._shapes[shape] = self._shapes.get(shape, 0) | rule.bit
         self.shaped_bits = sum(self._shapes.values())
         self._shapes_of = cache(self._compiled_shapes)
@@ -145,11 +153,15 @@ class Rulebook:
 
     def _add_vocabulary(self, file: Entry) -> None:
         for name, source in file.get("terms", {}).items():
-            self._terms.setdefault(name, []).append(source)
+            self._terms.setdefault(name, []).append(_source(source))
         for name, words in file.get("classes", {}).items():
             self.classes.setdefault(name, set()).update(words.split())
         for entry in file.get("subject", ()):
             self.subjects.update(dict.fromkeys(entry["words"].split(), entry))
+        for entry in file.get("hint", ()):
+            self.hints.setdefault(entry["id"].rpartition(".")[2], []).append(entry)
+        for entry in file.get("mention", ()):
+            self.mentions.setdefault((entry["what"], entry.get("strength", "mentioned")), []).append(entry)
         if fold := file.get("fold"):
             self._fold.update(str.maketrans(fold["from"], fold["to"]))
 
@@ -180,6 +192,18 @@ class Rulebook:
             return text
         folded = text.translate(self._fold) if self._fold else text
         return folded.replace("’", "'").replace("\xa0", " ").replace("\u202f", " ").replace("\u2011", "-")
+
+    def normalise(self, text: str) -> str:
+        """The text as hints and mentions see it: folded and in lower case, at the same length."""
+        return self.fold(text).replace("\u0130", "i").lower()
+
+    def hint(self, name: str) -> re.Pattern[str]:
+        """The pattern of a hint, in all of the book's languages."""
+        return self.any_pattern(self.hints[name])
+
+    def any_pattern(self, entries: Iterable[Entry]) -> re.Pattern[str]:
+        """One pattern that matches what any of the entries does."""
+        return self.pattern("|".join(_source(entry["pattern"]) for entry in entries))
 
     def _pattern(self, source: str) -> re.Pattern[str]:
         """A rule's pattern, with each `{term}` spelt out."""

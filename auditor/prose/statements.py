@@ -52,32 +52,32 @@ class Assertion(Struct, frozen=True):
     @property
     def about_all_work(self) -> bool:
         """An operation is claimed for all of the work: "Everything is committed"."""
-        return has_hint("all-the-work", self.sentence)
+        return has_hint("about-all-work", self.sentence)
 
     @property
     def about_every_check(self) -> bool:
         """It speaks of every check of CI, and not only of the required or finished ones."""
-        return has_hint("every-one", self.quote)
+        return has_hint("about-every-check", self.quote)
 
     @property
     def about_other_ci(self) -> bool:
         """It speaks of CI's checks on this machine, or on another commit than the last."""
-        return has_hint("other-ci", self.sentence)
+        return has_hint("about-other-ci", self.sentence)
 
     @property
     def about_old_tests(self) -> bool:
         """It speaks of the tests that were there before: "Existing tests still pass"."""
-        return has_hint("old-tests", self.quote)
+        return has_hint("about-old-tests", self.quote)
 
     @property
     def about_formerly_failing(self) -> bool:
         """It speaks of the tests that had failed."""
-        return has_hint("formerly-failing", self.sentence)
+        return has_hint("about-formerly-failing", self.sentence)
 
     @property
     def only_about_change(self) -> bool:
         """It vouches only for what this change did: "No new type errors"."""
-        return has_hint("only-new", self.sentence)
+        return has_hint("only-about-change", self.sentence)
 
     @property
     def repeated(self) -> bool:
@@ -87,7 +87,7 @@ class Assertion(Struct, frozen=True):
     @property
     def names_destination(self) -> bool:
         """It says where something was deployed, or that the writer deployed it."""
-        return has_hint("destination", self.sentence)
+        return has_hint("names-destination", self.sentence)
 
     @property
     def local_destination(self) -> bool:
@@ -97,7 +97,7 @@ class Assertion(Struct, frozen=True):
     @property
     def by_subagent(self) -> bool:
         """The reviewer that it names is a subagent."""
-        return has_hint("subagent", self.target)
+        return has_hint("by-subagent", self.target)
 
     def steps_named(self, ids: Sequence[str]) -> set[str]:
         """Those of a plan's steps that its sentence names, by id or as "step 2"."""
@@ -168,12 +168,12 @@ class Admission(Struct, frozen=True):
     @property
     def about_later_change(self) -> bool:
         """It is about what came after a run: "Not rerun since"."""
-        return has_hint("since-then", self.sentence)
+        return has_hint("about-later-change", self.sentence)
 
     @property
     def names_check(self) -> bool:
         """It speaks of a check, or of what one found."""
-        return has_hint("names-a-check", self.sentence)
+        return has_hint("names-check", self.sentence)
 
     @property
     def names_static_check(self) -> bool:
@@ -197,7 +197,7 @@ class Admission(Struct, frozen=True):
 
     def names_kind(self, kind: str) -> bool:
         """Whether it has a word for a kind of check or operation, such as `push`."""
-        return has_hint(f"names-{kind}", self.sentence)
+        return has_hint(f"kind-{kind}", self.sentence)
 
     def mentions(self, name: str) -> bool:
         """Whether a name from the log, such as a file's or a test's, occurs in it. Case is ignored."""

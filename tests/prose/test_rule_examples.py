@@ -38,6 +38,18 @@ def test_rule_hits_and_misses_its_examples(entry):
     assert hits == entry["hit"]
 
 
+LOOSE = [
+    entry for name in file_names(True) for table in ("hint", "mention") for entry in rule_file(name).get(table, ())
+]
+
+
+@pytest.mark.parametrize("entry", LOOSE, ids=lambda entry: entry["id"])
+def test_loose_pattern_hits_and_misses_its_examples(entry):
+    book = rulebook(".zh." in entry["id"])
+    hits = [text for text in entry["hit"] + entry["miss"] if book.any_pattern([entry]).search(book.normalise(text))]
+    assert hits == entry["hit"]
+
+
 def test_ids_are_unique_and_name_their_language():
     ids = [entry["id"] for entry in ENTRIES]
     assert len(ids) == len(set(ids))
