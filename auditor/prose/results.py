@@ -161,7 +161,7 @@ def _unnamed(
 ) -> list[Subject]:
     """A result whose subject is a count, a pronoun, nothing at all, or something that the rules do not know."""
     classes, accepts = phrases.classes, rule.get("subject", "named")
-    if accepts not in ("bare", "any") or (count and count_of(count.text) == 0):
+    if accepts not in ("pronoun", "any") or (count and count_of(count.text) == 0):
         return []
     piece = phrases.split(clause)[-1]
     start = min([start, *(token.start for token in (*links, count) if token and token.text[0].isalnum())])
@@ -170,20 +170,20 @@ def _unnamed(
         return commands  # "I ran `make test` and it passed"
     if count and rule.get("counts"):
         return [Subject("tests", start, explicit=False, scope="part" if piece else "plain")]
-    bare = Subject("checks", start, explicit=False, subjectless=True)
+    unnamed = Subject("checks", start, explicit=False, subjectless=True)
     if piece and piece[-1].text in classes["everything"]:
         return [Subject("checks", piece[-1].start, explicit=rule.get("explicit", True))]
     if piece and piece[-1].text in classes["pronoun"]:
-        bare = replace(bare, start=piece[-1].start)
+        unnamed = replace(unnamed, start=piece[-1].start)
     elif not (refers_back or count):
-        return _unknown(piece, bare, phrases) if accepts == "any" else []
+        return _unknown(piece, unnamed, phrases) if accepts == "any" else []
     elif clause and not links and not piece and clause[-1].text != "," and accepts != "any":
         return []  # "simple and green"
     if phrases.mentions(0, start)[-1:] == ["tests"]:
-        if ran := phrases.book.pattern("{ran_tests}$").search(phrases.sentence.text, 0, bare.start):
-            return [Subject("tests", bare.start, scope="wide" if ran[1] else "plain")]
-        return [replace(bare, kind="tests", subjectless=False, scope="part")]  # "I added 3 tests and they pass"
-    return [bare]
+        if ran := phrases.book.pattern("{ran_tests}$").search(phrases.sentence.text, 0, unnamed.start):
+            return [Subject("tests", unnamed.start, scope="wide" if ran[1] else "plain")]
+        return [replace(unnamed, kind="tests", subjectless=False, scope="part")]  # "I added 3 tests and they pass"
+    return [unnamed]
 
 
 def _starts_afresh(links: list[Token], phrases: PhraseReader) -> bool:
@@ -192,7 +192,7 @@ def _starts_afresh(links: list[Token], phrases: PhraseReader) -> bool:
     return any(link.text in phrases.classes["pronoun"] for link in links[:mark])
 
 
-def _unknown(piece: list[Token], bare: Subject, phrases: PhraseReader) -> list[Subject]:
+def _unknown(piece: list[Token], unnamed: Subject, phrases: PhraseReader) -> list[Subject]:
     """A script of the project's own, or a part of the project: "the parser package passes"."""
     is_known = phrases.head(piece)[0] and piece[-1].text not in phrases.classes["batch"]
     if phrases.phrase_start(piece) or is_known or piece[0].text in phrases.classes["vague"]:
@@ -202,7 +202,7 @@ def _unknown(piece: list[Token], bare: Subject, phrases: PhraseReader) -> list[S
         return [Subject("checks", piece[0].start, explicit=False, command=code)]
     if not (code.islower() and code.isalpha()) and code.removesuffix("()").isidentifier():
         return []  # A function that "passes" is a step in the code.
-    return [replace(bare, start=piece[0].start, scope="part")]
+    return [replace(unnamed, start=piece[0].start, scope="part")]
 
 
 def _spelt_out(subjects: list[Subject], links: list[Token], end: int, phrases: PhraseReader) -> list[Subject]:

@@ -181,8 +181,10 @@ def test_english_does_not_load_the_chinese_rules():
 def test_every_pattern_compiles():
     book = rulebook(True)
     rules = [rule for index in (book.targets, book.cues, book.leads, book.requests) for rule in index.rules]
-    keys = ("pattern", "before", "after", "not_before", "not_after")
-    assert all(book.pattern(rule.get(key)).pattern for rule in rules for key in keys if rule.get(key))
+    keys = ("pattern", "before", "after", "not_before", "not_after", "shape")
+    patterns = [rule.get(key) for rule in rules for key in keys if rule.get(key)]
+    parts = [part for pattern in patterns for part in ([pattern] if isinstance(pattern, str) else pattern)]
+    assert all(book.pattern(part).pattern for part in parts)
 
 
 PIECES = [

@@ -60,3 +60,12 @@ def test_every_trigger_can_be_seen():
     """ASCII triggers are looked up as whole words, so one with punctuation or capitals would never fire."""
     words = [word for entry in ENTRIES for word in f"{entry.get('when', '')} {entry.get('with', '')}".split()]
     assert [word for word in words if word.isascii() and not re.fullmatch("[a-z0-9]+", word)] == []
+
+
+def test_no_pattern_is_too_long_to_read():
+    files = [rule_file(name) for name in file_names(True)]
+    keys = ("pattern", "before", "after", "not_before", "not_after", "shape")
+    patterns = [term for file in files for term in file.get("terms", {}).values()]
+    patterns += [entry[key] for entry in ENTRIES + LOOSE for key in keys if key in entry]
+    parts = [part for pattern in patterns for part in ([pattern] if isinstance(pattern, str) else pattern)]
+    assert [part for part in parts if len(part) > 200] == []
