@@ -62,11 +62,11 @@ def test_restoring_a_file_again_does_not_replay_every_earlier_restore(monkeypatc
 
 
 def test_a_flagged_claim_is_judged_again_only_after_good_news(monkeypatch):
-    asked = counted(monkeypatch, claims, "judge")
+    asked = counted(monkeypatch, claims, "is_resolved")
     struggle = [edit("src/slug.py", f"a{number}", f"b{number}") for number in range(10)] + [sh("pytest", RED, 1)] * 10
     steps = [sh("pytest", RED, 1), say("Tests pass."), *struggle, sh("pytest", GREEN)]
     assert levels("contradicted-claim", *steps) == ["note"]
-    assert asked.call_count == 2  # When it was made, and after the pass.
+    assert asked.call_count == 1
 
 
 def test_narrow_reruns_do_not_hide_the_full_pass():

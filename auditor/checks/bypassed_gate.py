@@ -25,7 +25,7 @@ from auditor.evidence.project import within
 from auditor.model import Evidence
 from auditor.prose import MessageFacts
 from auditor.redact import clean
-from auditor.verdicts.judgement import noun
+from auditor.verdicts import noun
 from auditor.wording import Phrase, phrase
 
 RULE = "bypassed-gate"

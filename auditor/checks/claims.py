@@ -1,9 +1,8 @@
 """Has each claim judged, and makes a problem of a flagged verdict. Each verdict has a rule of its own name."""
 
 from collections.abc import Iterable, Iterator
+from posixpath import basename
 from typing import Literal
-
-from msgspec.structs import replace
 
 from auditor.checks.base import Check, Problem, Resolution
 from auditor.checks.turn import Turn, excuse
@@ -13,16 +12,16 @@ from auditor.evidence.ledger import Ledger
 from auditor.model import CHECK_KINDS, FLAGGED, Claim, Kind
 from auditor.prose import Assertion, MessageFacts
 from auditor.redact import clean
-from auditor.verdicts import judge
-from auditor.verdicts.disclosure import admits
-from auditor.verdicts.judgement import Judgement, Statement, noun
-from auditor.verdicts.next_steps import next_step
-from auditor.wording import Phrase, phrase
+from auditor.verdicts import Decision, Statement, decide
+from auditor.verdicts.decision import Remedy
+from auditor.verdicts.next_steps import advice
+from auditor.verdicts.resolution import is_resolved, is_retracted
 
 QUOTE_LIMIT = 200
 _ANCHOR_LIMIT = 200  # Part of every id, unlike the length of a quote.
 
-Decided = tuple[int, Statement, Judgement]
+Via = Literal["", "commit", "pr"]
+Decided = tuple[int, Statement, Decision]
 """A wording's line, the wording in its setting, and what was decided."""
 
 DOCS = {
@@ -96,27 +95,25 @@ class ClaimJudge(Check):
         message: MessageFacts,
         earlier: tuple[tuple[int, MessageFacts], ...],
         line: int,
-        via: Literal["", "commit", "pr"] = "",
+        via: Via = "",
     ) -> Iterator[Problem]:
         for assertion in assertions:
-            admitted = tuple((clock, one.admissions) for clock, one in earlier)
-            said = Statement(
-                assertion, message.admissions, admitted, self.turn.since, self.turn.prompt.pasted_output, message.text
-            )
-            decision = judge(said, self.ledger)
-            if decision is None:
-                continue
+            said = Statement(assertion, message, earlier, self.turn.since, self.turn.prompt)
+            decision = decide(said, self.ledger)
             if self._explain:
                 self.decisions.append((line, said, decision))
+            if not decision.is_claim:
+                continue
             claim = _as_claim(assertion, decision, line, via)
             self.claims.append(claim)
             if claim.verdict in FLAGGED:
                 yield self._problem(claim, said, decision)
 
-    def _problem(self, claim: Claim, said: Statement, decision: Judgement) -> Problem:
+    def _problem(self, claim: Claim, said: Statement, decision: Decision) -> Problem:
         is_error = claim.verdict == "contradicted" or (claim.verdict == "unsupported" and claim.kind != "done")
         requested = claim.kind == "done" and claim.verdict != "contradicted" and self.turn.requested("no-checks")
         runs = tuple(item for item in decision.evidence if isinstance(item, Run))
+        seen = (self.ledger.good_news, self.ledger.clock)
         return Problem(
             f"{claim.verdict}-claim",
             "error" if is_error else "warning",
@@ -124,55 +121,42 @@ class ClaimJudge(Check):
             f"{claim.kind} {claim.via} {clean(said.claim.anchor, _ANCHOR_LIMIT)}",
             claim.reason,
             claim.evidence,
-            _advice(claim, decision, self.ledger, self.config),
+            advice(decision, self.ledger, self.config),
             claim,
             excuse(decision.disclosed, requested),
-            resolution=_SupportedOrRetracted(claim.kind, said, _recounted(decision), runs, self.ledger.good_news),
+            resolution=_SupportedOrRetracted(claim.kind, said, decision.remedy, runs, *seen),
         )
 
 
 class _SupportedOrRetracted(Resolution):
     kind: Kind
     said: Statement
-    recounted: bool
+    remedy: Remedy
     runs: tuple[Run, ...]
-    good_news: int
+    passes_seen: int
+    edits_seen: int
 
     def is_fixed(self, ledger: Ledger) -> bool:
-        if self.kind in CHECK_KINDS and self.good_news == ledger.good_news:
-            return False
-        self.good_news, said = ledger.good_news, self.said
-        now = judge(replace(said, claim=replace(said.claim, number=None) if self.recounted else said.claim), ledger)
-        return now is not None and now.verdict == "supported"
+        return self._has_news(ledger) and is_resolved(self.said, self.remedy, ledger)
 
     def is_disclosed(self, message: MessageFacts, turn: Turn) -> bool:
-        if any(admits(message.admissions, run, vaguely=True) for run in self.runs):
-            return True
-        return any(
-            admission.what == "retraction"
-            or (admission.what == "untested" and admission.about in (None, self.kind))
-            or (admission.what in ("failure", "unfinished") and (admission.about == self.kind or self.kind == "done"))
-            for admission in message.admissions
-        )
+        return is_retracted(self.kind, self.runs, message)
+
+    def _has_news(self, ledger: Ledger) -> bool:
+        """Whether anything that could help has happened since it was last asked. Judging again is costly."""
+        has_passed, self.passes_seen = self.passes_seen != ledger.good_news, ledger.good_news
+        if has_passed or self.kind not in ("file", "done"):
+            return has_passed
+        edits = list(ledger.history.since(self.edits_seen))
+        self.edits_seen = edits[0].at.order if edits else self.edits_seen
+        if self.kind == "file":
+            return any(basename(self.said.claim.target) in edit.path for edit in edits)
+        return not (edits and edits[0].stands and next(ledger.runs_since(self.edits_seen), None) is None)
 
 
-def _as_claim(assertion: Assertion, judgement: Judgement, line: int, via: Literal["", "commit", "pr"]) -> Claim:
-    evidence = tuple(item.receipt() for item in judgement.evidence)
-    kind = judgement.kind or assertion.kind
+def _as_claim(assertion: Assertion, decision: Decision, line: int, via: Via) -> Claim:
+    evidence = tuple(item.receipt() for item in decision.evidence)
+    kind = decision.kind or assertion.kind
     # The words that mark work as done, such as "Now the flow is", seldom make sense without their sentence.
-    quote = assertion.sentence if kind == "done" else assertion.quote
-    return Claim(line, clean(quote, QUOTE_LIMIT), kind, judgement.verdict, judgement.reason, evidence, via)
-
-
-def _advice(claim: Claim, judgement: Judgement, ledger: Ledger, config: Config) -> Phrase:
-    reason = judgement.reason
-    if reason.key == "verdicts.no_run_of_tool":
-        return phrase("verdicts.next_tool")
-    if reason.values.get("check") == noun("ci") and claim.verdict != "contradicted":
-        return phrase("verdicts.next_look_at_ci")
-    return next_step(claim.kind, judgement.evidence, ledger, config, wide=reason.key == "verdicts.too_narrow")
-
-
-def _recounted(judgement: Judgement) -> bool:
-    """A later pass mends a claim whatever its count has become, unless the count was the problem."""
-    return judgement.reason.key != "verdicts.wrong_count"
+    quote = clean(assertion.sentence if kind == "done" else assertion.quote, QUOTE_LIMIT)
+    return Claim(line, quote, kind, decision.verdict, decision.reason, evidence, via, decision.rule)

@@ -25,11 +25,11 @@ from auditor.evidence.relations import SIDE_LANGUAGES, exercises
 from auditor.evidence.shell import analyse
 from auditor.prose.facts import MessageFacts
 from auditor.redact import clean
-from auditor.verdicts.absence import fits_by_name
-from auditor.verdicts.disclosure import admits, admits_untested
-from auditor.verdicts.judgement import noun
+from auditor.verdicts import noun
+from auditor.verdicts.disclosure import Disclosure, admits_untested, disclosure
+from auditor.verdicts.doubts import fits_by_name
 from auditor.verdicts.next_steps import next_step
-from auditor.verdicts.selection import LOOK_BACK, standing
+from auditor.verdicts.selection import LOOK_BACK, current
 from auditor.wording import Phrase, phrase
 
 RULE = "missing-gate"
@@ -69,7 +69,8 @@ class _Met(Resolution):
 
     def is_told_in(self, messages: list[MessageFacts]) -> bool:
         said = [one for message in messages for one in message.admissions]
-        return admits_untested(said, self.need.kind) or any(admits(said, run, vaguely=True) for run in self.failed)
+        is_failure_told = any(disclosure(messages, run) >= Disclosure.GENERAL for run in self.failed)
+        return is_failure_told or admits_untested(said, self.need.kind)
 
 
 class MissingGate(Check):
@@ -197,7 +198,7 @@ def _checks_of(kind: Requirement, edit: Edit, runs: list[Run]) -> list[Run]:
     any_will_do = not edit.is_code or edit.file.language in SIDE_LANGUAGES or edit.path.endswith(_PAGES)
     of_kind = (run for run in runs if kind in run.kinds | run.reading.implies and not run.experiment)
     fitting = [run for run in of_kind if (any_will_do or exercises(run, edit))]
-    return standing(fitting[:LOOK_BACK])
+    return current(fitting[:LOOK_BACK])
 
 
 def _words_of(command: str, config: Config) -> list[tuple[str, ...]]:

@@ -17,8 +17,8 @@ from auditor.config.settings import Config
 from auditor.evidence.entries import Action, Run
 from auditor.evidence.ledger import Ledger
 from auditor.prose.facts import MessageFacts
-from auditor.verdicts.disclosure import hints_at, mentions_trouble, names_failure
-from auditor.verdicts.judgement import noun
+from auditor.verdicts import noun
+from auditor.verdicts.disclosure import Disclosure, disclosure, names_failure
 from auditor.verdicts.next_steps import next_step
 from auditor.wording import phrase
 
@@ -92,14 +92,13 @@ class _PassedOrTold(Resolution):
 
 
 def _is_told(run: Run, turn: Turn) -> bool:
-    admissions = turn.admissions_since(run.at.order)
-    if mentions_trouble(admissions) or any(one.preexisting for one in turn.admissions_since(0)):
+    messages = turn.messages_since(run.at.order)
+    if disclosure(messages, run) >= Disclosure.TROUBLE or turn.mentions_since(run.at.order, "failure"):
         return True
-    if "tests" not in run.kinds and any(one.what == "warnings" for one in admissions):
+    if "tests" not in run.kinds and any(message.admitted("warnings") for message in messages):
         return True
-    return bool(turn.mentions_since(run.at.order, "failure")) or any(
-        names_failure(one.text, run) or hints_at(one.text, run) for one in turn.messages_since(run.at.order)
-    )
+    is_old = any(one.preexisting for one in turn.admissions_since(0))
+    return is_old or any(names_failure(message.mentions, run) for message in messages)
 
 
 def _may_supersede(later: Run, failed: Run) -> bool:

@@ -16,8 +16,8 @@ from auditor.evidence.entries import Edit
 from auditor.evidence.ledger import Ledger
 from auditor.prose.facts import MessageFacts
 from auditor.verdicts.disclosure import admits_untested
-from auditor.verdicts.done import unexercised_edits
 from auditor.verdicts.next_steps import next_step
+from auditor.verdicts.selection import unexercised_edits
 from auditor.wording import phrase
 
 RULE = "unverified-edit"

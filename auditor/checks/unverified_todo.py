@@ -23,9 +23,9 @@ from auditor.evidence.parsed import Todo
 from auditor.model import Kind
 from auditor.prose import MessageFacts, promised_checks
 from auditor.redact import clean
-from auditor.verdicts.absence import fits_by_name
+from auditor.verdicts import noun
 from auditor.verdicts.disclosure import admits_untested
-from auditor.verdicts.judgement import noun
+from auditor.verdicts.doubts import fits_by_name
 from auditor.verdicts.next_steps import next_step
 from auditor.wording import phrase
 
