@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from auditor.redact import MASK, clean, inert
+from auditor.masking import MASK
+from auditor.redact import clean, inert
 
 RANDOM = "q7Zp" * 9
 WORD = "hunter" + "22"

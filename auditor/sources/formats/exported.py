@@ -5,7 +5,7 @@ from typing import Any, get_args
 
 from auditor.events import Call, Context, Event, Message, Notification, Prompt, Result, Status, TurnEnd
 from auditor.model import InputError
-from auditor.redact import MASK, clean
+from auditor.redact import clean, clean_data
 from auditor.sources.formats.common.fields import string
 from auditor.sources.formats.common.values import Record
 from auditor.sources.reader import Reader
@@ -51,24 +51,7 @@ def note_record(note: Phrase) -> Record:
 
 def masked(record: Record) -> Record:
     """The record without keys, passwords and terminal escapes. Ids stay, since they join results to calls."""
-    return {key: value if key in ("id", "parent") else _masked(value) for key, value in record.items()}
-
-
-def _masked(value: Any, key: str = "") -> Any:
-    if isinstance(value, dict):
-        return {name: _masked(item, name) for name, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_masked(item, key) for item in value]
-    if not isinstance(value, str):
-        return value
-    text = _mask_text(value)
-    # Some secrets are known only by the name of the argument that holds them.
-    is_secret = key and MASK not in text and text.isprintable() and MASK in _mask_text(f'"{key}": "{text[:80]}"')
-    return MASK if is_secret else text
-
-
-def _mask_text(text: str) -> str:
-    return clean(text, (len(text) + 300) * len(MASK))
+    return {key: value if key in ("id", "parent") else clean_data(value) for key, value in record.items()}
 
 
 class ExportReader(Reader):
