@@ -2,11 +2,14 @@
 
 import ast
 from collections import Counter
+from functools import cache
+from importlib import import_module
 from pathlib import Path
 
 import pytest
 
 import auditor
+import auditor.prose
 from auditor.datafiles import rule_entry, rule_file, rule_names
 
 PACKAGE = Path(auditor.__file__).parent
@@ -20,13 +23,39 @@ MAY_IMPORT = {
 }
 
 
-def imported_by(folder):
-    for path in (PACKAGE / folder).rglob("*.py"):
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.ImportFrom):
-                yield from (f"{node.module}.{name.name}." for name in node.names)
-            elif isinstance(node, ast.Import):
-                yield from (f"{name.name}." for name in node.names)
+AFTER_PROSE = ("checks", "verdicts", "engine", "findings", "tally", "plan.problems")
+DOCUMENTED = ("checks", "engine", "findings", "finding_ids", "snapshot", "tally", "plan.problems", "plan.progress")
+
+
+@cache
+def modules():
+    """The syntax tree of each module, by its name within the package."""
+    paths = {".".join(path.relative_to(PACKAGE).with_suffix("").parts): path for path in PACKAGE.rglob("*.py")}
+    return {name.removesuffix(".__init__"): ast.parse(path.read_text(encoding="utf-8")) for name, path in paths.items()}
+
+
+def modules_in(*places):
+    prefixes = tuple(f"{place}." for place in places)
+    found = {name: tree for name, tree in modules().items() if f"{name}.".startswith(prefixes)}
+    assert found
+    return found
+
+
+def nodes_in(*places):
+    return [(name, node) for name, tree in modules_in(*places).items() for node in ast.walk(tree)]
+
+
+def imports(node):
+    """The names that are imported anywhere below a node, also inside functions. Each ends with a dot."""
+    for one in ast.walk(node):
+        if isinstance(one, ast.ImportFrom):
+            yield from (f"{one.module}.{name.name}." for name in one.names)
+        elif isinstance(one, ast.Import):
+            yield from (f"{name.name}." for name in one.names)
+
+
+def imported_by(*places):
+    return [name for tree in modules_in(*places).values() for name in imports(tree)]
 
 
 @pytest.mark.parametrize("layer", MAY_IMPORT)
@@ -40,6 +69,55 @@ def test_a_layer_imports_only_what_lies_under_it(layer):
 @pytest.mark.parametrize("folder", ["config", "live", "output", "plan", "stats", "tone"])
 def test_nothing_builds_on_the_command_line(folder):
     assert [name for name in imported_by(folder) if name.startswith("auditor.cli.")] == []
+
+
+def test_only_the_facts_of_prose_are_used_outside_it():
+    doors = tuple(f"auditor.prose.{name}." for name in (*auditor.prose.__all__, "facts", "statements"))
+    used = {name for name in imported_by(*AFTER_PROSE) if name.startswith("auditor.prose.")}
+    assert {name for name in used if not name.startswith(doors)} == set()
+
+
+def test_checks_read_no_words_of_a_message_or_a_prompt():
+    """One function copies a claim's words into the report."""
+    wordy = ("sentence", "quote", "pasted_output", "_text")
+    nodes = nodes_in("checks", "engine", "findings", "tally", "plan.problems")
+    functions = [node for _, node in nodes if isinstance(node, ast.FunctionDef)]
+    readers = {one.name for one in functions if any(getattr(node, "attr", "") in wordy for node in ast.walk(one))}
+    assert readers == {"_as_claim"}
+
+
+def test_no_control_flow_tests_the_key_of_a_sentence():
+    areas = tuple(f"{path.stem}." for path in (PACKAGE / "wording").glob("*.toml"))
+
+    def is_wording(node):
+        if isinstance(node, ast.Attribute) and isinstance(node.value, ast.Attribute):
+            return node.attr in ("key", "values") and node.value.attr in ("reason", "message", "next_step")
+        return isinstance(node, ast.Constant) and isinstance(node.value, str) and node.value.startswith(areas)
+
+    tests = [(name, node) for name, node in nodes_in(*AFTER_PROSE) if isinstance(node, ast.Compare | ast.match_case)]
+    assert [name for name, node in tests if any(map(is_wording, ast.walk(getattr(node, "pattern", node))))] == []
+
+
+@pytest.mark.parametrize("place", DOCUMENTED)
+def test_modules_and_public_names_have_docstrings(place):
+    """A method that overrides another has that one's contract."""
+
+    def undocumented(node, inherited=()):
+        if not ast.get_docstring(node):
+            yield getattr(node, "name", "the module")
+        for child in node.body if isinstance(node, ast.Module | ast.ClassDef) else ():
+            is_public = isinstance(child, ast.FunctionDef | ast.ClassDef) and not child.name.startswith("_")
+            if is_public and child.name not in inherited:
+                yield from undocumented(child, inherited_by(child) if isinstance(node, ast.Module) else ())
+
+    def inherited_by(node):
+        bases = getattr(import_module(f"auditor.{module}"), node.name).__mro__[1:] if hasattr(node, "bases") else ()
+        return {name for base in bases for name in vars(base)}
+
+    missing = []
+    for module, tree in modules_in(place).items():
+        missing += [f"{module}: {name}" for name in undocumented(tree)]
+    assert missing == []
 
 
 def rules_in(name):

@@ -150,7 +150,8 @@ class _SupportedOrRetracted(Resolution):
         edits = list(ledger.history.since(self.edits_seen))
         self.edits_seen = edits[0].at.order if edits else self.edits_seen
         if self.kind == "file":
-            return any(basename(self.said.claim.target) in edit.path for edit in edits)
+            name = basename(self.said.claim.target).lower()
+            return any(name in edit.path.lower() or edit.how in ("move", "delete") for edit in edits)
         return not (edits and edits[0].stands and next(ledger.runs_since(self.edits_seen), None) is None)
 
 
