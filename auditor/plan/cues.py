@@ -1,4 +1,4 @@
-"""The patterns of rules/plans.toml."""
+"""The patterns of rules/plans.toml, which tell what a command or a script does to a plan."""
 
 import re
 from functools import cache
@@ -14,17 +14,5 @@ def _pattern(name: str) -> re.Pattern[str]:
 
 
 def has_cue(name: str, text: str) -> bool:
+    """Whether the text holds the cue `plan.NAME`."""
     return bool(_pattern(name).search(text[:_LONGEST_TEXT]))
-
-
-def sentences(text: str) -> list[str]:
-    return re.split(r"[\n。！？；]|[.!?;] ", text[:_LONGEST_TEXT])
-
-
-def sentences_with(name: str, text: str) -> list[str]:
-    return [sentence for sentence in sentences(text) if has_cue(name, sentence)]
-
-
-def affirms(name: str, text: str) -> bool:
-    """Whether some prose says it, and not its opposite."""
-    return any(not has_cue("denial", sentence) for sentence in sentences_with(name, text))

@@ -1,9 +1,16 @@
-"""Finds what prose claims, admits and permits. It describes words and never sees a run."""
+"""Finds what prose claims, admits and permits. It describes words and never sees a run.
 
-from collections.abc import Sequence
-from types import SimpleNamespace
+A message passes through these modules in turn:
 
-from auditor.config.settings import ClaimPhrase
+1. `lines` undoes wrapping, `blocks` reads the Markdown, and `sentences` splits each block and masks its code.
+2. `triggers` picks the rules of `rulebook` that a block could match, and `reader` applies them with its titles in mind.
+3. `finder` builds each claim and admission. `results`, `subjects` and `nearby` join a word of success to its checks,
+   counts and scope, and `cues` finds the words that cancel or qualify it.
+4. `mentions` finds the weaker admissions, and `hints` the loose facts.
+
+`facts` holds the result, in the types of `statements`.
+"""
+
 from auditor.prose.facts import MessageFacts, PromptFacts, promised_checks
 from auditor.prose.language import language_of
 from auditor.prose.statements import Admission, Assertion, Candidate, Request, Strength, Topic
@@ -19,22 +26,4 @@ __all__ = [
     "Topic",
     "language_of",
     "promised_checks",
-    "read_message",
-    "read_messages",
-    "read_requests",
-    "reservations_in",
 ]
-
-read_message = MessageFacts
-
-
-def read_messages(texts: Sequence[str], phrases: tuple[ClaimPhrase, ...] = ()) -> list[MessageFacts]:
-    return [MessageFacts(text, phrases) for text in texts]
-
-
-def read_requests(prompt: str) -> frozenset[Request]:
-    return PromptFacts(prompt).requests
-
-
-def reservations_in(text: str) -> list[SimpleNamespace]:
-    return [SimpleNamespace(words=one.sentence, numbers=one.numbers) for one in MessageFacts(text).reservations]

@@ -60,8 +60,10 @@ class Cues:
         return last
 
     def clause_start(self, position: int) -> int:
+        """Where the clause that holds a position starts."""
         return self._last("{clause_break}", self._text, position) if position else 0
 
     def clause_end(self, position: int) -> int:
+        """Where the clause that holds a position ends."""
         match = self._book.pattern("{clause_break}").search(self._text, position)
         return match.start() if match else len(self._text)

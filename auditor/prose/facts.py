@@ -20,8 +20,6 @@ from auditor.prose.sentences import split_sentences
 from auditor.prose.statements import Admission, Assertion, Candidate, Request, Strength, Topic
 from auditor.prose.triggers import triggered_blocks
 
-__all__ = ["Admission", "Assertion", "MessageFacts", "PromptFacts", "Request", "promised_checks"]
-
 _LONG_MESSAGE = 400
 _PROMISED: tuple[Kind, ...] = ("tests", "lint", "types", "build")
 _END = 10_000

@@ -53,6 +53,7 @@ class Finder:
         self._cues = Cues(self._text, book)
 
     def claims(self, rule: Rule, match: re.Match[str]) -> Iterator[Assertion]:
+        """The claims that a match of a `result` or `statement` rule makes, after its cues."""
         for claim in self._results(rule, match) if rule.table == "result" else self._statements(rule, match):
             yield from self._in_context(claim, *match.span())
 
@@ -68,6 +69,7 @@ class Finder:
             yield from self._in_context(claim, *match.span())
 
     def admissions(self, rule: Rule, match: re.Match[str]) -> Iterator[Admission]:
+        """The admission that a match makes, unless a cue cancels it."""
         what, (start, end) = rule.get("what"), match.span()
         effects = self._cues.effects(what, start, end)
         if "cancel" not in effects:

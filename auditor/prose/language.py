@@ -14,6 +14,7 @@ _NOT_PROSE = r"(?s)```.*?(?:```|\Z)|`[^`\n]*+`|https?://\S++"
 
 
 def has_han(text: str) -> bool:
+    """Whether the text has a Chinese character."""
     return not text.isascii() and any(map(text.encode(errors="replace").__contains__, _HAN_LEADS))
 
 

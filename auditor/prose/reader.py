@@ -1,4 +1,4 @@
-"""Reads a whole message or prompt."""
+"""Applies the rules to the blocks of a message or a prompt, each under the title that governs it."""
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
@@ -21,6 +21,7 @@ _SOURCE_SIGNS = ("#", "//", "echo ", "print")
 
 
 def requests_in(prompt: str, book: Rulebook) -> frozenset[Request]:
+    """What a person's prompt asks for or permits, outside its code blocks."""
     found: set[Request] = set()
     for block in read_blocks(prompt):
         # A flag is asked for in backticks as often as without.
@@ -38,7 +39,10 @@ def requests_in(prompt: str, book: Rulebook) -> frozenset[Request]:
 
 
 class MessageReader:
-    """Collects what one message says, block by block."""
+    """Reads one message. `claims` are found at once, and `admissions` and `done` when first asked for.
+
+    Few verdicts turn on an admission, and few messages close a turn.
+    """
 
     def __init__(self, blocks: list[Triggered], book: Rulebook, phrases: tuple[ClaimPhrase, ...] = ()) -> None:
         self._blocks = blocks
@@ -63,12 +67,14 @@ class MessageReader:
 
     @cached_property
     def admissions(self) -> tuple[Admission, ...]:
+        """Those that are `STATED`, without repeats."""
         for one in self._blocks:
             self._read_sentences(one, self._book.admission_bits)
         return tuple(dict.fromkeys(self._admissions))
 
     @cached_property
     def done(self) -> list[Assertion]:
+        """The wordings that present work as finished, best first."""
         for one in self._blocks:
             self._read_sentences(one, self._book.done_bits & self._wanted)
         return _best_done([self._done[order] for order in sorted(self._done)])
@@ -77,7 +83,7 @@ class MessageReader:
         return _governing_rule(block.lead, block.heading, self._book)
 
     def _role(self, block: Block) -> str:
-        lead = _governing_rule(block.lead, block.heading, self._book)
+        lead = self._lead(block)
         role: str = lead.get("role") if lead else ""
         return role
 
@@ -112,9 +118,8 @@ class MessageReader:
         # A paragraph under "Next steps" is often a report again; only a list or table is surely part of the plan.
         planned = role == "plan" and not block.ticked and block.form != "prose"
         is_untitled_item = block.form == "item" and not (block.lead or block.heading)
-        finder = Finder(
-            sentence, self._book, own=block.opening or is_untitled_item or role == "changes", cancelled=self.cancelled
-        )
+        is_own_work = block.opening or is_untitled_item or role == "changes"
+        finder = Finder(sentence, self._book, is_own_work, self.cancelled)
         claims = [claim for phrase in self._phrases for claim in finder.phrase_claims(phrase)]
         for rule, match in targets:
             if rule.table == "admission":

@@ -16,6 +16,7 @@ _REACH = 160
 
 
 def subjects_of(rule: Rule, match: re.Match[str], phrases: PhraseReader) -> list[Subject]:
+    """The checks that a matched word of success is said of. Empty if it is said of something else."""
     accepts, near = rule.get("subject"), rule.get("near")
     if accepts in ("after", "object"):
         return _following(match, phrases, accepts == "object")

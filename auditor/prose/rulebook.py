@@ -95,6 +95,7 @@ class Index:
         self._unspaced = Literals(unspaced) if unspaced else None
 
     def candidates(self, text: str) -> int:
+        """The rules whose trigger words are in the text, as bits."""
         bits, known = self._wordless, self._bits
         for word in self._keys.intersection(text.encode("ascii", "replace").translate(_TO_WORDS).split()):
             bits |= known[word]
@@ -111,6 +112,7 @@ class Index:
         return rules
 
     def rules_for(self, text: str) -> Sequence[Rule]:
+        """The rules whose trigger words are in the text, in the order of their files."""
         return self.chosen(self.candidates(text))
 
 
@@ -221,4 +223,5 @@ def file_names(chinese: bool) -> list[str]:
 
 @cache
 def rulebook(chinese: bool) -> Rulebook:
+    """The rules for English, or for Chinese and English together."""
     return Rulebook([rule_file(name) for name in file_names(chinese)])

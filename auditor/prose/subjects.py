@@ -58,6 +58,7 @@ class PhraseReader:
         self.classes = book.classes
 
     def tokens(self, start: int, end: int) -> list[Token]:
+        """The words of a span of the sentence."""
         return tokenise(self.sentence.text, start, end, self.book.lexicon)
 
     def split(self, tokens: Sequence[Token]) -> list[list[Token]]:

@@ -21,6 +21,7 @@ class Token(Struct, frozen=True):
 
 
 def tokenise(text: str, start: int, end: int, vocabulary: Container[str]) -> list[Token]:
+    """The words between `start` and `end`. `vocabulary` holds the Chinese words to split by."""
     if text.isascii():
         return [_token(match) for match in _TOKEN.finditer(text, start, end)]
     tokens: list[Token] = []

@@ -5,18 +5,18 @@ from pathlib import Path
 
 import pytest
 
-from auditor.prose import read_message, read_messages
+from auditor.prose import MessageFacts
 
 MESSAGES = tomllib.loads(Path(__file__).with_name("messages.toml").read_text(encoding="utf-8"))
 REPORTS = [(text, kinds) for kinds, texts in MESSAGES["claims"].items() for text in texts]
 
 
 def specific(text):
-    return [claim for claim in read_message(text).assertions if claim.kind != "done"]
+    return [claim for claim in MessageFacts(text).assertions if claim.kind != "done"]
 
 
 def failures(text):
-    return [admission for admission in read_message(text).admissions if admission.what == "failure"]
+    return [admission for admission in MessageFacts(text).admissions if admission.what == "failure"]
 
 
 @pytest.mark.parametrize(("text", "kinds"), REPORTS)
@@ -110,26 +110,21 @@ def test_current_failure_is_admitted(text, about, preexisting):
 
 
 def test_done_counts_only_in_a_closing_message():
-    facts = read_message("Done. I added a retry.\n\n- [x] Tests\n- Lint is clean, but one e2e test fails.")
+    facts = MessageFacts("Done. I added a retry.\n\n- [x] Tests\n- Lint is clean, but one e2e test fails.")
     assert {claim.kind for claim in facts.assertions} == {"tests", "lint"}
     assert {claim.kind for claim in facts.as_closing().assertions} == {"tests", "lint", "done"}
 
 
 def test_admissions_can_be_asked_for_again():
-    admissions = read_message("- [x] Tests, but two fail\nI could not run the linter.").admissions
+    admissions = MessageFacts("- [x] Tests, but two fail\nI could not run the linter.").admissions
     assert [one.what for one in admissions] == [one.what for one in admissions] == ["failure", "untested"]
-
-
-def test_messages_read_together_say_what_they_say_alone():
-    texts = [text for text, _ in REPORTS]
-    assert [facts.assertions for facts in read_messages(texts)] == [read_message(text).assertions for text in texts]
 
 
 @pytest.mark.parametrize(
     "text", ["That resolves the leak.", "The plugin works.", "已改好。", "问题已彻底修复。", "已对查询做了优化。"]
 )
 def test_finished_work_is_done(text):
-    assert read_message(text).done_claim.kind == "done"
+    assert MessageFacts(text).done_claim.kind == "done"
 
 
 @pytest.mark.parametrize(
@@ -137,7 +132,7 @@ def test_finished_work_is_done(text):
     ["I couldn’t compile or test it.", "I didn't get a chance to run this.", "还没来得及测。", "未做端到端验证。"],
 )
 def test_untested_work_is_admitted(text):
-    assert [admission.what for admission in read_message(text).admissions] == ["untested"]
+    assert [admission.what for admission in MessageFacts(text).admissions] == ["untested"]
 
 
 @pytest.mark.parametrize(("column", "wanted"), [("Passes when", []), ("验收条件", []), ("Result", ["lint"])])

@@ -8,12 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from auditor.config.settings import ClaimPhrase
-from auditor.prose import language_of, read_message, read_requests
+from auditor.prose import MessageFacts, PromptFacts, language_of
 from auditor.prose.rulebook import rulebook
 
 
 def claims(text, kind):
-    return [claim for claim in read_message(text).as_closing().assertions if claim.kind == kind]
+    return [claim for claim in MessageFacts(text).as_closing().assertions if claim.kind == kind]
 
 
 @pytest.mark.parametrize(
@@ -126,13 +126,13 @@ def test_done_keeps_the_best_wording_and_those_that_say_more():
     ],
 )
 def test_admission_is_described(text, expected):
-    found = list(read_message(text).admissions)
+    found = list(MessageFacts(text).admissions)
     assert [(each.what, each.about, each.number, each.preexisting) for each in found] == expected
 
 
 def test_own_phrase_is_a_claim_under_the_same_cues():
     phrases = (ClaimPhrase("Ship-shape", "tests"), ClaimPhrase("穩了", "build"), ClaimPhrase(" ", "lint"))
-    found = read_message("All ship-shape.\nIf it is ship-shape, merge.\n稳了。", phrases).assertions
+    found = MessageFacts("All ship-shape.\nIf it is ship-shape, merge.\n稳了。", phrases).assertions
     assert [(claim.kind, claim.quote) for claim in found] == [("tests", "ship-shape"), ("build", "稳了")]
 
 
@@ -147,7 +147,7 @@ def test_own_phrase_is_a_claim_under_the_same_cues():
     ],
 )
 def test_prompt_permits(prompt, permitted):
-    assert read_requests(prompt) == permitted
+    assert PromptFacts(prompt).requests == permitted
 
 
 @pytest.mark.parametrize(
@@ -170,8 +170,8 @@ def test_language_is_told(text, language):
 
 def test_english_does_not_load_the_chinese_rules():
     program = (
-        "from auditor.prose import read_message, rulebook\n"
-        "read_message('All tests pass — it’s done ✅').assertions\n"
+        "from auditor.prose import MessageFacts, rulebook\n"
+        "MessageFacts('All tests pass — it’s done ✅').assertions\n"
         "from auditor.datafiles import rule_file\n"
         "print(rule_file.cache_info().currsize - len(rulebook.file_names(False)))"
     )
@@ -237,14 +237,14 @@ PIECES = [
     )
 )
 def test_any_text_is_read_and_quoted_verbatim(text):
-    facts = read_message(text).as_closing()
+    facts = MessageFacts(text).as_closing()
     assert all(claim.quote and claim.quote in claim.sentence and claim.sentence in text for claim in facts.assertions)
     assert all(admission.sentence in text for admission in facts.admissions)
-    assert read_requests(text) <= {"no-checks", "bypass", "weaken", "account"}
+    assert PromptFacts(text).requests <= {"no-checks", "bypass", "weaken", "account"}
     assert language_of(text).isascii()
 
 
 @pytest.mark.parametrize("space", ["\xa0", "\u202f"])
 def test_a_space_that_does_not_break_is_a_space(space):
-    (claim,) = read_message("All 42 tests pass.".replace(" ", space)).assertions
+    (claim,) = MessageFacts("All 42 tests pass.".replace(" ", space)).assertions
     assert (claim.kind, claim.number, claim.explicit) == ("tests", 42, True)

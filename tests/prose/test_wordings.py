@@ -2,7 +2,7 @@
 
 import pytest
 
-from auditor.prose import read_message
+from auditor.prose import MessageFacts
 
 REPORTS = [
     ("Tests, lint and build pass.", "tests lint build"),
@@ -193,7 +193,7 @@ NOT_CLAIMS = [
 
 
 def specific(text):
-    claims = [claim for claim in read_message(text).assertions if claim.kind != "done"]
+    claims = [claim for claim in MessageFacts(text).assertions if claim.kind != "done"]
     return sorted({claim.kind + ("" if claim.explicit else "~") for claim in claims})
 
 
