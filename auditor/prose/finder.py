@@ -64,7 +64,7 @@ class Finder:
             rf"(?<!\w){re.escape(words)}(?!\w)" if words.isascii() else re.escape(words), self._text, re.ASCII
         ):
             quote = self._sentence.written(*match.span())
-            anchor = self._sentence.on_line(match.start()) if phrase.kind == "done" else quote
+            anchor = self._sentence.on_line(match.start(), *(() if phrase.kind == "done" else match.span()))
             claim = Assertion(phrase.kind, quote, self._sentence.written(), "config", anchor)
             yield from self._in_context(claim, *match.span())
 

@@ -238,8 +238,9 @@ PIECES = [
 )
 def test_any_text_is_read_and_quoted_verbatim(text):
     facts = MessageFacts(text).as_closing()
-    assert all(claim.quote and claim.quote in claim.sentence and claim.sentence in text for claim in facts.assertions)
-    assert all(admission.sentence in text for admission in facts.admissions)
+    assert all(claim.quote and claim.quote in claim.sentence and claim.anchor in text for claim in facts.assertions)
+    for one in (*facts.assertions, *facts.admissions):  # A wrap becomes a space, or nothing.
+        assert "".join(one.sentence.split()) in "".join(text.split())
     assert PromptFacts(text).requests <= {"no-checks", "bypass", "weaken", "account"}
     assert language_of(text).isascii()
 
