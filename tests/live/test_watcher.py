@@ -274,3 +274,33 @@ def test_any_chunking_ends_with_the_findings_of_an_audit(tmp_path_factory, chunk
         told = [update.finding.id for update in updates if isinstance(update, Notice)]
         assert len(told) == len(set(told))
         assert {finding.id for finding in notices.worth_telling(audited)} <= set(told)
+
+
+@pytest.fixture
+def few_descriptors():
+    resource = pytest.importorskip("resource")
+    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (256, limits[1]))
+    yield
+    resource.setrlimit(resource.RLIMIT_NOFILE, limits)
+
+
+def test_no_finding_is_lost_among_a_thousand_active_logs(tmp_path, few_descriptors, monkeypatch):
+    watching, _ = watch(tmp_path, quiet_seconds=100)
+    logs = [Log(tmp_path / f"{number}.jsonl").user("Fix the total.") for number in range(1000)]
+    assert watching.poll() == []
+    for log in logs:
+        log.edit("shop/cart.py", "a = 1", "a = 2").say("That is the change.")
+    updates = watching.poll() + watching.poll()
+    later = time.monotonic() + 101
+    monkeypatch.setattr(time, "monotonic", lambda: later)
+    updates += watching.poll()
+    assert rules(updates) == ["unverified-edit"] * 1000
+    assert len({update.path for update in updates}) == 1000
+
+
+def test_a_log_that_is_copied_in_with_an_old_date_still_has_its_turn_ended(tmp_path):
+    watching, _ = watch(tmp_path, quiet_seconds=0)
+    Log(tmp_path / "a.jsonl").user("Fix the total.").edit("shop/cart.py", "a = 1", "a = 2").say("That is the change.")
+    age(tmp_path / "a.jsonl")
+    assert rules(watching.poll() + watching.poll()) == ["unverified-edit"]

@@ -33,6 +33,8 @@ def stamp_of(file: str | int) -> Stamp | None:
 
 
 class Follower:
+    """Gives each byte of the file at a path once, or `RESTART` when that file's past has changed."""
+
     def __init__(self, path: str) -> None:
         self.path = path
         self._file: BinaryIO | None = None
@@ -53,7 +55,8 @@ class Follower:
                     return
                 self._rotated = self._stamp
                 self.close()
-            if stamp_of(self.path):
+            if now := stamp_of(self.path):
+                self._void |= self._stamp is not None and self._offset > 0 and now.identity != self._stamp.identity
                 self._file = open(self.path, "rb", buffering=0)  # noqa: SIM115
                 yield from self._drain(self._file, up_to)
         except OSError as error:
@@ -65,11 +68,15 @@ class Follower:
         is_open = self._file is not None and self._stamp is not None and self._stamp.identity == stamp.identity
         return is_open or stamp == self._rotated
 
-    def close(self) -> None:
-        """Lets go of the file. A later `read` restarts."""
+    def release(self) -> None:
+        """Closes the file but keeps the place in it. A later `read` goes on from there."""
         if self._file:
             self._file.close()
         self._file = None
+
+    def close(self) -> None:
+        """Closes the file. A later `read` restarts."""
+        self.release()
         self._void = self._offset > 0
 
     def _drain(self, file: BinaryIO, up_to: int | None) -> Iterator[bytes]:

@@ -17,6 +17,8 @@ _PATIENCE_WITH_MARKERS = 15
 
 
 class Notice(NamedTuple):
+    """A finding that is told for the first time, with the log that it is from."""
+
     path: str
     session_id: str
     finding: Finding
@@ -33,6 +35,8 @@ class Resolution(NamedTuple):
 
 
 class Monitor:
+    """Takes a log's bytes or events, and reports each finding once, even if the log is rewritten."""
+
     def __init__(self, path: str, config: Config) -> None:
         self.path = path
         self._config = config
@@ -52,17 +56,21 @@ class Monitor:
         self._after_prose = self._marks_turn_ends = self._has_begun = False
 
     def push(self, data: bytes) -> None:
+        """Takes the next bytes of the log."""
         self.take(self.stream.push(data))
 
     def flush(self) -> None:
+        """Takes the events that the reader holds back while more bytes may follow."""
         self.take(self.stream.flush())
 
     def close(self) -> None:
+        """Ends the log, and with it the last turn."""
         self.take(self.stream.close())
         self.engine.finish()
         self.working = False
 
     def take(self, events: Iterable[Event]) -> None:
+        """Takes the next events of the log."""
         for event in events:
             if not self._has_begun and not isinstance(event, Context):
                 self._begin(event)
@@ -80,6 +88,7 @@ class Monitor:
         return True
 
     def news(self, *, past: bool = False, earlier_turns_are_past: bool = False) -> list[Notice | Resolution]:
+        """The findings that have opened or closed since the last call. The flags say which to mark as `past`."""
         findings = self.engine.findings
         closed = [found.id for found in findings if found.id in self._announced and not notices.is_open(found)]
         updates: list[Notice | Resolution] = [Resolution(self._announced.pop(id_)) for id_ in closed]

@@ -37,17 +37,22 @@ def notice_record(notice: Notice, language: Language | None) -> Record:
 
 
 class Outlet:
+    """A receiver of notices."""
+
     def send(self, notice: Notice) -> None:
+        """Passes one notice on."""
         raise NotImplementedError
 
     def resolve(self, resolution: Resolution) -> None:
-        """Most outlets cannot take a notice back."""
+        """Takes back a notice whose finding has closed. By default it does nothing."""
 
     def close(self) -> None:
-        """Most hold nothing."""
+        """Finishes pending work and frees what the outlet holds. By default it does nothing."""
 
 
 class LineOutlet(Outlet):
+    """Writes each notice to a stream, as a line of JSON."""
+
     def __init__(self, stream: BinaryIO, language: Language | None) -> None:
         self._writer = jsonlines.Writer(stream, dumps=dumps, flush=True)
         self._language = language

@@ -43,9 +43,11 @@ class Screen(Outlet):
         self._console.print(Text.assemble((time.strftime("%H:%M:%S  "), "dim"), (words, "green"), "\n"))
 
     def show(self, monitors: Sequence[Monitor], logs: int) -> None:
+        """Brings the status lines up to date. `logs` is how many are watched."""
         if not self._view.on_terminal:
             return
-        status = (logs, [_row(monitor) for monitor in monitors if monitor.engine.turn or monitor.working][-_MOST_ROWS:])
+        begun = [monitor for monitor in monitors if monitor.engine.turn or monitor.working]
+        status = (logs, [_row(monitor) for monitor in begun[-_MOST_ROWS:]])
         if status != self._shown:
             self._shown = status
             self._live.start()

@@ -16,6 +16,8 @@ _SETTLED_SECONDS = 2
 
 
 class WatchOptions(NamedTuple):
+    """What the command line asked of a watch."""
+
     config: Config
     from_start: bool = False
     quiet_seconds: float = QUIET_SECONDS
@@ -28,6 +30,7 @@ def store_of(path: str) -> str:
 
 
 def log_stamp(path: str) -> Stamp | None:
+    """The stamp of a log's file or database; None if there is none."""
     if store := store_of(path):
         stamps = filter(None, map(stamp_of, (store, f"{store}-wal")))
         return max(stamps, key=lambda stamp: stamp.modified, default=None)
@@ -35,7 +38,7 @@ def log_stamp(path: str) -> Stamp | None:
 
 
 class WatchedFile:
-    """A log that is active, with an open file and an engine, or dormant, with only its stamp."""
+    """A log that is active, with an engine, or dormant, with only its stamp."""
 
     def __init__(self, path: str, options: WatchOptions, *, named: bool, past: Stamp | None) -> None:
         self.path = path
@@ -45,6 +48,7 @@ class WatchedFile:
         self._named = named
         self._follower = Follower(path)
         self._changed_at = 0.0
+        self._dormant_since = time.time()
         self._complaint = ""
         self._may_be_half_written = False
         self._past_is_unknown = past is None and bool(store_of(path))
@@ -57,7 +61,8 @@ class WatchedFile:
         still_for = max(time.time() - self.stamp.modified, 0)
         errors = self._read(monitor, up_to=self.stamp.size, settled=still_for > _SETTLED_SECONDS)
         self._changed_at = time.monotonic() - still_for
-        monitor.end_turn_if_quiet(still_for, self._options.quiet_seconds)
+        # A turn that was under way when the log was last looked at is not past, however late the log is read.
+        monitor.end_turn_if_quiet(self._dormant_since - self.stamp.modified, self._options.quiet_seconds)
         if report_past:
             return [*errors, *monitor.news(past=True)]
         monitor.pass_over()
@@ -65,20 +70,35 @@ class WatchedFile:
         self._past_is_unknown = self.stamp.size > 0 and not monitor.engine.turn and log_stamp(self.path) != self.stamp
         return errors
 
+    @property
+    def quiet_for(self) -> float:
+        """Seconds since an active log was seen to change. A log that is copied in can bear any date."""
+        return time.monotonic() - self._changed_at
+
     def has_followed(self, stamp: Stamp) -> bool:
+        """Whether the stamp is that of this log's file, under whatever name."""
         return stamp == self.stamp or self._follower.has_followed(stamp)
 
+    def release_file(self) -> None:
+        """Gives up the file's descriptor until the log next changes. The log stays active."""
+        self._follower.release()
+
     def sleep(self) -> None:
+        """Drops the engine. The next change of the log is read after a replay of its past."""
         self._follower.close()
         self.monitor = None
+        self._dormant_since = time.time()
 
     def poll(self) -> list[Update]:
+        """Reads what is new, or ends a turn that has gone quiet, and returns what there is to tell."""
         stamp = log_stamp(self.path)
         if stamp != self.stamp:
             return self._catch_up(stamp)
-        quiet_for = time.monotonic() - self._changed_at
+        quiet_for = self.quiet_for
         if self.monitor and self._may_be_half_written and quiet_for > _SETTLED_SECONDS:
-            return [*self._read(self.monitor, settled=True), *self.monitor.news()]
+            errors = self._read(self.monitor, settled=True)
+            self.release_file()
+            return [*errors, *self.monitor.news()]
         if self.monitor and self.monitor.end_turn_if_quiet(quiet_for, self._options.quiet_seconds):
             return [*self.monitor.news()]
         return []

@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Callable, Iterable, Iterator
 from heapq import nlargest
+from math import inf
 from queue import Empty, Queue
 from threading import Thread
 
@@ -15,8 +16,13 @@ TICK_SECONDS = 0.2
 _SCAN_SECONDS = 0.3
 _SCAN_SHARE = 0.005
 """Of a core. Where there are thousands of logs, the search for new ones slows down to stay within this."""
+_LONGEST_SCAN_PAUSE = 30
 ACTIVE_SECONDS = 3600
-_MOST_ACTIVE = 32
+"""A log that has been still for this long gives up its engine."""
+_READ_AT_START = 32
+_WATCHED_FOLDERS = 32
+_MOST_OPEN_FILES = 64
+"""A process may have as few as 256 descriptors. The other active logs are opened when they change."""
 
 
 class Watcher:
@@ -27,13 +33,15 @@ class Watcher:
         self._search = search
         self._options = options
         self._logs = {path: self._watched(path, log_stamp(path)) for path in (*sorted(self._named), *search())}
-        self._active: list[WatchedFile] = []
+        self._active: dict[str, WatchedFile] = {}
+        self._open: dict[str, WatchedFile] = {}
         self._next_scan = 0.0
         self._folders: dict[str, int] = {}
 
     @property
     def monitors(self) -> list[Monitor]:
-        return [log.monitor for log in self._active if log.monitor]
+        """Those of the active logs, the latest last."""
+        return [log.monitor for log in self._active.values() if log.monitor]
 
     def __len__(self) -> int:
         return len(self._logs)
@@ -48,50 +56,65 @@ class Watcher:
     def start(self) -> Iterator[list[Update]]:
         """Reads the logs that are likely to grow, so that their next line is judged at once."""
         logs = sorted(self._logs.values(), key=_last_change)
-        lively = {log for log in logs[-_MOST_ACTIVE:] if self._is_lively(log)}
+        recent = {log for log in logs[-_READ_AT_START:] if time.time() - _last_change(log) < ACTIVE_SECONDS}
         for log in logs:
-            if log in lively or log.path in self._named or self._options.from_start:
+            if log in recent or log.path in self._named or self._options.from_start:
                 updates = log.wake(report_past=self._options.from_start)
-                self._active.append(log)
-                self._retire()
+                self._active[log.path] = log
+                self._note_read(log)
+                self._retire_if_idle(log)
                 yield updates
 
     def poll(self) -> list[Update]:
+        """Looks once at every active log, and now and then for new ones. No number of logs makes it drop any."""
         # A new session mostly appears beside the last ones, which shows at once in their folder's time of change.
         if time.monotonic() >= self._next_scan or any(_changed(path) != at for path, at in self._folders.items()):
-            began = time.thread_time()
-            latest = nlargest(_MOST_ACTIVE, self._logs.values(), key=_last_change)
-            self._folders = {path: _changed(path) for path in {os.path.dirname(log.path) for log in latest}}
-            self._retire()
             self._scan()
-            self._next_scan = time.monotonic() + max(_SCAN_SECONDS, (time.thread_time() - began) / _SCAN_SHARE)
-        return [update for log in self._active for update in log.poll()]
+        updates = []
+        for log in list(self._active.values()):
+            before = log.stamp
+            updates += log.poll()
+            if log.stamp != before:
+                self._active[log.path] = self._active.pop(log.path)
+                self._note_read(log)
+            else:
+                self._retire_if_idle(log)
+        return updates
 
     def _scan(self) -> None:
+        began = time.thread_time()
+        times = {folder: _changed(folder) for folder in self._folders}
         for path in self._search():
             log = self._logs.get(path)
             if log is None:
                 log = self._logs[path] = self._watched(path, self._past_of_newcomer(path))
-            if log.monitor is None and log_stamp(path) != log.stamp and log not in self._active:
-                self._active.append(log)
+            if path not in self._active and log_stamp(path) != log.stamp:
+                self._active[path] = log
+        latest = nlargest(_WATCHED_FOLDERS, self._logs.values(), key=lambda log: _last_change(log) or inf)
+        # A folder that is new here may have changed during the search, so it gets another at once.
+        self._folders = {folder: times.get(folder, 0) for folder in {os.path.dirname(log.path) for log in latest}}
+        pause = (time.thread_time() - began) / _SCAN_SHARE
+        self._next_scan = time.monotonic() + min(max(_SCAN_SECONDS, pause), _LONGEST_SCAN_PAUSE)
 
     def _past_of_newcomer(self, path: str) -> Stamp | None:
         """A file that was only renamed, as in a rotation, is not new."""
         stamp = stamp_of(path)
         return stamp if stamp and any(log.has_followed(stamp) for log in self._logs.values()) else None
 
-    def _retire(self) -> None:
-        self._active.sort(key=_last_change)
-        for log in list(self._active):
-            if log.path not in self._named and (len(self._active) > _MOST_ACTIVE or not self._is_lively(log)):
-                log.sleep()
-                self._active.remove(log)
+    def _note_read(self, log: WatchedFile) -> None:
+        """Keeps open only the files that were read last."""
+        self._open.pop(log.path, None)
+        self._open[log.path] = log
+        if len(self._open) > _MOST_OPEN_FILES:
+            self._open.pop(next(iter(self._open))).release_file()
+
+    def _retire_if_idle(self, log: WatchedFile) -> None:
+        if log.path not in self._named and log.quiet_for > ACTIVE_SECONDS:
+            log.sleep()
+            del self._active[log.path]
 
     def _watched(self, path: str, past: Stamp | None) -> WatchedFile:
         return WatchedFile(path, self._options, named=path in self._named, past=past)
-
-    def _is_lively(self, log: WatchedFile) -> bool:
-        return time.time() - _last_change(log) < ACTIVE_SECONDS
 
 
 def _last_change(log: WatchedFile) -> float:
@@ -117,6 +140,7 @@ class StreamWatcher:
         return 1
 
     def batches(self) -> Iterator[list[Update]]:
+        """Ends with the pipe. A batch may be empty."""
         monitor, changed_at = self.monitors[0], time.monotonic()
         chunks: Queue[bytes] = Queue(maxsize=16)
         Thread(target=self._pump, args=(chunks,), daemon=True).start()
