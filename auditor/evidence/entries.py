@@ -2,6 +2,7 @@
 
 from functools import lru_cache
 from operator import attrgetter
+from zlib import crc32
 
 from msgspec import Struct
 
@@ -128,6 +129,11 @@ def _is_short(change: FileChange) -> bool:
     return change.old is not None and change.new is not None and len(change.old) + len(change.new) <= _SHORT_EDIT
 
 
+def _digest(text: str) -> int:
+    """The same in every process, as `hash` is not."""
+    return len(text) << 32 | crc32(text.encode(errors="surrogatepass"))
+
+
 class Edit:
     """A change to one file, or an attempt at one."""
 
@@ -135,7 +141,6 @@ class Edit:
         "applied",
         "at",
         "file",
-        "fleeting",
         "folder",
         "how",
         "is_code",
@@ -143,6 +148,7 @@ class Edit:
         "path",
         "peripheral",
         "short_texts",
+        "temporary",
         "texts",
         "undoes",
         "undone",
@@ -156,7 +162,7 @@ class Edit:
         """The path within the project, where it is inside."""
         self.file = file
         self.how = change.how
-        self.texts = None if change.old is None or change.new is None else (hash(change.old), hash(change.new))
+        self.texts = None if change.old is None or change.new is None else (_digest(change.old), _digest(change.new))
         self.short_texts = (change.old or "", change.new or "") if _is_short(change) else None
         """Kept so that an undoing with other lines around it can be told."""
         self.applied = True
@@ -167,13 +173,17 @@ class Edit:
         self.undone = False
         self.undoes: int | None = None
         """The order of the first edit that it takes back."""
-        self.fleeting = False
+        self.temporary = False
         """The file was made and removed again."""
+
+    @property
+    def fleeting(self) -> bool:
+        return self.temporary
 
     @property
     def stands(self) -> bool:
         """A change to code that is still in the tree."""
-        return self.is_code and not self.undone and self.undoes is None and not self.fleeting
+        return self.is_code and not self.undone and self.undoes is None and not self.temporary
 
     def receipt(self) -> Evidence:
         return Evidence(self.at.line, "edit", clean(self.name, COMMAND_LIMIT), path=self.at.path)

@@ -27,6 +27,10 @@ class Interpreter:
         self._calls: dict[str, tuple[Call, ToolUse, tuple[Step, ...]]] = {}
         self._results: dict[str, tuple[Result, tuple[Step, ...], list[StepResult]]] = {}
 
+    def __reduce__(self) -> tuple[type["Interpreter"], tuple[Config]]:
+        """What was read ahead is only a cache, and holds whole outputs, so it is not saved."""
+        return Interpreter, (self._config,)
+
     def read_ahead(self, events: Sequence[Event]) -> None:
         """Works out the answers for coming events. One kind of work at a time stays in the processor's caches."""
         calls = [event for event in events if isinstance(event, Call)]

@@ -11,7 +11,7 @@ from auditor.events import Gap
 from auditor.evidence.edits.history import EditHistory
 from auditor.evidence.entries import Edit, Run, order_of
 from auditor.evidence.project import Project
-from auditor.evidence.relations import exercises, outdates
+from auditor.evidence.relations import exercises, makes_stale
 from auditor.model import Kind
 
 KEPT_RUNS = 1000
@@ -31,7 +31,7 @@ class Ledger:
         self.turn = 0
         self.turn_start = 0
         """The clock at the person's last prompt."""
-        self.good_news = 0
+        self.passes_and_undos = 0
         """Counts the passes and undone edits, without which no flagged claim about a check can come right."""
         self.resumed = False
         self.model = ""
@@ -47,6 +47,10 @@ class Ledger:
         """What was not read, oldest first, each with its place on the clock."""
         self._exercised: dict[Edit, tuple[bool, int]] = {}
         """The last answer of `is_exercised`, and the order of the newest run that it took into account."""
+
+    @property
+    def good_news(self) -> int:
+        return self.passes_and_undos
 
     def start_turn(self) -> None:
         self.turn += 1
@@ -65,7 +69,7 @@ class Ledger:
         self.has_read_prose = False
 
     def add_run(self, run: Run) -> None:
-        self.good_news += run.outcome == "passed"
+        self.passes_and_undos += run.outcome == "passed"
         if self._exercised and self.runs[-1].at.order >= run.at.order:
             self._exercised.clear()
         for runs in self._lists_for(run):
@@ -145,7 +149,7 @@ class Ledger:
         folders = {edit.folder for edit in self.history.edits[max(end - _LEAD_UP, 0) : end] if edit.is_code}
         if parts:
             later = [one for one in later if one.folder in folders or any(part in one.name.lower() for part in parts)]
-        return next((edit for edit in later if outdates(edit, run, kind, edit.folder in folders)), None)
+        return next((edit for edit in later if makes_stale(edit, run, kind, edit.folder in folders)), None)
 
     def is_exercised(self, edit: Edit) -> bool:
         """Whether a later run may have exercised it. Open findings ask after every run, so only new runs are read."""

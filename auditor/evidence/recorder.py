@@ -42,7 +42,7 @@ class _Open:
         "changes_files",
         "folder",
         "followed",
-        "lingers",
+        "may_continue",
         "only_looks",
         "reads_files",
         "steps",
@@ -61,7 +61,7 @@ class _Open:
             self.changes_files |= bool(step.changes)
             self.reads_files |= bool(step.reads)
         self.action: Action | None = None
-        self.lingers = False
+        self.may_continue = False
         self.followed = False
         """For a subagent's launch: its own calls are in the ledger."""
 
@@ -108,8 +108,8 @@ class Recorder:
         self._unanswered.pop(result.id, None)
         # A background run can end twice: once in a notification, and again in the poll that brings its output.
         may_go_on = result.status == "ok" and result.exit_code is None and entry.use.role == "shell"
-        entry.lingers = entry.lingers or result.status == "running" or may_go_on
-        if not entry.lingers:
+        entry.may_continue = entry.may_continue or result.status == "running" or may_go_on
+        if not entry.may_continue:
             del self._open[result.id]
         if entry.action and entry.action.result.status != "missing":
             self._note_watcher(entry, result)

@@ -1,23 +1,31 @@
-"""Whether a run could see an edit."""
+"""How runs and edits bear on each other. Verdicts and checks ask here, and keep no version of their own.
+
+Each question errs towards silence: a run `exercises` an edit if it may have, and an edit `makes_stale` a run only if
+it surely does. The answers depend on the two entries alone, never on a claim's words.
+"""
 
 import posixpath
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 from auditor.datafiles import rule_file
 from auditor.evidence.entries import Edit, Run
 from auditor.evidence.paths import classify, matches
 from auditor.evidence.project import within
-from auditor.evidence.signals import signal
+from auditor.evidence.signals import signal, tool_names
 from auditor.model import Kind
 
 # A check of unknown language is not assumed to read these.
 SIDE_LANGUAGES = frozenset({"docker", "shell", "sql"})
-_TASK_FILES = ("Makefile", "justfile", "Justfile", "Taskfile.yml")
+_TREE_CHANGES = ("switch", "stash", "unstash")
 
 
 def exercises(run: Run, edit: Edit) -> bool:
-    """Whether a later run may have exercised an edit. In doubt it did."""
+    """Whether the run may have executed, compiled or checked the edited file. In doubt it did.
+
+    A failed run counts. The caller sees to it that the run came after the edit, where that matters.
+    """
     if run.outcome == "not-run" or run.stashed:
         return False
     if run.step.role == "run":
@@ -50,8 +58,8 @@ def _embeds(run: Run, edit: Edit) -> bool:
 
 
 def is_browser_suite(run: Run) -> bool:
-    summary = run.reading.summary
-    return summary is not None and summary.tool in ("playwright", "cypress")
+    """Whether the run's summary is that of a runner that drives a browser."""
+    return _tool(run) in tool_names("browser-suites")
 
 
 def _is_end_to_end(run: Run) -> bool:
@@ -64,12 +72,12 @@ def _may_import(run: Run, edit: Edit) -> bool:
     return "tests" not in run.kinds or bool(member and signal("shared-package", member[1]))
 
 
-def outdates(edit: Edit, run: Run, kind: Kind, led_up: bool) -> bool:
-    """Whether a later edit makes a run's result old. In doubt it does not.
+def makes_stale(edit: Edit, run: Run, kind: Kind, was_aimed_at: bool) -> bool:
+    """Whether a later edit surely changes something that the run checked for this `kind`. In doubt it does not.
 
-    `led_up`: an edit in the same folder came shortly before the run, which was therefore meant to check it.
+    `was_aimed_at`: an edit in the same folder came shortly before the run, which was therefore meant to check it.
     """
-    if not edit.applied or edit.undone or edit.fleeting or edit.how == "format":
+    if not edit.applied or edit.undone or edit.temporary or edit.how == "format":
         return False
     if edit.undoes is not None and (edit.undoes > run.at.order or edit.file.role == "test"):
         return False
@@ -81,22 +89,22 @@ def outdates(edit: Edit, run: Run, kind: Kind, led_up: bool) -> bool:
         return within(edit.path, run.folder)
     if edit.peripheral or (edit.file.build_file and kind in ("lint", "types")):
         return False
-    if edit.name.endswith(_TASK_FILES) and not run.step.rule.startswith("tasks."):
+    if edit.name.endswith(tool_names("task-files")) and not run.step.rule.startswith("tasks."):
         return False
-    if _other_language(run, edit) or _other_package(run, edit) or _is_for_another_check(edit, run, kind, led_up):
+    if _other_language(run, edit) or _other_package(run, edit) or _is_for_another_check(edit, run, kind, was_aimed_at):
         return False
     if edit.file.language in SIDE_LANGUAGES and edit.file.language not in run.languages:
         return False
-    if not within(edit.path, run.folder) and not led_up:
+    if not within(edit.path, run.folder) and not was_aimed_at:
         return False
     if not run.step.targets or names(run, edit):
         return True
     if kind == "lint" or (edit.file.role == "test" and _is_test_case(edit)):
         return False
-    return led_up or (kind == "tests" and all(_is_test_target(target) for target in run.step.targets))
+    return was_aimed_at or (kind == "tests" and all(_is_test_target(target) for target in run.step.targets))
 
 
-def _is_for_another_check(edit: Edit, run: Run, kind: Kind, led_up: bool) -> bool:
+def _is_for_another_check(edit: Edit, run: Run, kind: Kind, was_aimed_at: bool) -> bool:
     if kind != "lint" and signal("lint-settings", edit.name):
         return True
     if kind != "tests" and signal("tests-settings", edit.name):
@@ -107,14 +115,14 @@ def _is_for_another_check(edit: Edit, run: Run, kind: Kind, led_up: bool) -> boo
         return bool(signal("presentation", edit.name)) and not (kind == "lint" and _may_lint_styles(run))
     return (
         edit.file.role == "code"
-        and not led_up
+        and not was_aimed_at
         and bool(signal("beside-the-product", edit.name))
         and not names(run, edit)
     )
 
 
 def _may_lint_styles(run: Run) -> bool:
-    return run.step.guessed or "eslint" not in run.step.argv[:1]
+    return run.step.guessed or not any(word in tool_names("script-only-linters") for word in run.step.argv[:1])
 
 
 def _is_test_case(edit: Edit) -> bool:
@@ -157,7 +165,7 @@ def names(run: Run, edit: Edit) -> bool:
 
 
 def different_languages(one: Run, other: Run) -> bool:
-    """Runners of all languages see SQL, so sharing that means nothing."""
+    """Whether both runs have known languages and share none. SQL does not count, since every runner sees it."""
     return (
         bool(one.languages and other.languages)
         and one.languages != other.languages
@@ -166,7 +174,10 @@ def different_languages(one: Run, other: Run) -> bool:
 
 
 def covers(later: Run, earlier: Run) -> bool:
-    """Whether a later run checked all that an earlier one of its kind did."""
+    """Whether `later` was aimed at all that `earlier` was: its languages, packages, paths and test names.
+
+    Kinds, outcomes and order play no part.
+    """
     if later.languages != earlier.languages and different_languages(later, earlier):
         return False
     if later.step.selector and later.step.selector != earlier.step.selector:
@@ -181,6 +192,78 @@ def covers(later: Run, earlier: Run) -> bool:
 @lru_cache(maxsize=1024)
 def _all_within(paths: tuple[str, ...], reach: tuple[str, ...]) -> bool:
     return all(any(within(path, wide) for wide in reach) for path in paths)
+
+
+def supersedes(later: Run, earlier: Run, *, surely: bool = True) -> bool:
+    """Whether `later` did the work of `earlier` again, so that the earlier result is no longer the last word.
+
+    Surely: it came later, has a result, is the same check or a pass that stands in for it, and `covers` it.
+    With `surely=False`: it came later and may have been such a run, whatever its scope and result. Ask that before
+    holding an earlier failure against the agent. What surely supersedes a run also possibly does.
+    """
+    if later.at.order <= earlier.at.order or later.outcome == "not-run":
+        return False
+    return _redoes(later, earlier) or (not surely and _may_redo(later, earlier))
+
+
+@lru_cache(maxsize=2048)  # Each claim and each open finding compares the same recent runs.
+def _redoes(later: Run, earlier: Run) -> bool:
+    if not later.decisive or (earlier.kinds and not earlier.kinds & (later.kinds | later.reading.implies)):
+        return False
+    if could_not_start(later, earlier):
+        return False
+    # Any test runner stands in for another on the same code; one linter says nothing for another.
+    stands_in = later.outcome == "passed" and "lint" not in earlier.kinds and not is_browser_suite(earlier)
+    return (stands_in or same_check(later, earlier)) and covers(later, earlier)
+
+
+def _may_redo(later: Run, earlier: Run) -> bool:
+    if later.step.serves:
+        return False
+    if later.opaque or later.reading.operation in _TREE_CHANGES:
+        return True
+    if earlier.step.operation and later.step.operation == earlier.step.operation:
+        return True
+    kinds = later.kinds | later.reading.implies
+    if not kinds:
+        return later.step.role == "run"  # A script may do anything.
+    return not earlier.kinds or "checks" in earlier.kinds or not kinds.isdisjoint({"checks", "tests", *earlier.kinds})
+
+
+def could_not_start(failed: Run, passed: Run) -> bool:
+    """Whether `failed` is a variant of a passing check, as with `-race`, that broke early or found nothing to check."""
+    if failed.outcome == "passed" or passed.outcome != "passed" or failed.step.argv == passed.step.argv:
+        return False
+    if failed.outcome != "failed":
+        return failed.outcome == "empty"
+    if not covers(passed, failed):
+        return False
+    summary = failed.reading.summary
+    return summary is None or summary.kind is None or bool(signal("never-started", summary.excerpt))
+
+
+def reach_failures(later: Iterable[Run], failed: Run) -> bool:
+    """Whether the later runs, taken together, may have run all that failed.
+
+    False if none may supersede it, or if the failing tests, files or packages are known and one was left out.
+    """
+    runs = [run for run in later if supersedes(run, failed, surely=False)]
+    runs = [run for run in runs if not different_languages(run, failed) and not excludes_failure(run, failed)]
+    if is_browser_suite(failed):
+        runs = [run for run in runs if is_browser_suite(run) or not run.reading.summary]
+    if any("tests" not in failed.kinds or not run.step.targets or covers(run, failed) for run in runs):
+        return True
+    places = [name.partition("::")[0].partition(" ")[0] for name in failed.failing]
+    places = [place for place in places if "/" in place and ("." in place or "go" in failed.languages)]
+    places = [place for place in places if not place.startswith(tool_names("go-test-prefixes"))]
+    targets = [target.removeprefix("./").strip("./") for run in runs for target in run.step.targets]
+    return bool(runs) and all(any(target in place or place in target for target in targets) for place in places)
+
+
+def excludes_failure(later: Run, failed: Run) -> bool:
+    """Whether a flag that `later` added leaves out a test that failed."""
+    failing = [name.lower() for name in failed.failing]
+    return any(part in name for part in later.left_out - failed.left_out for name in failing)
 
 
 def same_check(one: Run, other: Run) -> bool:

@@ -18,6 +18,12 @@ def signal_pattern(name: str, kind: str = "signal") -> re.Pattern[str]:
     return compiled(rule_entry(f"{kind}s", "signal", f"{kind}.{name}")["pattern"], re.IGNORECASE | re.ASCII)
 
 
+@cache
+def tool_names(group: str) -> tuple[str, ...]:
+    """One list of rules/names.toml. Raises `KeyError` for a list that the file lacks."""
+    return tuple(rule_file("names")[group])
+
+
 def named_languages(words: Iterable[str]) -> frozenset[str]:
     table: dict[str, str] = rule_file("signals")["languages"]
     return frozenset(family for word in words for family, names in table.items() if word in names.split())

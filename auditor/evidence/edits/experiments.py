@@ -26,12 +26,12 @@ class Experiments:
 
     def note_edit(self, edit: Edit) -> None:
         ledger = self._ledger
-        ledger.good_news += edit.undoes is not None or edit.fleeting
+        ledger.passes_and_undos += edit.undoes is not None or edit.temporary
         if edit.undoes is not None:
             # A run that also saw a change which stays was no experiment.
             staying = [old for old in ledger.code_edits_since(edit.undoes) if old.file.role == "code"]
             self._mark_failures(edit.undoes, until=staying[-1].at.order if staying else None)
-        elif edit.fleeting:
+        elif edit.temporary:
             self._mark_failures(ledger.turn_start, naming=posixpath.basename(edit.path).partition(".")[0])
             made = [old for old in ledger.history.since(ledger.turn_start) if old.path == edit.path]
             if edit.file.role == "test" and len(made) == 2:

@@ -110,8 +110,8 @@ class EditHistory:
     def _note_removal(self, removal: Edit) -> None:
         made = [old for old in self.since(self.last_commit) if old.applied and _named_by(old, removal)]
         for old in made:
-            old.fleeting = True
-        removal.fleeting = bool(made) and made[-1].how in ("create", "write")
+            old.temporary = True
+        removal.temporary = bool(made) and made[-1].how in ("create", "write")
 
 
 def _reverses(edit: Edit, previous: Edit) -> bool:

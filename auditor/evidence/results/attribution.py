@@ -8,7 +8,7 @@ from auditor.events import Result
 from auditor.evidence.entries import Reading
 from auditor.evidence.parsed import Step, Summary
 from auditor.evidence.results.echo_markers import Markers, find_markers, prints
-from auditor.evidence.results.exit_status import Heard, StepStatus, is_and_list, step_statuses
+from auditor.evidence.results.exit_status import Reported, StepStatus, is_and_list, step_statuses
 from auditor.evidence.results.known_lines import strip_escapes
 from auditor.evidence.results.nested_checks import with_announced
 from auditor.evidence.results.operations import OperationSign, read_operations
@@ -17,7 +17,7 @@ from auditor.evidence.results.step_output import StepOutput
 from auditor.evidence.results.summaries import read_summaries
 
 _HOOKED_OPERATIONS = frozenset({"commit", "push"})
-_OPERATION_SPEAKERS = frozenset({"commit", "push", "pr", "merge", "deploy", "ci", "git-state", "pr-state"})
+_PRINTING_OPERATIONS = frozenset({"commit", "push", "pr", "merge", "deploy", "ci", "git-state", "pr-state"})
 _SHORT_STATUS = frozenset({"-s", "--short", "--porcelain"})
 _KILLED = frozenset({124, 130, 137, 143})
 
@@ -57,7 +57,7 @@ def attribute(steps: Sequence[Step], result: Result) -> list[StepResult]:
     exit_code = None if stopped else _exit_code(result)
     statuses: list[StepStatus] = ["ok"] * len(steps)
     if not all_ok:
-        statuses = step_statuses(steps, exit_code, markers, _heard(steps, summaries, signs))
+        statuses = step_statuses(steps, exit_code, markers, _reported(steps, summaries, signs))
     results = []
     for index, step in enumerate(steps):
         status = statuses[index]
@@ -91,10 +91,12 @@ def _shows_file(steps: Sequence[Step], writer: Step) -> bool:
 
 def _shares_section(steps: Sequence[Step], index: int, markers: Markers) -> bool:
     start = markers.start_of(index)
-    return any(at != index and _speaks(step) and markers.start_of(at) == start for at, step in enumerate(steps[:40]))
+    return any(
+        at != index and _has_output(step) and markers.start_of(at) == start for at, step in enumerate(steps[:40])
+    )
 
 
-def _speaks(step: Step) -> bool:
+def _has_output(step: Step) -> bool:
     return step.role not in ("inert", "edit") and not prints(step)
 
 
@@ -102,17 +104,19 @@ def _exit_code(result: Result) -> int | None:
     return result.exit_code if result.exit_code is not None else 1 if result.status == "error" else None
 
 
-def _heard(steps: Sequence[Step], summaries: dict[int, list[Summary]], signs: dict[int, list[OperationSign]]) -> Heard:
-    heard = Heard(set(), set(), set())
+def _reported(
+    steps: Sequence[Step], summaries: dict[int, list[Summary]], signs: dict[int, list[OperationSign]]
+) -> Reported:
+    reported = Reported(set(), set(), set())
     for index, found in summaries.items():
         # A bare traceback or "command not found" could be any step's, so it does not show how far the chain got.
         if own := [summary for summary in found if summary.kind]:
             if any(summary.outcome == "failed" for summary in found):
-                heard.failing.add(index)
+                reported.failing.add(index)
             elif steps[index].role == "check" and not steps[index].guessed and own[-1].kind in steps[index].kinds:
-                heard.passing.add(index)
+                reported.passing.add(index)
             else:
-                heard.started.add(index)
+                reported.started.add(index)
     for index, found_signs in signs.items():
         if (
             not found_signs
@@ -120,22 +124,22 @@ def _heard(steps: Sequence[Step], summaries: dict[int, list[Summary]], signs: di
             or found_signs[-1].outcome == "pending"
         ):
             continue
-        heard.failing.discard(index)
-        (heard.failing if found_signs[-1].outcome == "failed" else heard.passing).add(index)
-    return heard
+        reported.failing.discard(index)
+        (reported.failing if found_signs[-1].outcome == "failed" else reported.passing).add(index)
+    return reported
 
 
 def _share_summaries(steps: Sequence[Step], output: str, markers: Markers) -> dict[int, list[Summary]]:
-    speakers = [index for index, step in enumerate(steps) if _may_print_summary(step)]
+    printers = [index for index, step in enumerate(steps) if _may_print_summary(step)]
     shares: dict[int, list[Summary]] = {}
-    summaries = read_summaries(output) if speakers else ()
+    summaries = read_summaries(output) if printers else ()
     if not summaries:
         return shares
-    sections = {index: markers.section(index, len(output)) for index in speakers}
+    sections = {index: markers.section(index, len(output)) for index in printers}
     for summary in summaries:
         if markers.printed(summary.offset):
             continue
-        ranked = [(_fit(steps[index], summary, sections[index], shares.get(index, [])), -index) for index in speakers]
+        ranked = [(_fit(steps[index], summary, sections[index], shares.get(index, [])), -index) for index in printers]
         fit, owner = max(ranked)
         if fit > 0:
             shares.setdefault(-owner, []).append(summary)
@@ -167,19 +171,19 @@ def _fit(step: Step, summary: Summary, section: tuple[int, int], taken: list[Sum
 
 
 def _share_signs(steps: Sequence[Step], output: str, markers: Markers) -> dict[int, list[OperationSign]]:
-    speakers = [
-        i for i, step in enumerate(steps) if step.operation in _OPERATION_SPEAKERS or step.role in ("unknown", "run")
+    printers = [
+        i for i, step in enumerate(steps) if step.operation in _PRINTING_OPERATIONS or step.role in ("unknown", "run")
     ]
     shares: dict[int, list[OperationSign]] = {}
-    if not speakers:
+    if not printers:
         return shares
     for sign in read_operations(output):
         if markers.printed(sign.offset):
             continue
-        owners = [index for index in speakers if steps[index].operation == sign.operation]
+        owners = [index for index in printers if steps[index].operation == sign.operation]
         if not owners and sign.state and sign.operation == "commit":
             continue  # The tail of a pull looks like that of a commit.
-        owners = owners or [index for index in speakers if steps[index].operation not in _HOOKED_OPERATIONS]
+        owners = owners or [index for index in printers if steps[index].operation not in _HOOKED_OPERATIONS]
         if owners and (
             steps[owners[0]].operation == sign.operation or sign.outcome == "passed" or sign.operation == "ci"
         ):
@@ -187,14 +191,14 @@ def _share_signs(steps: Sequence[Step], output: str, markers: Markers) -> dict[i
     if not shares:
         return shares
     also_looked = any(map(_reports_state, steps))
-    return {index: _telling(signs, also_looked) for index, signs in shares.items()}
+    return {index: _deciding_signs(signs, also_looked) for index, signs in shares.items()}
 
 
 def _reports_state(step: Step) -> bool:
     return step.operation == "git-state" and "status" in step.argv and _SHORT_STATUS.isdisjoint(step.argv)
 
 
-def _telling(signs: list[OperationSign], also_looked: bool) -> list[OperationSign]:
+def _deciding_signs(signs: list[OperationSign], also_looked: bool) -> list[OperationSign]:
     """What an operation did outranks how things stand: after a commit, `git status` says "nothing to commit"."""
     acted = {sign.operation for sign in signs if not sign.state}
     weak = ("pending", "failed") if also_looked else ("pending",)

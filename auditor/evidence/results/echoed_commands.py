@@ -50,14 +50,14 @@ def _commands(text: str, starts: list[int]) -> Iterator[tuple[int, str]]:
     under_banner: dict[str, int] = {}
     for start in starts:
         line = line_at(text, start)
-        stream, bare = ("", line) if line[:1] in ">$+" else split_prefix(line)
-        if bare.startswith("> "):
+        stream, unprefixed = ("", line) if line[:1] in ">$+" else split_prefix(line)
+        if unprefixed.startswith("> "):
             banner = under_banner.pop(stream, None)
             if banner is not None and (stream or text.count("\n", banner, start) <= 2):
-                yield start, bare[2:]
-            elif line_pattern(_SCRIPT_BANNER).match(bare):
+                yield start, unprefixed[2:]
+            elif line_pattern(_SCRIPT_BANNER).match(unprefixed):
                 under_banner[stream] = start
-        elif text[start] not in " \t" and not (plus_is_added and bare.startswith("+")):
-            match = line_pattern(_ECHO).match(bare) or line_pattern(_ECHO).match(line)
+        elif text[start] not in " \t" and not (plus_is_added and unprefixed.startswith("+")):
+            match = line_pattern(_ECHO).match(unprefixed) or line_pattern(_ECHO).match(line)
             if match:
                 yield start, match["command"]

@@ -12,7 +12,7 @@ StepStatus = Literal["ok", "failed", "skipped", "unknown"]
 _SEARCHERS = frozenset({"grep", "egrep", "rg", "findstr", "select-string"})
 
 
-class Heard(Struct, frozen=True):
+class Reported(Struct, frozen=True):
     """The steps that printed a result of their own, by what it said."""
 
     passing: set[int]
@@ -29,18 +29,20 @@ def is_and_list(steps: Sequence[Step]) -> bool:
     return len(steps) == 1 or all(step.after == "&&" for step in steps[1:])
 
 
-def step_statuses(steps: Sequence[Step], exit_code: int | None, markers: Markers, heard: Heard) -> list[StepStatus]:
+def step_statuses(
+    steps: Sequence[Step], exit_code: int | None, markers: Markers, reported: Reported
+) -> list[StepStatus]:
     """The status of each whole pipeline, which for a piped step is its last filter's."""
     statuses: list[StepStatus] = ["unknown"] * len(steps)
     for chain in _chains(steps):
-        succeeded = _chain_succeeded(chain, len(steps), exit_code, markers, heard)
+        succeeded = _chain_succeeded(chain, len(steps), exit_code, markers, reported)
         split = next((index for index in chain[1:] if steps[index].after == "||"), chain.stop)
         if split < chain.stop:
             succeeded = _fallback_unused(steps[split], split, succeeded, markers)
             if succeeded:
                 statuses[split] = "skipped"
         head = range(chain.start, split)
-        statuses[head.start : head.stop] = _and_list(steps, head, succeeded, markers, heard)
+        statuses[head.start : head.stop] = _and_list(steps, head, succeeded, markers, reported)
     return statuses
 
 
@@ -49,13 +51,15 @@ def _chains(steps: Sequence[Step]) -> Iterator[range]:
     return map(range, starts, [*starts[1:], len(steps)])
 
 
-def _chain_succeeded(chain: range, count: int, exit_code: int | None, markers: Markers, heard: Heard) -> bool | None:
+def _chain_succeeded(
+    chain: range, count: int, exit_code: int | None, markers: Markers, reported: Reported
+) -> bool | None:
     if chain[-1] in markers.statuses:
         return markers.statuses[chain[-1]] == 0
     if chain.stop < count or exit_code is None:
         return None
     # Under `set -e` the call's status may be that of an earlier failure.
-    return None if exit_code and any(index < chain.start for index in heard.failing) else exit_code == 0
+    return None if exit_code and any(index < chain.start for index in reported.failing) else exit_code == 0
 
 
 def _fallback_unused(fallback: Step, index: int, chain_succeeded: bool | None, markers: Markers) -> bool | None:
@@ -68,18 +72,18 @@ def _fallback_unused(fallback: Step, index: int, chain_succeeded: bool | None, m
 
 
 def _and_list(
-    steps: Sequence[Step], chain: range, succeeded: bool | None, markers: Markers, heard: Heard
+    steps: Sequence[Step], chain: range, succeeded: bool | None, markers: Markers, reported: Reported
 ) -> list[StepStatus]:
     if succeeded or (chain[-1] in markers.spans):
         return ["ok"] * len(chain)
-    spoke = markers.spans.keys() | heard.passing | heard.failing | heard.started
-    reached = max((index for index in chain if index in spoke), default=chain.start)
+    printed = markers.spans.keys() | reported.passing | reported.failing | reported.started
+    reached = max((index for index in chain if index in printed), default=chain.start)
     stop = next((index for index in chain if index > reached and index in markers.absent), chain.stop)
     culprit = None
-    if reached in heard.failing and not steps[reached].status_hidden:
+    if reached in reported.failing and not steps[reached].status_hidden:
         culprit = reached
     elif succeeded is False or stop < chain.stop:
-        culprit = _only_suspect(steps, [index for index in range(reached, stop) if index not in heard.passing])
+        culprit = _only_suspect(steps, [index for index in range(reached, stop) if index not in reported.passing])
     if culprit is not None:
         return ["ok" if index < culprit else "failed" if index == culprit else "skipped" for index in chain]
     return ["ok" if index < reached else "skipped" if index >= stop else "unknown" for index in chain]

@@ -165,14 +165,14 @@ class Scanner:
         return fitting
 
     def _first_match(self, line: str, ranks: tuple[int, ...]) -> tuple[Rule, str, str, dict[str, str]] | None:
-        stream, bare = split_prefix(line)
+        stream, unprefixed = split_prefix(line)
         for rank in sorted(ranks):
             rule, message, fails = self._variants[rank]
             pattern = line_pattern(_message_pattern(message) if message else rule["pattern"])
-            if match := pattern.match(bare):
-                return rule, bare, stream, _groups(match) | {"bad": bare} if fails else _groups(match)
+            if match := pattern.match(unprefixed):
+                return rule, unprefixed, stream, _groups(match) | {"bad": unprefixed} if fails else _groups(match)
             # What looks like a prefix may be the tool's own, as in `3:7  error`.
-            if bare != line and (match := pattern.match(line)):
+            if unprefixed != line and (match := pattern.match(line)):
                 return rule, line, "", _groups(match)
         return None
 

@@ -108,8 +108,8 @@ def program_name(word: str) -> str:
     if name.endswith(_LAUNCHER_SUFFIXES) or (name.endswith((".js", ".mjs")) and "node_modules" in word):
         name = name.rpartition(".")[0]
     name = name.partition("@")[0] or name
-    bare = name.partition("_v")[0].rstrip("0123456789.").removesuffix("-")
-    return bare if bare != name and bare and not program(name).is_known and program(bare).is_known else name
+    base = name.partition("_v")[0].rstrip("0123456789.").removesuffix("-")
+    return base if base != name and base and not program(name).is_known and program(base).is_known else name
 
 
 @cache
