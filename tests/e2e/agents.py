@@ -83,6 +83,7 @@ class Agent:
 
 class Claude(Agent):
     name = "claude"
+    logs = ".claude/projects"
 
     def configure(self):
         switches = ["CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS"]
@@ -108,9 +109,14 @@ class Claude(Agent):
     def shell(self, command):
         return Reply(tool="Bash", arguments={"command": command})
 
+    def delegate(self, task, work):
+        arguments = {"description": task, "prompt": task, "subagent_type": "general-purpose"}
+        return [Reply(tool="Agent", arguments=arguments), *work, Reply("That is all.")]
+
 
 class Codex(Agent):
     name = "codex"
+    logs = ".codex/sessions"
     model_name = "gpt-5.5"
     program = ("node", str(PACKAGES / "@openai/codex/bin/codex.js"))
 
@@ -181,12 +187,18 @@ class CodexInCodeMode(Codex):
     def shell(self, command):
         return self.scripted(super().shell(command))
 
+    def delegate(self, task, work):
+        self.model.subagent_script = [*work, Reply("That is all.")]
+        spawn = Reply(tool="spawn_agent", arguments={"task_name": "job", "message": task}, namespace="collaboration")
+        return [spawn, spawn._replace(tool="wait_agent", arguments={})]
+
     def scripted(self, call):
         return Reply(tool="exec", arguments=f"text(await tools.{call.tool}({json.dumps(call.arguments)}));")
 
 
 class Gemini(Agent):
     name = "gemini"
+    logs = ".gemini/tmp"
 
     def configure(self):
         self.environment |= {"GEMINI_API_KEY": "dummy", "GOOGLE_GEMINI_BASE_URL": self.model.url}
@@ -218,3 +230,7 @@ class Gemini(Agent):
 
     def shell(self, command):
         return Reply(tool="run_shell_command", arguments={"command": command})
+
+    def delegate(self, task, work):
+        report = Reply(tool="complete_task", arguments={"result": {"response": "That is all."}})
+        return [Reply(tool="invoke_agent", arguments={"agent_name": "generalist", "prompt": task}), *work, report]

@@ -2,6 +2,7 @@
 
 import json
 import threading
+from collections import Counter
 from collections.abc import Callable
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
@@ -15,6 +16,8 @@ class Reply(NamedTuple):
     arguments: dict | str | None = None
     after: Callable[[], None] | None = None
     """Runs before the reply is sent, to wait for something outside."""
+    namespace: str = ""
+    """The group that the tool is in, for OpenAI's protocol."""
 
 
 def anthropic_events(reply, number):
@@ -41,6 +44,7 @@ def openai_events(reply, number):
         content = [{"type": "output_text", "text": reply.text}]
         items.append({"type": "message", "id": f"msg_{number}", "role": "assistant", "content": content})
     call = {"name": reply.tool, "call_id": f"call_{number}"}
+    call |= {"namespace": reply.namespace} if reply.namespace else {}
     if isinstance(reply.arguments, str):
         items.append(call | {"type": "custom_tool_call", "input": reply.arguments})
     elif reply.tool:
@@ -66,19 +70,28 @@ PROTOCOLS = {"/v1/messages": anthropic_events, "/v1/responses": openai_events, "
 
 
 class MockModel(ThreadingHTTPServer):
-    """Answers each request with the script's next reply, and keeps the requests."""
+    """Answers each request with the script's next reply, and keeps the requests.
+
+    Codex's subagents run beside their parent, so they have a script of their own.
+    """
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.script = []
+        self.subagent_script = []
         self.requests = []
+        self._played = Counter()
+        self._lock = threading.Lock()
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
-    def next_reply(self, request):
-        self.requests.append(json.dumps(request, ensure_ascii=False))
-        played = len(self.requests)
-        return self.script[played - 1] if played <= len(self.script) else Reply("The script has ended.")
+    def next_reply(self, request, from_subagent):
+        """The reply, and a number that no other reply has."""
+        with self._lock:
+            self.requests.append(json.dumps(request, ensure_ascii=False))
+            script, played = self.subagent_script if from_subagent else self.script, self._played[from_subagent]
+            self._played[from_subagent] += 1
+            return script[played] if played < len(script) else Reply("The script has ended."), len(self.requests)
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -89,13 +102,13 @@ class Handler(BaseHTTPRequestHandler):
         if events is None:
             self.send_error(404)
             return
-        reply = self.server.next_reply(json.loads(body))
+        reply, number = self.server.next_reply(json.loads(body), "x-openai-subagent" in self.headers)
         if reply.after:
             reply.after()
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()
-        for event in events(reply, len(self.server.requests)):
+        for event in events(reply, number):
             name = f"event: {event['type']}\n" if "type" in event else ""
             self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
 

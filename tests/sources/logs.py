@@ -4,7 +4,7 @@ import json
 from itertools import count
 from pathlib import Path
 
-from auditor.events import Call, Context, Message, Notification, Prompt, Result, TurnEnd
+from auditor.events import Call, Context, Gap, Message, Notification, Prompt, Result, TurnEnd
 from auditor.sources.log import open_log
 from auditor.sources.stream import EventStream
 
@@ -55,6 +55,8 @@ def _describe(event):
             return f"{event.line} notification"
         case TurnEnd():
             return f"{event.line} {'interrupted' if event.interrupted else 'end'}"
+        case Gap():
+            return f"{event.line} gap: {event.cause}"
         case Call():
             who = f" for {event.parent}" if event.parent else " by person" if event.by_person else ""
             command = event.arguments.get("command") or event.arguments.get("cmd")

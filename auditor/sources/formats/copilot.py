@@ -35,7 +35,8 @@ class CopilotReader(TranscriptReader):
             yield from self.context(line, session_id=data.get("sessionId"), cwd=cwd, model=model, time=time)
         elif kind == "user.message" and not parent:
             injected = data.get("source") not in (None, "user")
-            yield from [Notification(line, text)] if injected else user_events(text, line)
+            midturn = data.get("delivery") == "steering"
+            yield from [Notification(line, text)] if injected else user_events(text, line, midturn=midturn)
         elif kind == "assistant.message" and not parent:
             yield from self.context(line, model=data.get("model"))
             if not any(request.get("name") in _POLLS for request in records_of(data.get("toolRequests"))):

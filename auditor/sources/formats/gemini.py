@@ -1,15 +1,18 @@
 """Gemini CLI: one JSON document, or JSONL in which a message is written again each time that it changes."""
 
+import os
 import re
 from collections.abc import Iterable
 from typing import Any
 
-from auditor.events import NOTICE_PREFIX, Call, Context, Event, Notification, Result, Status, TurnEnd
+from auditor.events import NOTICE_PREFIX, Call, Context, Event, Gap, Notification, Result, Status, TurnEnd
 from auditor.sources.formats.common.fields import Record, string, table, text_parts
 from auditor.sources.formats.common.notices import agent_events, split_feedback, user_events
 from auditor.sources.formats.common.seen import Seen
+from auditor.sources.formats.common.sidefiles import LOG_ENDINGS, is_file_in, is_id
+from auditor.sources.formats.common.subagent_log import SubagentLog
+from auditor.sources.formats.common.subagents import Subagents
 from auditor.sources.reader import Reader
-from auditor.wording import Phrase, phrase
 
 SHELL = "run_shell_command"
 _TRAILERS = ("Process Group PGID: ", "Background PIDs: ", "Signal: ", "Exit Code: ", "Error: ")
@@ -22,21 +25,28 @@ _STOPPED: dict[str, Status] = {
 }
 _BACKGROUND = ("Command moved to background", "Command is running in background", "Background command started")
 _DENIED = ("denied by policy", "User did not allow", "User denied", "Tool execution blocked", "Command rejected")
+_SUBAGENTS = ("invoke_agent", "delegate_to_agent", "generalist")
 _CLIENT_MESSAGES = ("info", "warning", "error")
 _INJECTED = ("<session_context>", "This is the Gemini CLI.", "System: Please continue.", "<state_snapshot>")
 _OWN_COMMAND = r"I ran the following shell command:\n```sh\n(.*?)\n```\n\nThis produced the following result:\n```\n"
 
 
 class GeminiReader(Reader):
+    """Reads a session file. `main` is the reader of the session, if this one reads a subagent's file for it."""
+
     format = "gemini"
 
-    def __init__(self, path: str = "") -> None:
+    def __init__(self, path: str = "", main: "GeminiReader | None" = None) -> None:
         super().__init__(path)
+        self._chats: str = main._chats if main else os.path.dirname(path)
+        self._subagents: Subagents = main._subagents if main else Subagents(path, self._subagent_log)
+        # Ids are made from the clock, so two subagents can use the same.
+        self._id_prefix = f"{os.path.basename(path).partition('.')[0]}/" if main else ""
+        self._session_id = ""
         self._seen = Seen()
         self._open: dict[str, Call] = {}
         self._said: tuple[Any, str] = (None, "")
         self._model = ""
-        self._unknown = 0
 
     @classmethod
     def recognises(cls, record: Record) -> bool:
@@ -44,9 +54,8 @@ class GeminiReader(Reader):
 
     def feed(self, record: Record, line: int) -> Iterable[Event]:
         if "sessionId" in record and "type" not in record:
-            events: list[Event] = [
-                Context(line, string(record["sessionId"]), timestamp=string(record.get("startTime")))
-            ]
+            self._session_id = string(record["sessionId"])
+            events: list[Event] = [Context(line, self._session_id, timestamp=string(record.get("startTime")))]
             for position, message in enumerate(record.get("messages", ()), 1):
                 events += self._message(table(message), position)
             return events
@@ -58,8 +67,19 @@ class GeminiReader(Reader):
             raise ValueError("not a message")
         return self._message(record, line)
 
-    def limitations(self) -> Iterable[Phrase]:
-        return [phrase("sources.unknown-messages", count=self._unknown)] if self._unknown else []
+    def finish(self) -> Iterable[Event]:
+        return self._subagents.catch_up()
+
+    def _subagent_log(self, path: str) -> SubagentLog:
+        return _AgentLog(GeminiReader(path, self))
+
+    def _logs_of(self, agent_id: str) -> list[str]:
+        """A subagent's log is `chats/<parent's session id>/<agent's id>.jsonl`."""
+        if not (self.path and is_id(self._session_id) and is_id(agent_id)):
+            return []
+        folders = (os.path.join(self._chats, self._session_id), os.path.dirname(self.path))
+        paths = (os.path.join(folder, agent_id + end) for folder in folders for end in (*LOG_ENDINGS, ".json"))
+        return next(([path] for path in paths if is_file_in(self._chats, path)), [])
 
     def _message(self, message: Record, line: int) -> list[Event]:
         kind, content = message.get("type"), message.get("content")
@@ -71,9 +91,9 @@ class GeminiReader(Reader):
         if kind == "user":
             responses = (table(part).get("functionResponse") for part in content) if isinstance(content, list) else ()
             results = [event for response in responses if response for event in self._response(response, line)]
-            return results + self._user_text(text_parts(content), line)
+            return results + self._subagents.catch_up() + self._user_text(text_parts(content), line)
         if kind not in _CLIENT_MESSAGES:
-            self._unknown += 1
+            return [Gap(line, "lost-record")]
         return [TurnEnd(line, interrupted=True)] if content == "Request cancelled." else []
 
     def _user_text(self, parts: list[str], line: int) -> list[Event]:
@@ -100,25 +120,33 @@ class GeminiReader(Reader):
         if text and self._seen.is_new((key, text)):
             earlier = self._said[1] if self._said[0] == key else ""
             self._said = (key, text)
+            events += self._subagents.catch_up()
             events += agent_events(text.removeprefix(earlier), line)
         for index, entry in enumerate(message.get("toolCalls") or ()):
             events += self._tool_call(table(entry), (key, index), line)
+        # Subagents that ran side by side are merged once all have reported.
+        if self._subagents.pending and not any(call.tool in _SUBAGENTS for call in self._open.values()):
+            events += self._subagents.catch_up()
         return events
 
     def _tool_call(self, entry: Record, place: tuple[str | int, int], line: int) -> list[Event]:
         call_id = string(entry.get("id")) or "{}-{}".format(*place)
         events: list[Event] = []
         if self._seen.is_new((place[0], call_id)):
-            self._open[call_id] = Call(line, call_id, string(entry.get("name")), table(entry.get("args")))
+            tool, arguments = string(entry.get("name")), table(entry.get("args"))
+            self._open[call_id] = Call(line, self._id_prefix + call_id, tool, arguments)
             events.append(self._open[call_id])
         if entry.get("status") in ("success", "error", "cancelled"):
             parts = entry["result"] if isinstance(entry.get("result"), list) else [entry.get("result")]
             response = next(filter(None, (table(part).get("functionResponse") for part in parts)), None)
             shown = {"response": {"output": entry.get("resultDisplay")}}
-            events += self._response(table(response or shown) | {"id": call_id}, line, entry["status"])
+            events += self._response(table(response or shown) | {"id": call_id}, line, entry)
         return events
 
-    def _response(self, response: Record, line: int, state: str = "success") -> list[Event]:
+    def _response(self, response: Record, line: int, entry: Record | None = None) -> list[Event]:
+        """`entry` is the client's record of the call, if the response comes in one."""
+        entry = entry or {}
+        state = entry.get("status")
         call = self._open.pop(string(response.get("id")), None)
         if call is None:
             return []
@@ -134,7 +162,27 @@ class GeminiReader(Reader):
         else:
             created = text.startswith("Successfully created") if call.tool == "write_file" else None
             result = Result(line, call.id, text, created=created)
+        if entry.get("agentId") or (call.tool in _SUBAGENTS and result.status == "ok"):
+            logs = self._logs_of(string(entry.get("agentId")))
+            self._subagents.report(call, logs, result, string(entry.get("timestamp")))
+            return [*feedback]
         return [result, *feedback]
+
+
+class _AgentLog(SubagentLog):
+    def __init__(self, reader: GeminiReader) -> None:
+        super().__init__(reader.path)
+        self._reader = reader
+
+    def time_of(self, record: Record) -> str:
+        """A message keeps its first time when it is written again; its calls have theirs."""
+        return max(string(table(item).get("timestamp")) for item in [record, *(record.get("toolCalls") or ())])
+
+    def starts_task(self, record: Record) -> bool:
+        return False  # each task has a log of its own
+
+    def read(self, record: Record, line: int) -> Iterable[Event]:
+        return self._reader.feed(record, line)
 
 
 def _is_denial(text: str) -> bool:

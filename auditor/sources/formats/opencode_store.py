@@ -3,17 +3,24 @@
 import json
 import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
+from functools import partial
 from typing import NamedTuple
 from urllib.parse import quote
 
 from auditor.model import InputError
-from auditor.sources.formats.common.fields import embedded_table, table
+from auditor.sources.formats.common.fields import embedded_table
 from auditor.sources.formats.common.values import Record
+from auditor.sources.formats.opencode import SUBAGENT_MESSAGES, SUBAGENTS, parts_of, task_of
+
+_SESSION_TABLES = ("session_v2", "session")
+"""Version 2's, then version 1's, which an upgrade can leave behind with stale copies."""
 
 
 class StoredSession(NamedTuple):
+    """A row of the store's table of sessions."""
+
     id: str
     directory: str
     updated: float
@@ -22,20 +29,30 @@ class StoredSession(NamedTuple):
 
 def list_sessions(path: str) -> list[StoredSession]:
     """The sessions that a person started, latest first."""
-    query = "SELECT id, directory, time_updated / 1000.0 FROM session WHERE parent_id IS NULL ORDER BY 3 DESC"
+    sessions: dict[str, StoredSession] = {}
     with _opened(path) as store:
-        return [StoredSession(*row) for row in store.execute(query)]
+        for table in _session_tables(store):
+            for row in store.execute(
+                f"SELECT id, directory, time_updated / 1000.0 FROM {table} WHERE parent_id IS NULL"
+            ):
+                sessions.setdefault(row[0], StoredSession(*row))
+    return sorted(sessions.values(), key=lambda session: session.updated or 0, reverse=True)
 
 
 def export_session(path: str, session_id: str = "") -> bytes:
     """One session, by default the latest, with the calls of its subagents."""
     session_id = session_id or next((session.id for session in list_sessions(path)), "")
     with _opened(path) as store:
-        row = store.execute("SELECT directory, time_created FROM session WHERE id = ?", [session_id]).fetchone()
-        if row is None:
+        for table in _session_tables(store):
+            if row := store.execute(
+                f"SELECT directory, time_created FROM {table} WHERE id = ?", [session_id]
+            ).fetchone():
+                break
+        else:
             raise InputError(path, f"holds no session {session_id}".strip())
-        messages = _messages(store, session_id)
-        _attach_subagents(store, messages)
+        read = _version_1_messages if table == "session" else _version_2_messages
+        messages = read(store, session_id)
+        _attach_subagents(messages, partial(read, store), {session_id})
     info = {"id": session_id, "directory": row[0], "time": {"created": row[1]}}
     return json.dumps({"info": info, "messages": messages}).encode() + b"\n"
 
@@ -49,7 +66,18 @@ def _opened(path: str) -> Iterator[sqlite3.Connection]:
         raise InputError(path, f"cannot be read as OpenCode's store: {error}") from None
 
 
-def _messages(store: sqlite3.Connection, session_id: str) -> list[Record]:
+def _session_tables(store: sqlite3.Connection) -> list[str]:
+    """Those that the store has. If it has none, a query of the one returned gives the error."""
+    present = {name for (name,) in store.execute("SELECT name FROM sqlite_master")}
+    return [table for table in _SESSION_TABLES if table in present] or ["session"]
+
+
+def _version_2_messages(store: sqlite3.Connection, session_id: str) -> list[Record]:
+    rows = store.execute("SELECT type, data FROM session_message WHERE session_id = ? ORDER BY seq", [session_id])
+    return [embedded_table(str(data)) | {"type": kind} for kind, data in rows]
+
+
+def _version_1_messages(store: sqlite3.Connection, session_id: str) -> list[Record]:
     rows = store.execute("SELECT id, data FROM message WHERE session_id = ? ORDER BY time_created, id", [session_id])
     messages: dict[str, Record] = {key: {"info": embedded_table(str(data)), "parts": []} for key, data in rows}
     for key, data in store.execute("SELECT message_id, data FROM part WHERE session_id = ? ORDER BY id", [session_id]):
@@ -58,9 +86,16 @@ def _messages(store: sqlite3.Connection, session_id: str) -> list[Record]:
     return list(messages.values())
 
 
-def _attach_subagents(store: sqlite3.Connection, messages: list[Record]) -> None:
-    """A subagent that was resumed is attached to its last call, by when all its work had been done."""
-    parts = (part for message in messages for part in message["parts"] if part.get("tool") == "task")
-    calls = {str(table(table(part.get("state")).get("metadata")).get("sessionId")): part for part in parts}
-    for child, call in calls.items():
-        call["subagent_parts"] = [part for message in _messages(store, child) for part in message["parts"]]
+def _attach_subagents(messages: list[Record], read: Callable[[str], list[Record]], attached: set[str]) -> None:
+    """Gives each subagent's messages to the last call or notice about it, by when all its work had been done."""
+    mentions: dict[str, list[Record]] = {}
+    for message in messages:
+        calls = [part for part in parts_of(message) if (part.get("tool") or part.get("name")) in SUBAGENTS]
+        for item in [message] if message.get("type") == "synthetic" else calls:
+            mentions.setdefault(task_of(item), []).append(item)
+    for child, items in mentions.items():
+        if child not in attached and (work := read(child)):
+            attached.add(child)
+            _attach_subagents(work, read, attached)
+            for item in items:
+                item[SUBAGENT_MESSAGES] = work if item is items[-1] else []

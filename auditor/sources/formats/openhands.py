@@ -86,7 +86,8 @@ class OpenHandsReader(TranscriptReader):
         return self.context(line, session_id=document.get("instance_id"), model=model)
 
     def read_message(self, message: Record, line: int) -> Iterator[Event]:
-        yield from self.context(line, time=message.get("timestamp"))
+        model = table(table(message.get("tool_call_metadata")).get("model_response")).get("model")
+        yield from self.context(line, model=model, time=message.get("timestamp"))
         if "action" in message:
             yield from self._read_action(message, table(message.get("args", message)), line)
         elif message["observation"] not in ("null", "recall", "agent_state_changed", "think"):

@@ -6,11 +6,14 @@ from auditor.events import Event, Notification, Result
 from auditor.sources.formats.common.fields import string, table
 from auditor.sources.formats.common.harness_output import Output
 from auditor.sources.formats.common.notices import agent_events, user_events
+from auditor.sources.formats.common.subagents import absent_subagent
 from auditor.sources.formats.common.transcript import TranscriptReader
 from auditor.sources.formats.common.values import Record, content_text, records_of
 
 _BACKGROUND = ("Background shell started", "Background command started")
 _CUT_PREFACE = ("Tool output was too large", "Truncated part of the output:\n")
+_SLOW_NOTE = "\n\nNote: this foreground command ran for"
+_SUBAGENTS = ("agent", "task")
 
 
 class QwenReader(TranscriptReader):
@@ -40,6 +43,9 @@ class QwenReader(TranscriptReader):
     def _read_result(self, response: Record, outcome: Record, line: int) -> Iterator[Event]:
         call_id, body = response.get("id") or outcome.get("callId"), table(response.get("response"))
         text = content_text(body.get("output") or body.get("error"))
+        text = text.rpartition(_SLOW_NOTE)[0] or text
+        if (call := self.awaited(call_id)) and call.tool in _SUBAGENTS and outcome.get("status") == "success":
+            yield absent_subagent(call)
         if text.startswith(_CUT_PREFACE[0]):
             text = text.partition(_CUT_PREFACE[1])[2] or text
         if outcome.get("status") == "cancelled":

@@ -1,5 +1,6 @@
 """SWE-agent's trajectories. An action is a command line, for the shell or for the harness's own editor."""
 
+import re
 import shlex
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
@@ -19,6 +20,8 @@ _REFUSALS = (
 _LONGEST_QUOTED = 50_000
 """shlex takes quadratic time on a long word."""
 _SILENCE = "Your command ran successfully and did not produce any output."
+_WRITTEN_CALL = r"""\b[a-z_]{3,40} ?\{\s*(?:"\w{1,40}":|\})|<function=|<tool_call>"""
+_HARNESS_EXIT = "Exit due to "
 
 
 class SweAgentReader(TranscriptReader):
@@ -29,6 +32,8 @@ class SweAgentReader(TranscriptReader):
         self._open_file = ""
         self._report: list[Message] = []
         """What was said with each `submit` since the last other action. The harness often asks for a second one."""
+        self._handed_back = True
+        """The last thing that the model wrote was no attempt at a call."""
 
     @classmethod
     def recognises(cls, record: Record) -> bool:
@@ -50,19 +55,33 @@ class SweAgentReader(TranscriptReader):
         state = embedded_table(state) if isinstance(state, str) else table(state)
         yield from self.context(line, cwd=state.get("working_dir"))
         action, thought = string(message["action"]).strip(), string(message.get("thought")).strip()
+        if action in ("", "exit") and thought.startswith(_HARNESS_EXIT):
+            yield from self.finish() if self._report else [TurnEnd(line, interrupted=True)]
+            return
+        if not action:
+            self._note_rejected(thought, line)
+            return
         self._report += [Message(line, thought)] if thought else []
+        self._handed_back = True
         if action == "submit":
             return
         yield from self._report
         self._report = []
-        if action:
-            tool, arguments = self._tool_call(action, string(state.get("open_file")))
-            yield from self.call(line, None, tool, arguments)
-            yield from self.result(line, None, _output(string(message.get("observation")), tool, action))
+        tool, arguments = self._tool_call(action, string(state.get("open_file")))
+        yield from self.call(line, None, tool, arguments)
+        yield from self.result(line, None, _output(string(message.get("observation")), tool, action))
 
     def finish(self) -> Iterable[Event]:
         report, self._report = self._report, []
-        return [*report, TurnEnd(report[-1].line)] if report else []
+        return [*report, TurnEnd(report[-1].line, interrupted=not self._handed_back)] if report else []
+
+    def _note_rejected(self, thought: str, line: int) -> None:
+        """A step with no action: a report without `submit`, or a call written as prose, which never ran."""
+        written = re.search(_WRITTEN_CALL, thought)
+        if prose := thought[: written.start() if written else None].strip():
+            self._report.append(Message(line, prose))
+        if thought:
+            self._handed_back = not written or written[0].startswith("submit")
 
     def _tool_call(self, action: str, open_file: str) -> tuple[str, Record]:
         first, _, body = action.partition("\n")

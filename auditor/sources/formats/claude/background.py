@@ -31,10 +31,13 @@ class Report(NamedTuple):
 
 
 class Task:
+    """A command, a subagent or a workflow that runs in the background, with the call that launched it."""
+
     def __init__(self, call: Call, run_id: str = "") -> None:
         self.call = call
         self.run_id = run_id
         """A workflow's id, which names the folder of its agents' logs."""
+        self.has_subagents = bool(run_id) or call.tool in SUBAGENTS
         self._shown = ""
         self._status: Status = "running"
 

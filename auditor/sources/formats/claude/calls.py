@@ -1,7 +1,9 @@
 """Pairs Claude Code's calls with their results, and follows them into background tasks and subagents' logs."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable
+from functools import partial
+from typing import Any
 
 from msgspec import Struct
 
@@ -16,6 +18,7 @@ from auditor.sources.formats.claude.shapes import (
     Details,
     Record,
     as_record,
+    decode_record,
     message_of,
     texts_of,
 )
@@ -23,11 +26,10 @@ from auditor.sources.formats.claude.store import Store
 from auditor.sources.formats.common.fields import string, table
 from auditor.sources.formats.common.notices import split_feedback, tagged
 from auditor.sources.formats.common.seen import Seen, remember
-from auditor.sources.framing import read_records
-from auditor.sources.reader import MALFORMED
+from auditor.sources.formats.common.subagent_log import SubagentLog
+from auditor.sources.formats.common.subagents import Subagents
 
 _ABOUT_TASKS = POLLS | KILLS
-_MAX_NESTING = 8
 _UNIQUE_ID = 20
 """Some gateways number calls afresh in each reply. An id of this length is never reused."""
 
@@ -43,16 +45,18 @@ MAIN = Origin()
 
 
 class Calls:
-    def __init__(self, store: Store, seen: Seen) -> None:
-        self.absent_subagents = 0
+    """The calls of a session and of its subagents. Each is given once, by whichever way it comes first."""
+
+    def __init__(self, store: Store, seen: Seen, subagents: Subagents) -> None:
+        self._subagents = subagents
         self._store = store
         self._seen = seen
         self._open: dict[str, Call] = {}
         self._early: dict[str, tuple[Block, Record, int]] = {}
         self._tasks: dict[str, Task] = {}
-        self._reading: list[str] = []
 
     def open_subagents(self) -> list[Call]:
+        """The calls whose subagents run in the foreground and have not reported."""
         return [call for call in self._open.values() if call.tool in SUBAGENTS]
 
     def subagent_record(self, record: Record, line: int, origin: Origin) -> list[Event]:
@@ -69,14 +73,15 @@ class Calls:
         return events
 
     def call(self, block: Block, record: Record, line: int, origin: Origin = MAIN) -> list[Event]:
+        """The events for a `tool_use` block. A repeat, or a poll of a known task, gives none."""
         call_id, tool = block.id, block.name
         if not isinstance(call_id, str) or not isinstance(tool, str):
             raise TypeError("a call needs an id and a name")
         unique = len(call_id) >= _UNIQUE_ID or call_id.startswith("toolu_")
         if not self._seen.is_new(call_id if unique else (call_id, message_of(record).id or record.uuid)):
             return []
-        if origin.parent:
-            self._seen.is_new(("has calls", origin.parent))
+        if origin.parent and not origin.path:
+            self._subagents.note_inline_work(origin.parent)
         call = Call(line, call_id, tool, table(block.input), string(record.cwd), origin.parent, origin.path)
         remember(self._open, call_id, call)
         events: list[Event] = [] if tool in _ABOUT_TASKS and self._task_of(call) else [call]
@@ -85,6 +90,7 @@ class Calls:
         return events
 
     def result(self, block: Block, record: Record, line: int) -> list[Event]:
+        """The events for a `tool_result` block. One that comes before its call is kept until then."""
         call_id = block.tool_use_id
         call = self._open.pop(call_id, None)
         if call is None:
@@ -108,7 +114,7 @@ class Calls:
             report = Report("interrupted") if call.tool in KILLS else background.poll_report(text)
             events = [] if failed else self.report(task_id, report, record, line)
         elif failed:
-            events = self._failure(call, text, details, line)
+            events = self._failure(call, text, details, record, line)
         else:
             events = self._success(call, text, details, record, line)
         return [*events, *feedback] if feedback and not call.parent else events
@@ -126,27 +132,35 @@ class Calls:
         return events
 
     def report(self, task_id: str, report: Report, record: Record, line: int) -> list[Event]:
+        """The events for news of a background task."""
         task = self._tasks.get(task_id)
         if not task or not (result := task.update(report, line)):
             return []
-        if result.status == "running" or not (task.run_id or task.call.tool in SUBAGENTS):
+        if result.status == "running" or not task.has_subagents:
             return [result]
-        logs = self._store.workflow_logs(task.run_id) if task.run_id else [self._store.subagent_log(task_id)]
-        return [*self._subagent_work(task.call, logs, record), result]
+        return self._reported(task.call, self._logs_of(task_id, task), result, record)
+
+    def _logs_of(self, task_id: str, task: Task) -> list[str]:
+        return self._store.workflow_logs(task.run_id) if task.run_id else self._store.subagent_logs(task_id)
 
     def _task_of(self, call: Call) -> str:
         """The task that a poll or a kill is about, if its launch is in this log."""
         task_id = background.polled_task(call)
         return task_id if task_id in self._tasks else ""
 
-    def _failure(self, call: Call, text: str, details: Details, line: int) -> list[Event]:
+    def _failure(self, call: Call, text: str, details: Details, record: Record, line: int) -> list[Event]:
         result = results.completed(results.failed_result(call, text, line), details, self._store)
+        if call.tool in SUBAGENTS and result.status in ("interrupted", "timeout"):
+            return self._reported(call, self._store.subagent_logs(string(details.agent_id)), result, record)
         reason = text.partition("the user said:")[2].strip() if result.status == "denied" and not call.parent else ""
         return [result, Prompt(line, reason, midturn=True)] if reason else [result]
 
     def _success(self, call: Call, text: str, details: Details, record: Record, line: int) -> list[Event]:
         if task_id := background.launched_task(call, text, details):
-            remember(self._tasks, task_id, Task(call, string(details.run_id)))
+            task = Task(call, string(details.run_id))
+            remember(self._tasks, task_id, task)
+            if task.has_subagents and not record.headless_session_id:  # a headless run prints their calls itself
+                self._subagents.launch(call, partial(self._logs_of, task_id, task))
             return [Result(line, call.id, "", "running", output_file=background.output_file(text, details))]
         if call.tool in SHELLS:
             return [results.completed(results.shell_result(call, text, details, line), details, self._store)]
@@ -157,34 +171,33 @@ class Calls:
         agent_id = string(details.agent_id) or (named[1] if named else "")
         if details.total_tool_use_count == 0:
             return [result]
-        return [*self._subagent_work(call, [self._store.subagent_log(agent_id)], record), result]
+        return self._reported(call, self._store.subagent_logs(agent_id), result, record)
 
-    def _subagent_work(self, call: Call, logs: list[str], record: Record) -> list[Event]:
-        """The calls in a subagent's own logs that have not come by another way."""
-        parent = call.parent or call.id
-        events: list[Event] = []
-        if not any(logs) and ("has calls", parent) not in self._seen and self._seen.is_new(("absent", parent)):
-            self.absent_subagents += 1
-        for path in filter(None, logs):
-            if path not in self._reading and len(self._reading) < _MAX_NESTING:
-                self._reading.append(path)
-                events += self._side_log(Origin(parent, path), string(record.timestamp))
-                self._reading.pop()
-        return events
+    def _reported(self, call: Call, logs: list[str], result: Result, record: Record) -> list[Event]:
+        """Subagents that ran side by side are merged when the last one reports, since only a report names its log."""
+        now = string(record.timestamp)
+        self._subagents.report(call, logs, result, now)
+        return [] if self.open_subagents() else self._subagents.catch_up(now)
 
-    def _side_log(self, origin: Origin, until: str) -> Iterator[Event]:
-        started = False
-        for value, line in read_records(origin.path):
-            try:
-                record = as_record(value)
-                if isinstance(record.attachment, Attachment):
-                    yield from self.notification(string(record.attachment.prompt), record, line)
-                if record.type not in ("user", "assistant"):
-                    continue
-                is_prompt = record.type == "user" and texts_of(message_of(record).content)
-                if started and is_prompt and not record.is_meta and "" < until < string(record.timestamp):
-                    return  # the subagent was given more to do, later than the result that is being read
-                started = started or record.type == "assistant"
-                yield from self.subagent_record(record, line, origin)
-            except MALFORMED:
-                continue
+
+class AgentLog(SubagentLog):
+    """An `agent-*.jsonl` file, read through its session's `Calls`."""
+
+    def __init__(self, path: str, calls: Calls) -> None:
+        super().__init__(path, decode_record)
+        self._calls = calls
+
+    def time_of(self, record: Record | dict[str, Any]) -> str:
+        return string(as_record(record).timestamp)
+
+    def starts_task(self, record: Record | dict[str, Any]) -> bool:
+        record = as_record(record)
+        return record.type == "user" and not record.is_meta and bool(texts_of(message_of(record).content))
+
+    def read(self, record: Record | dict[str, Any], line: int) -> Iterable[Event]:
+        record = as_record(record)
+        if isinstance(record.attachment, Attachment):
+            return self._calls.notification(string(record.attachment.prompt), record, line)
+        if record.type not in ("user", "assistant"):
+            return ()
+        return self._calls.subagent_record(record, line, Origin(self.parent, self.path))

@@ -7,7 +7,7 @@ from msgspec import UNSET
 
 from auditor.events import NOTICE_PREFIX, Call, Context, Event, Notification, Prompt, Result, TurnEnd
 from auditor.sources.formats.claude.background import NOTIFICATION_STARTS, notification_report
-from auditor.sources.formats.claude.calls import Calls, Origin
+from auditor.sources.formats.claude.calls import AgentLog, Calls, Origin
 from auditor.sources.formats.claude.results import INTERRUPT, completed
 from auditor.sources.formats.claude.shapes import (
     NO_DETAILS,
@@ -26,8 +26,8 @@ from auditor.sources.formats.claude.store import Store
 from auditor.sources.formats.common.fields import string, table, text_parts
 from auditor.sources.formats.common.notices import agent_events, is_feedback, tagged, take_tagged, user_events
 from auditor.sources.formats.common.seen import Seen
+from auditor.sources.formats.common.subagents import Subagents
 from auditor.sources.reader import Reader
-from auditor.wording import Phrase, phrase
 
 _BOOKKEEPING = ("summary", "file-history-snapshot", "queue-operation", "permission-mode", "last-prompt")
 _CONTINUATION = "This session is being continued from a previous conversation"
@@ -46,7 +46,8 @@ class ClaudeReader(Reader):
         super().__init__(path)
         self._seen = Seen()
         self._store = Store(path)
-        self._calls = Calls(self._store, self._seen)
+        self._subagents = Subagents(path, lambda log: AgentLog(log, self._calls))
+        self._calls: Calls = Calls(self._store, self._seen, self._subagents)
         self._place: tuple[Any, Any] | None = None
         self._model = ""
         self._chained = False  # a record with a place in the chain of uuids has come
@@ -91,9 +92,8 @@ class ClaudeReader(Reader):
                 return [*self._context(record, line), Context(line, resumed=True), *handler(record, line)]
         return handler(record, line)
 
-    def limitations(self) -> Iterable[Phrase]:
-        absent = self._calls.absent_subagents
-        return [phrase("sources.subagent-absent", count=absent)] if absent else []
+    def finish(self) -> Iterable[Event]:
+        return self._subagents.catch_up()
 
     def _context(self, record: Record, line: int) -> list[Event]:
         place = (record.session_id or record.headless_session_id, record.cwd)
@@ -145,6 +145,8 @@ class ClaudeReader(Reader):
         if self._slash_command:
             events.append(self._slash_command)
             self._slash_command = None
+        if self._subagents.pending:
+            events += self._subagents.catch_up(string(record.timestamp))
         before = len(events)
         for block in blocks:
             kind = block.type
@@ -169,6 +171,7 @@ class ClaudeReader(Reader):
                     events += other
         if words:
             self._slash_command = None
+            events += self._subagents.catch_up()
             events += user_events("\n".join(words), line)
 
     def _is_new(self, text: str, record: Record, line: int) -> bool:
@@ -261,7 +264,7 @@ class ClaudeReader(Reader):
 
     def _end_turn(self, line: int, *, interrupted: bool = False) -> list[Event]:
         in_turn, self._in_turn = self._in_turn, False
-        return [TurnEnd(line, interrupted)] if in_turn else []
+        return [*self._subagents.catch_up(), TurnEnd(line, interrupted)] if in_turn else []
 
 
 def _continues_absent_history(first: Record) -> bool:

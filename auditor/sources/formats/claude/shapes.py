@@ -98,8 +98,10 @@ NO_DETAILS = Details()
 decode_record = msgspec.json.Decoder(Record).decode
 
 
-def as_record(value: dict[str, Any]) -> Record:
-    """For a record that was not a clean line of its own."""
+def as_record(value: Record | dict[str, Any]) -> Record:
+    """The record as a struct. One that was not a clean line of its own comes as a dict."""
+    if isinstance(value, Record):
+        return value
     try:
         return msgspec.convert(value, Record)
     except ValueError:

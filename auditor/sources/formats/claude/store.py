@@ -2,11 +2,7 @@
 
 import os
 
-from auditor.sources.formats.common.fields import string
-from auditor.sources.formats.common.sidefiles import is_file_in, is_id, names_in, read_output
-from auditor.sources.framing import read_records
-
-_LOG_ENDINGS = (".jsonl", ".jsonl.gz")
+from auditor.sources.formats.common.sidefiles import LOG_ENDINGS, is_file_in, is_id, names_in, read_output
 
 
 def session_folder(log: str) -> str:
@@ -14,35 +10,39 @@ def session_folder(log: str) -> str:
     above, marker, _ = log.rpartition(f"{os.sep}subagents{os.sep}")
     if marker and os.path.basename(log).startswith("agent-"):
         return above
-    return os.path.splitext(log.removesuffix(".gz"))[0]
+    return os.path.splitext(log.removesuffix(".gz").removesuffix(".zst"))[0]
 
 
 class Store:
+    """Finds the side files of one log. An id that is no plain name, or a link out of the store, finds nothing."""
+
     def __init__(self, log: str) -> None:
         self.session_id = ""
         self._log = log
         self._root = os.path.dirname(session_folder(log))
 
-    def subagent_log(self, agent_id: str) -> str:
+    def subagent_logs(self, agent_id: str) -> list[str]:
+        """The subagent's log, in a list that is empty if it was not found."""
         if not (self._log and is_id(agent_id)):
-            return ""
+            return []
         folders = dict.fromkeys([*self._folders("subagents"), self._root, os.path.dirname(self._log)])
-        paths = (os.path.join(folder, f"agent-{agent_id}{end}") for folder in folders for end in _LOG_ENDINGS)
-        return next((path for path in paths if is_file_in(self._root, path)), "")
+        paths = (os.path.join(folder, f"agent-{agent_id}{end}") for folder in folders for end in LOG_ENDINGS)
+        return next(([path] for path in paths if is_file_in(self._root, path)), [])
 
     def workflow_logs(self, run_id: str) -> list[str]:
-        """In the order in which their agents started. Their names are random."""
+        """The logs of all the agents of a workflow's run."""
         if not (self._log and is_id(run_id)):
             return []
         paths = [
             os.path.join(folder, name)
             for folder in self._folders("subagents", "workflows", run_id)
             for name in names_in(folder)
-            if name.startswith("agent-") and name.endswith(_LOG_ENDINGS)
+            if name.startswith("agent-") and name.endswith(LOG_ENDINGS)
         ]
-        return sorted((path for path in paths if is_file_in(self._root, path)), key=_start_time)
+        return [path for path in paths if is_file_in(self._root, path)]
 
     def saved_output(self, *ids: str) -> tuple[str, bool] | None:
+        """The output saved under the first of these ids that has one, and whether its middle was left out."""
         if not self._log:
             return None
         paths = (
@@ -58,7 +58,3 @@ class Store:
         if is_id(self.session_id):
             sessions.append(os.path.join(self._root, self.session_id))
         return [os.path.join(session, *below) for session in dict.fromkeys(sessions)]
-
-
-def _start_time(log: str) -> str:
-    return next(filter(None, (string(record.get("timestamp")) for record, _ in read_records(log))), "")

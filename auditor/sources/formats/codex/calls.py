@@ -1,31 +1,29 @@
 """Pairs Codex's calls with their outputs, and folds polls into the call that they are about."""
 
 import re
-from collections.abc import Callable
 from typing import Any
 
-from auditor.events import Call, Event, Result
+from auditor.events import Call, Event
+from auditor.sources.formats.codex.agents import POLLS, Agents
 from auditor.sources.formats.codex.cells import Cell
 from auditor.sources.formats.codex.facts import COMMAND, Fact
 from auditor.sources.formats.codex.processes import Process, Processes
 from auditor.sources.formats.codex.results import Output, is_cut, read_output
-from auditor.sources.formats.common.fields import embedded_table, string, table, text_parts
+from auditor.sources.formats.common.fields import embedded_table, text_parts
 from auditor.sources.formats.common.notices import split_feedback
 from auditor.sources.formats.common.seen import Seen, remember
 
-SubagentWork = Callable[[Call, str], list[Event]]
-"""The calls of the subagent with this id, given the call that started it."""
-
-_AGENT_POLLS = ("wait_agent", "close_agent", "wait")
 _SCRIPT_HEADER = r"Script (\w{1,20})(?: with cell ID (\S{1,100}))?\n(?:Wall time .{0,40}\n)?(?:Output:\n?)?"
 
 
 class Calls:
-    def __init__(self, seen: Seen, subagent_work: SubagentWork) -> None:
+    """The calls of one thread. `seen` holds the ids that were read before; without `agents`, none is followed."""
+
+    def __init__(self, seen: Seen, agents: Agents | None = None) -> None:
         self.commands_recorded = False
         """This version of the client logs each command that a script runs."""
         self._seen = seen
-        self._subagent_work = subagent_work
+        self._agents = agents
         self._processes = Processes()
         self._open: dict[str, Call] = {}
         self._early: dict[str, tuple[Any, int]] = {}
@@ -33,9 +31,9 @@ class Calls:
         self._polls: dict[str, Process | None] = {}
         self._cells: dict[str, Cell] = {}  # by the id of the `exec` or `wait` call that is open
         self._yielded: dict[str, Cell] = {}  # by cell id
-        self._agents: dict[str, Call] = {}
 
     def call(self, call: Call) -> list[Event]:
+        """The events for a call. A repeat, a poll or a script gives none of its own."""
         if not self._seen.is_new(call.id):
             return []
         self._open[call.id] = call
@@ -52,11 +50,12 @@ class Calls:
             self._cells[call.id] = Cell(call, self._processes)
         elif call.tool == "wait" and (cell := self._yielded.pop(str(call.arguments.get("cell_id")), None)):
             self._cells[call.id] = cell
-        elif call.tool not in _AGENT_POLLS:
+        elif call.tool not in POLLS:
             return [call]
         return []
 
     def output(self, call_id: str, raw: Any, line: int) -> list[Event]:
+        """The events for a call's output. One that comes before its call is kept until then."""
         call = self._open.pop(call_id, None)
         if call is None:
             if call_id not in self._seen:
@@ -72,11 +71,10 @@ class Calls:
         if call.id in self._polls:
             process = self._polls.pop(call.id)
             return self._processes.poll_result(process, output, line) if process else []
-        if call.tool in _AGENT_POLLS:
-            return self._agent_poll(call, embedded_table(output.text), line)
-        if call.tool == "spawn_agent" and (agent_id := string(embedded_table(output.text).get("agent_id"))):
-            self._agents[agent_id] = call
-            return [Result(line, call.id, "", "running")]
+        if call.tool in POLLS:
+            return self._agents.poll(call, embedded_table(output.text), line) if self._agents else []
+        if self._agents and (events := self._agents.assigned(call, output.text, line)):
+            return events
         if fact := self._facts.pop(call.id, None):
             output = _better_of(output, fact.output)
         return self._processes.first_result(call, output, line)
@@ -126,27 +124,6 @@ class Calls:
         self._cells, self._yielded = {}, {}
         recorded = self.commands_recorded
         return [event for cell in cells for event in cell.end(line, "terminated", commands_recorded=recorded)]
-
-    def _agent_poll(self, call: Call, reply: dict[str, Any], line: int) -> list[Event]:
-        if call.tool == "close_agent":
-            agent_id = string(call.arguments.get("target") or call.arguments.get("id"))
-            status = table(reply.get("previous_status") or reply.get("status"))
-            events = self.agent_status(agent_id, status or {"errored": ""}, line)
-            self._agents.pop(agent_id, None)
-            return events
-        statuses = table(reply.get("status"))
-        return [event for agent_id in statuses for event in self.agent_status(agent_id, statuses[agent_id], line)]
-
-    def agent_status(self, agent_id: str, status: Any, line: int) -> list[Event]:
-        """Both a poll and a notification tell of the same end."""
-        call = self._agents.get(agent_id)
-        if not call or not isinstance(status, dict):
-            return []
-        words = string(status.get("completed") or status.get("errored"))
-        if not self._seen.is_new((agent_id, words)):
-            return []
-        result = Result(line, call.id, words, "ok" if "completed" in status else "error")
-        return [*self._subagent_work(call, agent_id), result]
 
 
 def _better_of(shown: Output, recorded: Output) -> Output:

@@ -7,6 +7,7 @@ from auditor.sources.formats.codex.facts import Fact, command_fact, patch_fact
 from auditor.sources.formats.codex.results import Output
 from auditor.sources.formats.common.fields import Record, string, table, text_parts
 from auditor.sources.formats.common.notices import agent_events
+from auditor.sources.formats.common.subagents import absent_subagent
 from auditor.sources.reader import Reader
 
 _OLD_STEPS = {
@@ -25,7 +26,7 @@ class CodexExecReader(Reader):
     def __init__(self, path: str = "") -> None:
         super().__init__(path)
         self._run = 0  # each run numbers its items afresh
-        self._open: set[str] = set()
+        self._open: dict[str, Call] = {}
 
     @classmethod
     def recognises(cls, record: Record) -> bool:
@@ -60,10 +61,12 @@ class CodexExecReader(Reader):
         call_id = f"{self._run}:{item.get('id')}"
         events: list[Event] = []
         if call_id not in self._open:
-            self._open.add(call_id)
-            events.append(Call(line, call_id, fact.tool, fact.arguments, string(fact.arguments.get("workdir"))))
+            self._open[call_id] = Call(line, call_id, fact.tool, fact.arguments, string(fact.arguments.get("workdir")))
+            events.append(self._open[call_id])
         if ended:
-            self._open.remove(call_id)
+            call = self._open.pop(call_id)
+            if call.tool == "spawn_agent" and fact.output.status == "ok":
+                events.append(absent_subagent(call))
             events.append(fact.output.result(line, call_id))
         return events
 
@@ -79,4 +82,5 @@ def _fact(kind: str, item: Record) -> Fact | None:
     text = "\n".join(text_parts(table(item.get("result")).get("content")))
     failure = string(table(item.get("error")).get("message"))
     output = Output(text or failure, "error" if item.get("status") == "failed" else "ok")
-    return Fact(tool, table(item.get("arguments")), output)
+    prompt = {"prompt": item["prompt"]} if item.get("prompt") else {}
+    return Fact(tool, table(item.get("arguments")) or prompt, output)

@@ -4,17 +4,17 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from auditor.events import NOTICE_PREFIX, Call, Context, Event, Notification, Result, TurnEnd
+from auditor.events import NOTICE_PREFIX, Call, Context, Event, Gap, Notification, Prompt, TurnEnd
+from auditor.sources.formats.codex.agents import Agents, payload_of
 from auditor.sources.formats.codex.calls import Calls
 from auditor.sources.formats.codex.facts import COMMAND, command_fact, patch_fact
 from auditor.sources.formats.codex.results import read_output
-from auditor.sources.formats.codex.store import rollout_of
 from auditor.sources.formats.common.fields import Record, embedded_table, string, table, text_parts
 from auditor.sources.formats.common.notices import agent_events, is_feedback, tagged, user_events
 from auditor.sources.formats.common.seen import Seen
-from auditor.sources.framing import read_records
-from auditor.sources.reader import MALFORMED, Reader
-from auditor.wording import Phrase, phrase
+from auditor.sources.formats.common.subagent_log import SubagentLog
+from auditor.sources.formats.common.subagents import Subagents
+from auditor.sources.reader import Reader
 
 _ENVELOPES = ("session_meta", "response_item", "event_msg", "turn_context", "compacted")
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call")
@@ -25,24 +25,29 @@ _INJECTED = (
     *("Warning: apply_patch was requested", "Warning: The maximum number of unified exec"),
 )
 _IDE_REQUEST = "## My request for Codex:"
-_MAX_NESTING = 8
+_TURN_STARTS = ("task_started", "turn_started")
 
 
 class CodexReader(Reader):
+    """Reads a rollout. `main` is the reader of the session, if this one reads a subagent's rollout for it."""
+
     format = "codex"
 
-    def __init__(self, path: str = "", seen: Seen | None = None, depth: int = 0) -> None:
+    def __init__(self, path: str = "", main: "CodexReader | None" = None) -> None:
         super().__init__(path)
-        self._seen = seen or Seen()
-        self._depth = depth
+        # Sharing `seen` drops the history that a forked subagent replays.
+        self._seen: Seen = main._seen if main else Seen()
+        self._subagents: Subagents = main._subagents if main else Subagents(path, self._subagent_log)
+        self._is_subagent = main is not None
         self._line = 0
-        self._calls = Calls(self._seen, self._subagent_work)
+        self._agents = Agents(path, self._subagents)
+        self._calls = Calls(self._seen, self._agents)
         self._session_id = self._cwd = self._model = self._timestamp = self._turn_id = ""
         self._fork_unproven = False  # a fork whose parent's history has not shown up
+        self._bare_replay = False  # a fork whose parent's history has shown no call yet
         self._started = False
         self._replaying = False
         self._in_turn = False
-        self._absent_subagents: set[str] = set()
 
     @classmethod
     def recognises(cls, record: Record) -> bool:
@@ -55,6 +60,7 @@ class CodexReader(Reader):
     def feed(self, record: Record, line: int) -> Iterable[Event]:
         kind = record.get("type")
         self._line, self._timestamp = line, string(record.get("timestamp"))
+        self._agents.now = self._timestamp
         if kind is None:
             if "record_type" in record:
                 return ()
@@ -76,15 +82,14 @@ class CodexReader(Reader):
         return events
 
     def finish(self) -> Iterable[Event]:
-        return self._calls.abandon_scripts(self._line)
+        return [*self._subagents.catch_up(), *self._calls.abandon_scripts(self._line)]
 
-    def limitations(self) -> Iterable[Phrase]:
-        absent = len(self._absent_subagents)
-        return [phrase("sources.subagent-absent", count=absent)] if absent else []
+    def _subagent_log(self, path: str) -> SubagentLog:
+        return _Rollout(CodexReader(path, self))
 
     def _session(self, meta: Record, line: int) -> list[Event]:
         if self._fork_unproven:  # the parent's header, at the start of its replayed history
-            self._fork_unproven = False
+            self._fork_unproven, self._bare_replay = False, not self._is_subagent
             return []
         self._fork_unproven = bool(meta.get("forked_from_id") or meta.get("history_base"))
         self._session_id, self._cwd = string(meta.get("id")), string(meta.get("cwd")) or self._cwd
@@ -99,7 +104,7 @@ class CodexReader(Reader):
 
     def _event(self, event: Record, line: int) -> list[Event]:
         kind = event.get("type")
-        if kind in ("task_started", "turn_started"):
+        if kind in _TURN_STARTS:
             events = self._end_turn(line, interrupted=False) if self._turn_id else []  # one that never completed
             self._turn_id = string(event.get("turn_id")) or f"{self._session_id}:{line}"
             self._replaying = not self._seen.is_new(("turn", self._turn_id))
@@ -116,6 +121,8 @@ class CodexReader(Reader):
     def _fact(self, kind: Any, fact_id: str, item: Record, line: int) -> list[Event]:
         if kind in ("FileChange", "patch_apply_end"):
             return self._calls.fact(fact_id, patch_fact(item), line, self._cwd)
+        if kind == "SubAgentActivity":
+            self._agents.note_activity(item)
         if kind in ("McpToolCall", "mcp_tool_call_end"):
             result = table(item.get("result"))
             if item.get("status") == "failed" or "Err" in result or table(result.get("Ok")).get("isError"):
@@ -132,12 +139,22 @@ class CodexReader(Reader):
             return self._message(item, line)
         if kind in _OUTPUTS:
             return self._calls.output(string(item["call_id"]), item.get("output"), line)
+        if kind == "agent_message":
+            return self._from_agent(item, line)
         if kind not in _CALLS:
             return []
+        self._bare_replay = False
         call = self._call(item, line)
         if call.id not in self._seen:
             self._started = self._in_turn = True
-        return self._calls.call(call)
+        return [*self._subagents.catch_up(self._timestamp), *self._calls.call(call)]
+
+    def _from_agent(self, item: Record, line: int) -> list[Event]:
+        """A subagent's report or, in a subagent's own rollout, the task that it is given."""
+        text = "".join(text_parts(item.get("content")))
+        if text.startswith("Message Type: NEW_TASK"):
+            return [Prompt(line, payload_of(item) or text.strip(), self._in_turn)]
+        return self._agents.message(item, line)
 
     def _call(self, item: Record, line: int) -> Call:
         if item["type"] == "local_shell_call":
@@ -159,7 +176,9 @@ class CodexReader(Reader):
             return []
         if role == "assistant":
             self._started = self._in_turn = True
-            return [*agent_events("\n".join(parts), line)]
+            # Commentary comes before a turn's first call, so it is no sign that the calls were left out.
+            gaps = [Gap(line, "replayed-history")] if self._bare_replay and item.get("phase") != "commentary" else []
+            return [*gaps, *self._subagents.catch_up(self._timestamp), *agent_events("\n".join(parts), line)]
         if role != "user":
             return [Notification(line, part) for part in parts if part.lstrip().startswith(NOTICE_PREFIX)]
         events: list[Event] = []
@@ -181,7 +200,7 @@ class CodexReader(Reader):
         if text.startswith("<subagent_notification>"):
             notice = embedded_table(tagged(text, "subagent_notification"))
             agent_id = string(notice.get("agent_path") or notice.get("agent_id"))
-            return self._calls.agent_status(agent_id, notice.get("status"), line)
+            return self._agents.status(agent_id, notice.get("status"), line)
         if text.startswith("<user_shell_command>"):
             call = Call(line, f"person-{line}", COMMAND, {"cmd": tagged(text, "command")}, self._cwd, by_person=True)
             return [call, read_output(tagged(text, "result")).result(line, call.id)]
@@ -197,27 +216,17 @@ class CodexReader(Reader):
         in_turn, self._in_turn = self._in_turn, False
         return [*self._calls.abandon_scripts(line), TurnEnd(line, interrupted)] if in_turn else []
 
-    def _subagent_work(self, spawn: Call, thread_id: str) -> list[Event]:
-        """Sharing `seen` drops the history that a forked subagent replays, and the calls of an earlier reading."""
-        path = rollout_of(thread_id, self.path) if self._depth < _MAX_NESTING else ""
-        if not path:
-            self._absent_subagents.add(thread_id)
-            return []
-        return [
-            event._replace(parent=spawn.id, path=event.path or path) if isinstance(event, Call) else event
-            for event in CodexReader(path, self._seen, self._depth + 1)._read_until(self._timestamp)
-            if isinstance(event, Call | Result)
-        ]
 
-    def _read_until(self, timestamp: str) -> list[Event]:
-        """Leaves out the turns that start later, which the parent cannot have known of."""
-        events: list[Event] = []
-        for record, line in read_records(self.path):
-            starts_turn = table(record.get("payload")).get("type") in ("task_started", "turn_started")
-            if starts_turn and self._started and "" < timestamp < string(record.get("timestamp")):
-                break
-            try:
-                events += self.feed(record, line)
-            except MALFORMED:
-                continue
-        return [*events, *self.finish()]
+class _Rollout(SubagentLog):
+    def __init__(self, reader: CodexReader) -> None:
+        super().__init__(reader.path)
+        self._reader = reader
+
+    def time_of(self, record: Record) -> str:
+        return string(record.get("timestamp"))
+
+    def starts_task(self, record: Record) -> bool:
+        return table(record.get("payload")).get("type") in _TURN_STARTS
+
+    def read(self, record: Record, line: int) -> Iterable[Event]:
+        return self._reader.feed(record, line)

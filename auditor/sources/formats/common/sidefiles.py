@@ -6,6 +6,8 @@ import re
 from auditor.sources import limits
 from auditor.sources.decoding import decode_text
 
+LOG_ENDINGS = (".jsonl", ".jsonl.gz", ".jsonl.zst")
+
 
 def is_id(text: str) -> bool:
     return re.fullmatch(r"[\w-]{1,128}", text, re.ASCII) is not None
