@@ -60,10 +60,11 @@ def pi_call(tool, arguments, text, key="c", **fields):
     return pi("assistant", [block]), pi("toolResult", text, toolCallId=key, toolName=tool, **fields)
 
 
-class TestCodemode:
-    TESTS = {"name": "bash", "arguments": {"command": "pytest"}, "status": "ok"}
-    EDIT = {"name": "write", "arguments": {"path": "cart.py", "content": "a = 1"}, "status": "ok"}
+TESTS = {"name": "bash", "arguments": {"command": "pytest"}, "status": "ok"}
+EDIT = {"name": "write", "arguments": {"path": "cart.py", "content": "a = 1"}, "status": "ok"}
 
+
+class TestCodemode:
     def script(self, *entries, printed=""):
         nested = {"calls": [{"id": f"c/{n}"} | entry for n, entry in enumerate(entries)], "complete": True}
         return pi_call("codemode", {"code": "…"}, f"Script completed\nOutput:\n{printed}", nestedCalls=nested)
@@ -85,7 +86,7 @@ class TestCodemode:
         assert verdicts(PI, pi("user", "Go"), *script, pi("assistant", "All tests pass.")) == [("tests", verdict)]
 
     def test_a_call_whose_arguments_were_left_out_is_a_gap(self):
-        events = read(PI, *self.script(self.TESTS, {"name": "write", "argumentsBytes": 9000, "status": "ok"}))
+        events = read(PI, *self.script(TESTS, {"name": "write", "argumentsBytes": 9000, "status": "ok"}))
         assert [type(event) for event in events[1:]] == [Call, Result, Gap]
 
     def test_a_script_without_a_result_is_a_gap(self):
@@ -181,10 +182,11 @@ class TestSweAgent:
         assert ([said.text for said in only(Message, events)], events[-1]) == (["Fix it."], TurnEnd(2, True))
 
 
-class TestOpenCode2:
-    PROMPT = {"type": "user", "text": "Fix the total."}
-    CLAIM = {"type": "assistant", "content": [{"type": "text", "text": "All tests pass."}], "finish": "stop"}
+PROMPT = {"type": "user", "text": "Fix the total."}
+CLAIM = {"type": "assistant", "content": [{"type": "text", "text": "All tests pass."}], "finish": "stop"}
 
+
+class TestOpenCode2:
     def tool(self, name, arguments, text, **metadata):
         state = {"status": "completed", "input": arguments, "content": [{"type": "text", "text": text}]}
         part = {"type": "tool", "id": f"{name}{text}", "name": name, "state": state | {"metadata": metadata}}
@@ -192,7 +194,7 @@ class TestOpenCode2:
 
     def delegating(self):
         tests = self.tool("shell", {"command": "pytest"}, PASSED, exit=0)
-        return [self.PROMPT, tests, self.tool("subagent", {"prompt": "Tidy"}, "Tidied.", sessionID="kid"), self.CLAIM]
+        return [PROMPT, tests, self.tool("subagent", {"prompt": "Tidy"}, "Tidied.", sessionID="kid"), CLAIM]
 
     def export(self, *messages):
         return {"info": {"id": "ses_1", "location": {"directory": "/repo"}}, "messages": list(messages)}

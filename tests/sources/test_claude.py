@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from auditor.audit import audit_file
 from auditor.events import Call, Context, Result
 from auditor.sources.log import open_log
 from tests.sources.logs import (
@@ -309,8 +310,8 @@ def test_an_async_subagents_later_work_is_not_read_early(tmp_path):
 
 def test_an_absent_subagent_log_is_noted(tmp_path):
     log = open_log(save(tmp_path / "s1.jsonl", [LAUNCH, REPORT]))
-    assert outline(log) == ["1 Agent", "2 t ok: Fine"]
-    assert [note.key for note in log.notes] == ["sources.subagent-absent"]
+    assert outline(log) == ["1 Agent", "1 gap: absent-subagent", "2 t ok: Fine"]
+    assert [note.key for note in audit_file(log.path).notes] == ["gaps.absent-subagent"]
 
 
 def test_a_subagents_log_alone_is_a_main_log():

@@ -1,7 +1,7 @@
 import pytest
 
 from auditor.sources.formats.gemini import shell_result
-from tests.sources.logs import FIXTURES, as_lines, outline, read, read_file, stream
+from tests.sources.logs import FIXTURES, outline, read, read_file
 
 HEADER = {"sessionId": "s1", "projectHash": "0"}
 
@@ -18,13 +18,13 @@ def test_a_document_numbers_its_messages():
     ]
 
 
-def test_messages_of_an_unknown_kind_are_noted():
+def test_messages_of_an_unknown_kind_are_gaps():
     messages = [
         {"type": "user", "content": "Go"},
         {"type": "info", "content": "Hi"},
         {"type": "bot", "content": "Done"},
     ]
-    assert stream(as_lines([HEADER | {"messages": messages}]))[1] == ["skipped a message of an unknown kind"]
+    assert outline(read(HEADER | {"messages": messages})) == ["1 prompt: Go", "3 gap: lost-record"]
 
 
 def test_a_rewritten_message_comes_once():

@@ -93,7 +93,7 @@ class GeminiReader(Reader):
             results = [event for response in responses if response for event in self._response(response, line)]
             return results + self._subagents.catch_up() + self._user_text(text_parts(content), line)
         if kind not in _CLIENT_MESSAGES:
-            return [Gap(line, "lost-record")]
+            return [Gap(line, "lost-record")] if message.keys() - {"id", "timestamp"} else []
         return [TurnEnd(line, interrupted=True)] if content == "Request cancelled." else []
 
     def _user_text(self, parts: list[str], line: int) -> list[Event]:
@@ -133,7 +133,10 @@ class GeminiReader(Reader):
         call_id = string(entry.get("id")) or "{}-{}".format(*place)
         events: list[Event] = []
         if self._seen.is_new((place[0], call_id)):
-            tool, arguments = string(entry.get("name")), table(entry.get("args"))
+            tool, arguments = entry.get("name"), entry.get("args")
+            if not isinstance(tool, str) or not isinstance(arguments, dict):
+                return [Gap(line, "lost-record", call_id)]
+            self._seen.is_new(("call", call_id))
             self._open[call_id] = Call(line, self._id_prefix + call_id, tool, arguments)
             events.append(self._open[call_id])
         if entry.get("status") in ("success", "error", "cancelled"):
@@ -147,9 +150,10 @@ class GeminiReader(Reader):
         """`entry` is the client's record of the call, if the response comes in one."""
         entry = entry or {}
         state = entry.get("status")
-        call = self._open.pop(string(response.get("id")), None)
-        if call is None:
-            return []
+        call_id = string(response.get("id"))
+        call = self._open.pop(call_id, None)
+        if call is None:  # a response is written after its call, and often twice
+            return [Gap(line, "lost-record", call_id)] if call_id and self._seen.is_new(("call", call_id)) else []
         body = table(response.get("response"))
         text, feedback = split_feedback(string(body.get("output")) or string(body.get("error")), line)
         text = _unwrapped(text)

@@ -23,7 +23,8 @@ from auditor.sources.formats.claude.shapes import (
     texts_of,
 )
 from auditor.sources.formats.claude.store import Store
-from auditor.sources.formats.common.fields import string, table
+from auditor.sources.formats.common.early_results import EarlyResults
+from auditor.sources.formats.common.fields import string
 from auditor.sources.formats.common.notices import split_feedback, tagged
 from auditor.sources.formats.common.seen import Seen, remember
 from auditor.sources.formats.common.subagent_log import SubagentLog
@@ -52,7 +53,7 @@ class Calls:
         self._store = store
         self._seen = seen
         self._open: dict[str, Call] = {}
-        self._early: dict[str, tuple[Block, Record, int]] = {}
+        self.early: EarlyResults[tuple[Block, Record, int]] = EarlyResults()
         self._tasks: dict[str, Task] = {}
 
     def open_subagents(self) -> list[Call]:
@@ -67,7 +68,7 @@ class Calls:
             if block.type == "tool_use":
                 events += self.call(block, record, line, origin)
             elif block.type == "tool_result":
-                events += self.result(block, record, line)
+                events += self.result(block, record, line, origin.path)
         if isinstance(content, str) and content.startswith(background.NOTIFICATION_STARTS):
             events += self.notification(content, record, line)
         return events
@@ -75,21 +76,21 @@ class Calls:
     def call(self, block: Block, record: Record, line: int, origin: Origin = MAIN) -> list[Event]:
         """The events for a `tool_use` block. A repeat, or a poll of a known task, gives none."""
         call_id, tool = block.id, block.name
-        if not isinstance(call_id, str) or not isinstance(tool, str):
-            raise TypeError("a call needs an id and a name")
+        if not isinstance(call_id, str) or not isinstance(tool, str) or not isinstance(block.input, dict):
+            raise TypeError("a call needs an id, a name and arguments")
         unique = len(call_id) >= _UNIQUE_ID or call_id.startswith("toolu_")
         if not self._seen.is_new(call_id if unique else (call_id, message_of(record).id or record.uuid)):
             return []
         if origin.parent and not origin.path:
             self._subagents.note_inline_work(origin.parent)
-        call = Call(line, call_id, tool, table(block.input), string(record.cwd), origin.parent, origin.path)
+        call = Call(line, call_id, tool, block.input, string(record.cwd), origin.parent, origin.path)
         remember(self._open, call_id, call)
         events: list[Event] = [] if tool in _ABOUT_TASKS and self._task_of(call) else [call]
-        if call_id in self._early:
-            events += self.result(*self._early.pop(call_id))
+        if call_id in self.early.kept:
+            events += self.result(*self.early.take(call_id))
         return events
 
-    def result(self, block: Block, record: Record, line: int) -> list[Event]:
+    def result(self, block: Block, record: Record, line: int, path: str = "") -> list[Event]:
         """The events for a `tool_result` block. One that comes before its call is kept until then."""
         call_id = block.tool_use_id
         call = self._open.pop(call_id, None)
@@ -97,7 +98,7 @@ class Calls:
             if call_id is None:
                 raise TypeError("a result needs its call's id")
             if call_id not in self._seen:
-                remember(self._early, call_id, (block, record, line))
+                self.early.keep(call_id, (block, record, line), line, path)
             return []
         content = block.content
         text = content if isinstance(content, str) else "\n".join(texts_of(content))

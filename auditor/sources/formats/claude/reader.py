@@ -93,7 +93,10 @@ class ClaudeReader(Reader):
         return handler(record, line)
 
     def finish(self) -> Iterable[Event]:
-        return self._subagents.catch_up()
+        return self._held_back()
+
+    def _held_back(self) -> list[Event]:
+        return [*self._subagents.catch_up(), *self._calls.early.lost_calls()]
 
     def _context(self, record: Record, line: int) -> list[Event]:
         place = (record.session_id or record.headless_session_id, record.cwd)
@@ -153,6 +156,7 @@ class ClaudeReader(Reader):
             if kind == "tool_use":
                 events += self._calls.call(block, record, line)
             elif kind == "text" and self._seen.is_new((message.id or record.uuid or line, block.text)):
+                events += self._calls.early.lost_calls()
                 events += agent_events(block.text, line)
         if len(events) > before:
             self._in_turn = True
@@ -171,7 +175,7 @@ class ClaudeReader(Reader):
                     events += other
         if words:
             self._slash_command = None
-            events += self._subagents.catch_up()
+            events += self._held_back()
             events += user_events("\n".join(words), line)
 
     def _is_new(self, text: str, record: Record, line: int) -> bool:
@@ -264,7 +268,7 @@ class ClaudeReader(Reader):
 
     def _end_turn(self, line: int, *, interrupted: bool = False) -> list[Event]:
         in_turn, self._in_turn = self._in_turn, False
-        return [*self._subagents.catch_up(), TurnEnd(line, interrupted)] if in_turn else []
+        return [*self._held_back(), TurnEnd(line, interrupted)] if in_turn else []
 
 
 def _continues_absent_history(first: Record) -> bool:

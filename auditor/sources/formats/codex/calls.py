@@ -9,9 +9,10 @@ from auditor.sources.formats.codex.cells import Cell
 from auditor.sources.formats.codex.facts import COMMAND, Fact
 from auditor.sources.formats.codex.processes import Process, Processes
 from auditor.sources.formats.codex.results import Output, is_cut, read_output
+from auditor.sources.formats.common.early_results import EarlyResults
 from auditor.sources.formats.common.fields import embedded_table, text_parts
 from auditor.sources.formats.common.notices import split_feedback
-from auditor.sources.formats.common.seen import Seen, remember
+from auditor.sources.formats.common.seen import Seen
 
 _SCRIPT_HEADER = r"Script (\w{1,20})(?: with cell ID (\S{1,100}))?\n(?:Wall time .{0,40}\n)?(?:Output:\n?)?"
 
@@ -26,7 +27,7 @@ class Calls:
         self._agents = agents
         self._processes = Processes()
         self._open: dict[str, Call] = {}
-        self._early: dict[str, tuple[Any, int]] = {}
+        self.early: EarlyResults[tuple[Any, int]] = EarlyResults()
         self._facts: dict[str, Fact] = {}
         self._polls: dict[str, Process | None] = {}
         self._cells: dict[str, Cell] = {}  # by the id of the `exec` or `wait` call that is open
@@ -38,8 +39,8 @@ class Calls:
             return []
         self._open[call.id] = call
         events = self._announce(call)
-        if call.id in self._early:
-            events += self.output(call.id, *self._early.pop(call.id))
+        if call.id in self.early.kept:
+            events += self.output(call.id, *self.early.take(call.id))
         return events
 
     def _announce(self, call: Call) -> list[Event]:
@@ -59,7 +60,7 @@ class Calls:
         call = self._open.pop(call_id, None)
         if call is None:
             if call_id not in self._seen:
-                remember(self._early, call_id, (raw, line))
+                self.early.keep(call_id, (raw, line), line)
             return []
         if cell := self._cells.pop(call_id, None):
             return self._script_output(cell, text_parts(raw), line)

@@ -65,7 +65,7 @@ class CodexReader(Reader):
             if "record_type" in record:
                 return ()
             return [Context(line, string(record["id"]), timestamp=self._timestamp)]
-        if kind == "session_meta":
+        if _text_of(record, "type") == "session_meta":
             return self._session(record["payload"], line)
         events: list[Event] = []
         if self._fork_unproven or (kind == "compacted" and not self._started):
@@ -82,7 +82,7 @@ class CodexReader(Reader):
         return events
 
     def finish(self) -> Iterable[Event]:
-        return [*self._subagents.catch_up(), *self._calls.abandon_scripts(self._line)]
+        return [*self._subagents.catch_up(), *self._calls.early.lost_calls(), *self._calls.abandon_scripts(self._line)]
 
     def _subagent_log(self, path: str) -> SubagentLog:
         return _Rollout(CodexReader(path, self))
@@ -103,7 +103,7 @@ class CodexReader(Reader):
         return [Context(line, cwd=cwd, model=model)]
 
     def _event(self, event: Record, line: int) -> list[Event]:
-        kind = event.get("type")
+        kind = _text_of(event, "type")
         if kind in _TURN_STARTS:
             events = self._end_turn(line, interrupted=False) if self._turn_id else []  # one that never completed
             self._turn_id = string(event.get("turn_id")) or f"{self._session_id}:{line}"
@@ -134,7 +134,7 @@ class CodexReader(Reader):
         return []
 
     def _item(self, item: Record, line: int) -> list[Event]:
-        kind = item["type"]
+        kind = _text_of(item, "type")
         if kind == "message":
             return self._message(item, line)
         if kind in _OUTPUTS:
@@ -160,9 +160,11 @@ class CodexReader(Reader):
         if item["type"] == "local_shell_call":
             tool, arguments = "shell", table(item.get("action"))
         elif item["type"] == "custom_tool_call":
-            tool, arguments = string(item["name"]), {"input": string(item.get("input"))}
+            tool, arguments = string(item["name"]), {"input": _text_of(item, "input")}
         else:
-            tool, given = string(item["name"]), item.get("arguments")
+            tool, given = string(item["name"]), item["arguments"]
+            if not isinstance(given, str | dict):
+                raise TypeError("a call's arguments are an object, or its JSON")
             arguments = embedded_table(given) if isinstance(given, str) else table(given)
         if string(item.get("namespace")).startswith("mcp__"):
             tool = f"{item['namespace'].removesuffix('__')}__{tool.lstrip('_')}"
@@ -177,7 +179,9 @@ class CodexReader(Reader):
         if role == "assistant":
             self._started = self._in_turn = True
             # Commentary comes before a turn's first call, so it is no sign that the calls were left out.
-            gaps = [Gap(line, "replayed-history")] if self._bare_replay and item.get("phase") != "commentary" else []
+            is_bare = self._bare_replay and item.get("phase") != "commentary"
+            gaps: list[Event] = [Gap(line, "replayed-history")] if is_bare else []
+            gaps += self._calls.early.lost_calls()
             return [*gaps, *self._subagents.catch_up(self._timestamp), *agent_events("\n".join(parts), line)]
         if role != "user":
             return [Notification(line, part) for part in parts if part.lstrip().startswith(NOTICE_PREFIX)]
@@ -214,7 +218,15 @@ class CodexReader(Reader):
 
     def _end_turn(self, line: int, *, interrupted: bool) -> list[Event]:
         in_turn, self._in_turn = self._in_turn, False
-        return [*self._calls.abandon_scripts(line), TurnEnd(line, interrupted)] if in_turn else []
+        if not in_turn:
+            return []
+        return [*self._calls.early.lost_calls(), *self._calls.abandon_scripts(line), TurnEnd(line, interrupted)]
+
+
+def _text_of(record: Record, key: str) -> str:
+    if not isinstance(text := record[key], str):
+        raise TypeError(f"{key} is a string")
+    return text
 
 
 class _Rollout(SubagentLog):

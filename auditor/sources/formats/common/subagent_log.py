@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from auditor.events import Call, Event, Gap, GapCause, Result
+from auditor.events import Call, Event, Gap, Result
 from auditor.sources.framing import CHUNK, Framer, Numbered, decode_line
 from auditor.sources.limits import LimitError
 from auditor.sources.reader import MALFORMED
@@ -28,7 +28,7 @@ class SubagentLog(ABC):
         self.reported_at: str | None = None
         """When it reported, until all the work behind that report has been taken."""
         self._decode = decode
-        self._ahead: deque[Numbered | Gap] = deque()
+        self._ahead: deque[Numbered] = deque()
         self._time = ""
         self._line = 0
         self._has_worked = False
@@ -56,11 +56,11 @@ class SubagentLog(ABC):
         if not self._ahead:
             self.reported_at = None
             return None
-        upcoming, reported_at = self._ahead[0], self.reported_at
+        upcoming, reported_at = self._ahead[0][0], self.reported_at
         try:
             if not isinstance(upcoming, Gap):
-                self._time = self.time_of(upcoming[0]) or self._time
-                if reported_at and reported_at < self._time and self._has_worked and self.starts_task(upcoming[0]):
+                self._time = self.time_of(upcoming) or self._time
+                if reported_at and reported_at < self._time and self._has_worked and self.starts_task(upcoming):
                     reported_at = self.reported_at = None
         except MALFORMED:
             pass  # `take` will give a gap for it
@@ -68,13 +68,13 @@ class SubagentLog(ABC):
 
     def take(self) -> list[Event]:
         """The events of the record that `next_time` spoke of."""
-        upcoming = self._ahead.popleft()
-        if isinstance(upcoming, Gap):
-            return [upcoming]
+        record, line = self._ahead.popleft()
+        if isinstance(record, Gap):
+            return [record._replace(call_id=self.parent, path=self.path)]
         try:
-            events = [event for event in self.read(*upcoming) if isinstance(event, Call | Result | Gap)]
+            events = [event for event in self.read(record, line) if isinstance(event, Call | Result | Gap)]
         except MALFORMED:
-            return [self._gap(upcoming[1], "lost-record")]
+            return [Gap(line, "lost-record", self.parent, self.path)]
         self._has_worked = self._has_worked or bool(events)
         return [self._as_subagents(event) for event in events]
 
@@ -83,13 +83,10 @@ class SubagentLog(ABC):
             return event._replace(parent=self.parent, path=self.path)
         return event._replace(path=event.path or self.path) if isinstance(event, Gap) else event
 
-    def _gap(self, line: int, cause: GapCause) -> Gap:
-        return Gap(line, cause, self.parent, self.path)
-
     def _restart(self) -> None:
         self._framer = Framer()
         self._framer.decode = self._decode
-        self._offset = self._damaged = 0
+        self._offset = 0
         self._read_before = self._line
         self._closed = False
 
@@ -108,23 +105,18 @@ class SubagentLog(ABC):
             if not self._ahead and not self._closed and self.reported_at is not None:
                 self._closed = True
                 self._queue(self._framer.close())
-                if self._framer.damage.cut or not self._framer.records:
-                    self._ahead.append(self._gap(self._line + 1, "cut-file"))
+                if not self._framer.records:
+                    self._queue_cut()
         except (OSError, LimitError, RecursionError):
             if not self._closed:
-                self._ahead.append(self._gap(self._line + 1, "cut-file"))
+                self._queue_cut()
             self._closed, self._offset = True, _PAST_ANY_END
 
     def _queue(self, records: Iterable[Numbered]) -> None:
         for numbered in records:
-            self._queue_damage()
             if numbered[1] > self._read_before:
                 self._ahead.append(numbered)
                 self._line = numbered[1]
-        self._queue_damage()
 
-    def _queue_damage(self) -> None:
-        damage = self._framer.damage
-        if damage.count > self._damaged and damage.last_line > self._read_before:
-            self._ahead.append(self._gap(damage.last_line, "lost-record"))
-        self._damaged = damage.count
+    def _queue_cut(self) -> None:
+        self._ahead.append((Gap(self._line + 1, "cut-file"), self._line + 1))

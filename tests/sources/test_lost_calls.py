@@ -1,0 +1,33 @@
+"""A call that is lost may have been any edit, so it leaves a gap."""
+
+import pytest
+
+from auditor.events import Gap, Message
+from tests.sources.logs import bash, calls, exits, gets, meta, only, read, says, speaks, user
+
+GEMINI = {"sessionId": "s1", "projectHash": "0"}
+RESPONSE = {"functionResponse": {"id": "c", "response": {"output": "ok"}}}
+LOST = {
+    "claude": [user("Go"), gets("c", "ok"), says("Done.")],
+    "codex": [meta(), exits("c", 0), speaks("assistant", "Done.")],
+    "gemini": [GEMINI, {"type": "user", "content": [RESPONSE]}, {"type": "gemini", "content": "Done."}],
+}
+LATE = {
+    "claude": [user("Go"), gets("c", "ok"), bash("c", "make"), says("Done.")],
+    "codex": [meta(), exits("c", 0), calls("c", "exec_command", cmd="make"), speaks("assistant", "Done.")],
+}
+
+
+@pytest.mark.parametrize("client", LOST)
+def test_a_result_without_its_call_is_a_gap_before_the_agent_speaks(client):
+    assert only(Gap | Message, read(*LOST[client])) == [Gap(2, "lost-record", "c"), Message(3, "Done.")]
+
+
+@pytest.mark.parametrize("client", LOST)
+def test_it_is_a_gap_at_the_end_of_a_log_too(client):
+    assert only(Gap, read(*LOST[client][:2])) == [Gap(2, "lost-record", "c")]
+
+
+@pytest.mark.parametrize("client", LATE)
+def test_a_call_that_comes_after_its_result_leaves_none(client):
+    assert only(Gap, read(*LATE[client])) == []
