@@ -134,10 +134,11 @@ class GeminiReader(Reader):
         events: list[Event] = []
         if self._seen.is_new((place[0], call_id)):
             tool, arguments = entry.get("name"), entry.get("args")
-            if not isinstance(tool, str) or not isinstance(arguments, dict):
+            may_have_run = entry.get("status") not in ("error", "cancelled")
+            if may_have_run and not (isinstance(tool, str) and isinstance(arguments, dict)):
                 return [Gap(line, "lost-record", call_id)]
             self._seen.is_new(("call", call_id))
-            self._open[call_id] = Call(line, self._id_prefix + call_id, tool, arguments)
+            self._open[call_id] = Call(line, self._id_prefix + call_id, string(tool), table(arguments))
             events.append(self._open[call_id])
         if entry.get("status") in ("success", "error", "cancelled"):
             parts = entry["result"] if isinstance(entry.get("result"), list) else [entry.get("result")]
