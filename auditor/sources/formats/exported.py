@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any, get_args
 
-from auditor.events import Call, Context, Event, Message, Notification, Prompt, Result, Status, TurnEnd
+from auditor.events import Call, Context, Event, Gap, GapCause, Message, Notification, Prompt, Result, Status, TurnEnd
 from auditor.model import InputError
 from auditor.redact import clean, clean_data
 from auditor.sources.formats.common.fields import string
@@ -21,11 +21,12 @@ _EVENTS: dict[str, Any] = {
     "result": Result,
     "notification": Notification,
     "turn-end": TurnEnd,
+    "gap": Gap,
 }
 _NAMES = {event: name for name, event in _EVENTS.items()}
 _FIELD_TYPES: dict[str, type] = {
     **dict.fromkeys(("line", "exit_code"), int),
-    **dict.fromkeys(("resumed", "midturn", "by_person", "cut", "created", "interrupted"), bool),
+    **dict.fromkeys(("resumed", "midturn", "by_person", "cut", "created", "interrupted", "extensive"), bool),
     "arguments": dict,
 }
 """Every other field is text."""
@@ -51,7 +52,7 @@ def note_record(note: Phrase) -> Record:
 
 def masked(record: Record) -> Record:
     """The record without keys, passwords and terminal escapes. Ids stay, since they join results to calls."""
-    return {key: value if key in ("id", "parent") else clean_data(value) for key, value in record.items()}
+    return {key: value if key in ("id", "parent", "call_id") else clean_data(value) for key, value in record.items()}
 
 
 class ExportReader(Reader):
@@ -87,5 +88,7 @@ def _event(kind: Any, record: Record) -> Event:
             raise TypeError(f"{name} has the wrong type")
     if fields.get("status", "ok") not in get_args(Status) or fields["line"] < 0:
         raise ValueError("no such status or line")
+    if fields.get("cause", "lost-record") not in get_args(GapCause):
+        raise ValueError("no such cause")
     event: Event = kind(**fields)
     return event
