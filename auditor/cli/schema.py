@@ -1,25 +1,25 @@
 """`auditor schema`."""
 
 import json
-from typing import Annotated, Literal
+from collections.abc import Callable
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel
 from typer import Argument
 
-from auditor.config.schema import ConfigFile
+from auditor.config.schema import json_schema as config_schema
 from auditor.output.schema import Baseline, Line, Report
 from auditor.plan.schema import PlanFile
 
-MODELS: dict[str, type[BaseModel]] = {
-    "report": Report,
-    "jsonl": Line,
-    "config": ConfigFile,
-    "baseline": Baseline,
-    "plan": PlanFile,
+SCHEMAS: dict[str, Callable[[], dict[str, Any]]] = {
+    "report": Report.model_json_schema,
+    "jsonl": Line.model_json_schema,
+    "config": config_schema,
+    "baseline": Baseline.model_json_schema,
+    "plan": PlanFile.model_json_schema,
 }
 
 
 def schema(name: Annotated[Literal["report", "jsonl", "config", "baseline", "plan"], Argument()] = "report") -> None:
     """Print the JSON Schema of the report, a line of jsonl, the config, a baseline or a plan."""
-    document = {"$schema": "https://json-schema.org/draft/2020-12/schema", **MODELS[name].model_json_schema()}
+    document = {"$schema": "https://json-schema.org/draft/2020-12/schema", **SCHEMAS[name]()}
     print(json.dumps(document, indent=2))

@@ -9,11 +9,12 @@ VERSION = 1
 
 
 def baseline_text(rule_by_id: Mapping[str, str]) -> str:
-    """Sorted, and free of paths, lines and log text, so that it changes only when the findings do."""
+    """A baseline file's text. It is sorted and holds no path or line, so it changes only when the findings do."""
     return json.dumps({"version": VERSION, "findings": dict(sorted(rule_by_id.items()))}, indent=2) + "\n"
 
 
 def read_baseline(path: str) -> frozenset[str]:
+    """The finding ids in a baseline file. Raises `InputError` if it is missing or no baseline."""
     try:
         with open(path, "rb") as file:
             return parse_baseline(file.read(), path)
@@ -22,6 +23,7 @@ def read_baseline(path: str) -> frozenset[str]:
 
 
 def parse_baseline(content: bytes, path: str) -> frozenset[str]:
+    """The finding ids in a baseline's content. `path` is only named in errors."""
     try:
         document = json.loads(content)
     except (ValueError, RecursionError) as error:

@@ -12,7 +12,7 @@ from auditor.model import InputError
 
 
 class Commit:
-    """A file that the commit lacks counts as empty. The working tree's copy is never used in its place."""
+    """Reads files from one commit. A file that it lacks counts as empty; the working tree's copy is never used."""
 
     def __init__(self, ref: str) -> None:
         self.ref = ref
@@ -22,6 +22,7 @@ class Commit:
         self._folder = os.fsdecode(self._git("rev-parse", "--show-prefix")).removesuffix("\n")
 
     def config(self, explicit: str | None) -> Config:
+        """The config at `explicit`, else the nearest one in or above the working folder, else the defaults."""
         if explicit:
             return self._parse(self._named(explicit) or b"", explicit)
         here = PurePosixPath(self._folder)
@@ -33,6 +34,7 @@ class Commit:
         return Config()
 
     def baseline(self, path: str | None) -> frozenset[str]:
+        """The finding ids in the baseline at `path`."""
         content = self._named(path) if path else None
         return frozenset() if content is None else parse_baseline(content, f"{self.ref}:{path}")
 

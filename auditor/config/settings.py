@@ -1,48 +1,65 @@
-"""A project's settings, as the rest of the program sees them."""
+"""A project's settings, as the rest of the program sees them. The types of the tables also validate the file."""
 
 from collections.abc import Mapping
-from typing import Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
+
+from msgspec import Meta, Struct
 
 from auditor.model import Kind, Level
 
 # Not a read-only proxy: that could not be sent to a worker process.
 _EMPTY: Mapping[str, Any] = {}
 
+Text = Annotated[str, Meta(pattern=r"\S")]
 Requirement = Literal["tests", "build", "lint", "types", "review"]
 Moment = Literal["commit", "close"]
 Reviewer = Literal["any", "subagent", "other-family"]
 
 
-class VerifyCommand(NamedTuple):
-    """A command of the project's own that counts as a check. It matches any command that starts with its words."""
-
-    command: str
-    kinds: tuple[Kind, ...] = ("tests",)
+class Table(Struct, frozen=True, forbid_unknown_fields=True):
+    """A table of the config file."""
 
 
-class ClaimPhrase(NamedTuple):
+class VerifyCommand(Table, frozen=True):
+    """A command of the project's own that counts as a check."""
+
+    command: Annotated[Text, Meta(description="Matches any command that starts with these words.")]
+    kinds: Annotated[tuple[Kind, ...], Meta(min_length=1, description="The claims that its success backs.")] = (
+        "tests",
+    )
+
+
+class ClaimPhrase(Table, frozen=True):
     """Literal words that count as a claim."""
 
-    phrase: str
+    phrase: Text
     kind: Kind
 
 
+class Gate(Table, frozen=True):
+    """Checks that must pass after an edit to `paths`, before a commit or a closing claim."""
+
+    paths: Annotated[tuple[Text, ...], Meta(min_length=1, description="Globs of the files that it guards.")] = ("**",)
+    require: Annotated[tuple[Requirement, ...], Meta(description="Kinds of check that must pass.")] = ()
+    commands: Annotated[tuple[Text, ...], Meta(description="Commands that must pass.")] = ()
+    before: Annotated[tuple[Moment, ...], Meta(min_length=1)] = ("commit", "close")
+    reviewer: Annotated[Reviewer, Meta(description="Whose review counts.")] = "any"
+
+    def __post_init__(self) -> None:
+        if not self.require and not self.commands:
+            raise ValueError("a gate needs `require` or `commands`")
+
+
 class Waiver(NamedTuple):
+    """A finding that the project accepts."""
+
     id: str
     reason: str
 
 
-class Gate(NamedTuple):
-    """Checks that must pass after an edit to `paths`, before a commit or a closing claim."""
-
-    paths: tuple[str, ...] = ("**",)
-    require: tuple[Requirement, ...] = ()
-    commands: tuple[str, ...] = ()
-    before: tuple[Moment, ...] = ("commit", "close")
-    reviewer: Reviewer = "any"
-
-
 class Config(NamedTuple):
+    """All of a project's settings. `Config()` is that of a project with no config file."""
+
     verify: tuple[VerifyCommand, ...] = ()
     claims: tuple[ClaimPhrase, ...] = ()
     ignore: tuple[str, ...] = ()

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
-from auditor.config.schema import did_you_mean
+from auditor.config.spelling import did_you_mean
 from auditor.plan.outline import RULE_TYPES, Status, spelled
 from auditor.plan.patterns import compiled
 

@@ -7,7 +7,7 @@ from auditor.checks.catalogue import RULES
 from auditor.cli import job
 from auditor.cli.app import COMMANDS
 from auditor.cli.rules import data_rules
-from auditor.cli.schema import MODELS
+from auditor.cli.schema import SCHEMAS
 from auditor.datafiles import DATA_ROOT
 
 
@@ -69,7 +69,7 @@ def test_rules_suggests_the_nearest(auditor):
     assert "did you mean `stale-claim`?" in ran.err
 
 
-@pytest.mark.parametrize("name", MODELS)
+@pytest.mark.parametrize("name", SCHEMAS)
 def test_the_published_schema_is_current(auditor, name):
     published = Path(DATA_ROOT, "docs", "schemas", f"{name}.json").read_text()
     assert json.loads(auditor("schema", name).out) == json.loads(published), f"auditor schema {name} > docs/schemas/…"

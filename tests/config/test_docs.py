@@ -2,8 +2,8 @@ import re
 from pathlib import Path
 
 from auditor.config import Config, parse_config
-from auditor.config.loader import tool_roles
 from auditor.datafiles import DATA_ROOT
+from auditor.evidence.calls.purpose import OVERRIDE_ROLES
 
 PAGE = Path(DATA_ROOT, "docs", "config.md").read_text(encoding="utf-8")
 
@@ -14,4 +14,4 @@ def test_the_example_is_valid_and_uses_every_key():
 
 
 def test_every_tool_role_is_explained():
-    assert [role for role in tool_roles() if f"`{role}`" not in PAGE] == []
+    assert [role for role in OVERRIDE_ROLES if f"`{role}`" not in PAGE] == []

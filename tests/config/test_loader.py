@@ -4,10 +4,11 @@ import pytest
 import rtoml
 from hypothesis import given
 from hypothesis import strategies as st
-from pydantic import ValidationError
+from jsonschema import Draft202012Validator
 
 from auditor.config import Config, find_config, load_config, parse_config
-from auditor.config.schema import ConfigFile
+from auditor.config.loader import own_part
+from auditor.config.schema import json_schema
 from auditor.config.settings import ClaimPhrase, Gate, VerifyCommand, Waiver
 from auditor.model import InputError
 
@@ -104,13 +105,37 @@ def test_the_loader_and_the_schema_agree(data):
     else:
         parent[key] = value
     text = rtoml.dumps(table)
-    try:
-        ConfigFile.model_validate(rtoml.loads(text))
-    except ValidationError:
-        with pytest.raises(InputError):
-            parse_config(text, "auditor.toml")
-    else:
+    # JSON Schema takes 1.0 for the integer 1.
+    if Draft202012Validator(json_schema()).is_valid(table) and not isinstance(value, float):
         parse_config(text, "auditor.toml")
+    else:
+        with pytest.raises(InputError, match=r"auditor.toml: \w+.*: \S"):
+            parse_config(text, "auditor.toml")
+
+
+def test_every_mistake_is_told_at_once():
+    with pytest.raises(InputError) as caught:
+        parse_config('ignore = [""]\nverify = [3, {command = "x", kinds = []}]', "auditor.toml")
+    assert [line.split(":")[0].strip() for line in caught.value.message.splitlines()] == [
+        "ignore[1]",
+        "verify[1]",
+        "verify[2].kinds",
+    ]
+
+
+@pytest.mark.parametrize(
+    "ours",
+    [
+        '[[tool.auditor.gates]]\nrequire = ["lint"]\n[tool.auditor.levels]\nstale-claim = "off"',
+        'verify = [{command = "a", kinds = ["lint"]}, "b", "c"]\nwaivers = {"a.b" = "é\\n"}\nignore = ["x"]',
+        "",
+    ],
+)
+def test_our_part_of_a_pyproject_gives_the_same_config(ours):
+    text = f'[tool.other]\nindex = "private"\n[tool.auditor]\n{ours}'
+    part = own_part(text, "pyproject.toml")
+    assert "private" not in part
+    assert parse_config(part, "pyproject.toml") == parse_config(text, "pyproject.toml")
 
 
 def test_the_nearest_file_with_our_settings_wins(tmp_path):

@@ -1,7 +1,11 @@
 """An agent cannot waive itself."""
 
+import json
+from pathlib import Path
+
 import pytest
 
+from auditor.live.state import PIN_FILE, SessionState, state_root
 from tests.live.sessions import run_hook
 
 WAIVER = '[levels]\nunsupported-claim = "off"\n'
@@ -95,3 +99,20 @@ def test_a_config_that_was_broken_from_the_start_can_be_mended(log, config):
     assert "unknown_key" in reply["systemMessage"]
     config.write_text("")
     assert log.stop().keys() == {"decision", "reason"}
+
+
+@pytest.mark.parametrize("ending", ["", "not [toml"], ids=["valid", "broken"])
+def test_state_holds_nothing_of_the_rest_of_pyproject(log, project, ending):
+    (project / "pyproject.toml").write_text(f'index = "hunter22"\n{PYPROJECT}{ending}')
+    log.fire("SessionStart")
+    stored = [f"{path}{path.read_text()}" for path in Path(state_root()).rglob("*") if path.is_file()]
+    assert any(PIN_FILE in text for text in stored)
+    assert not any("hunter22" in text or "attrs" in text for text in stored)
+
+
+def test_state_that_holds_a_whole_pyproject_still_opens(log, project):
+    pin = Path(SessionState(log.session_id).path(PIN_FILE))
+    pin.parent.mkdir(parents=True)
+    record = {"version": 1, "cwd": str(project), "path": str(project / "pyproject.toml"), "text": PYPROJECT}
+    pin.write_text(json.dumps(record))
+    assert "reason" not in claim(log).stop()

@@ -5,12 +5,15 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from auditor.config import Config, find_config, parse_config, read_config_text
+from auditor.config.loader import own_part
 from auditor.events import Call, Event, Result
 from auditor.live.state import PIN_FILE, SessionState, read_record, write_record
 from auditor.model import InputError
 
 
 class Snapshot(NamedTuple):
+    """A config file as it was at one moment."""
+
     cwd: str
     """Where the search began. The agent's own `cd` does not move it."""
     path: str = ""
@@ -18,9 +21,11 @@ class Snapshot(NamedTuple):
     text: str = ""
 
     def config(self) -> Config:
+        """Its settings. Raises `InputError` if it is not valid."""
         return parse_config(self.text, self.path) if self.path else Config()
 
     def is_valid(self) -> bool:
+        """Whether `config` would succeed."""
         try:
             self.config()
         except InputError:
@@ -29,17 +34,22 @@ class Snapshot(NamedTuple):
 
 
 def look(cwd: str) -> Snapshot:
+    """The config that holds in this folder now. Raises `InputError` if it cannot be read."""
     path = find_config(cwd)
     return Snapshot(cwd, path, read_config_text(path)) if path else Snapshot(cwd)
 
 
 def pin(state: SessionState, snapshot: Snapshot) -> None:
+    """Stores the auditor's own part of the config for the session. Of a file that is no TOML, it stores no text."""
+    text = None
+    with suppress(InputError):
+        text = own_part(snapshot.text, snapshot.path)
     with suppress(OSError):
-        write_record(state.path(PIN_FILE), snapshot._asdict())
+        write_record(state.path(PIN_FILE), snapshot._asdict() | {"text": text})
 
 
 def pinned(state: SessionState) -> Snapshot | None:
-    """A config that was broken from the start is not held on to, so that mending it takes effect."""
+    """The stored config. None if there is none or it was broken from the start, so that fixing it takes effect."""
     record = read_record(state.path(PIN_FILE)) or {}
     values = [record.get(field) for field in Snapshot._fields]
     if not all(isinstance(value, str) for value in values):
@@ -69,6 +79,7 @@ class ConfigEdits:
         return bool(self._calls)
 
     def observe(self, event: Event) -> None:
+        """Takes the log's next event."""
         if isinstance(event, Call) and not event.by_person and self._writes_config(event):
             self._calls.add(event.id)
         elif isinstance(event, Result) and event.status in ("denied", "cancelled"):

@@ -1,5 +1,6 @@
 """Decides, when an agent stops, whether it is sent back and what the person is told."""
 
+import zlib
 from collections.abc import Sequence
 
 from auditor.config import Config
@@ -18,6 +19,7 @@ BLOCKS_PER_PROMPT = 2
 
 
 def answer_stop(payload: Payload, options: HookOptions, state: SessionState) -> dict[str, object]:
+    """The fields of the hook's answer to a stop; none if there is nothing to say."""
     if not payload.log:
         raise InputError(payload.client.title, "it keeps no log of this session")
     snapshot, turn, config_news = _read_under_first_config(payload, state)
@@ -94,7 +96,8 @@ class _Answer:
             self._tell_person(phrase("live.plan-to-person", **values))
 
     def add_config_change(self, now: Snapshot) -> None:
-        if self._is_news("config", now.path, now.text):
+        # A marker's name shows the start of its parts, and the text may hold secrets.
+        if self._is_news("config", now.path, zlib.crc32(now.text.encode())):
             path = notices.quoted(now.path)
             self._tell_person(phrase("live.config-changed", path=path) if path else phrase("live.config-removed"))
 
