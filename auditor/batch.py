@@ -6,22 +6,24 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
 from auditor.config.settings import Config
 from auditor.model import InputError, Session
+from auditor.snapshots import Audited, longest_only, lookalikes
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
 T = TypeVar("T")
+Item = TypeVar("Item")
 
 # Each worker loads the rules for itself, which costs about as much as auditing this much log.
 _BYTES_WORTH_A_WORKER = 16_000_000
 _BYTES_OF_OVERHEAD_PER_LOG = 100_000
-_GZIP_RATIO = 5
+_PACKING_RATIO = 5
 # Enough to keep workers busy behind one long log, and few enough to keep memory flat.
 _QUEUED_PER_WORKER = 16
 _CONNECT_SECONDS = 10
@@ -37,13 +39,31 @@ def audit_logs(
     jobs: int | None = None,
     scheduler: str | None = None,
 ) -> Generator[Session | InputError, None, None]:
-    """The audit of each log, or why it could not be read, in the order of `paths`."""
-    from auditor.audit import audit_file
+    """The audit of each session, or why its file could not be read, in the order of `paths`.
 
-    work = partial(audit_file, config=config, timeline=timeline)
-    with closing(map_logs(work, paths, jobs=jobs, scheduler=scheduler)) as results:
-        for path, result in zip(paths, results, strict=True):
-            yield result._replace(path=path) if isinstance(result, Session) else result
+    A file may hold several sessions, and gives none if all it holds is an earlier snapshot of another file's.
+    """
+    keys = lookalikes(paths)
+    work = partial(_audit, config, timeline)
+    items = [(_reachable(path, scheduler), path in keys) for path in paths]
+    workers = worker_count(paths, jobs)
+    with closing(map_work(work, items, workers, scheduler, stays_here=lambda item: _is_ours_alone(item[0]))) as audits:
+        named = (_as_given(path, result) for path, result in zip(paths, audits, strict=True))
+        yield from longest_only(named, keys)
+
+
+def _audit(config: Config, timeline: bool, item: tuple[str, bool]) -> list[Audited] | InputError:
+    from auditor.audit import audit_each
+
+    path, outlined = item
+    return _attempt(lambda path: list(audit_each(path, config, timeline=timeline, outlined=outlined)), path)
+
+
+def _as_given(path: str, result: list[Audited] | InputError) -> tuple[str, Sequence[Audited | InputError]]:
+    if isinstance(result, InputError):
+        result.path = path
+        return path, [result]
+    return path, [audited._replace(session=audited.session._replace(path=path)) for audited in result]
 
 
 def map_logs(
@@ -53,11 +73,38 @@ def map_logs(
 
     `work` and its results must pickle. On a cluster it is given absolute paths. Closing the generator ends the workers.
     """
-    with _results(partial(_attempt, work), paths, jobs, scheduler) as results, _progress(len(paths)) as advance:
+    items = [_reachable(path, scheduler) for path in paths]
+    workers = worker_count(paths, jobs)
+    with closing(map_work(partial(_attempt, work), items, workers, scheduler, stays_here=_is_ours_alone)) as results:
         for path, result in zip(paths, results, strict=True):
-            advance()
             if isinstance(result, InputError):
                 result.path = path
+            yield result
+
+
+def map_work(
+    work: Callable[[Item], T],
+    items: Sequence[Item],
+    workers: int,
+    scheduler: str | None = None,
+    *,
+    stays_here: Callable[[Item], bool] = lambda _: False,
+) -> Generator[T, None, None]:
+    """`work(item)` for each item, in order, on the cluster at `scheduler` or else in `workers` processes.
+
+    `work`, the items and the results must pickle. An item that `stays_here` is done in this process.
+    """
+    with ExitStack() as stack:
+        if scheduler:
+            executor, workers = stack.enter_context(_cluster(scheduler))
+            results = _in_order(executor, work, items, workers, stays_here)
+        elif workers > 1:
+            results = _in_order(stack.enter_context(_process_pool(workers)), work, items, workers, stays_here)
+        else:
+            results = map(work, items)
+        advance = stack.enter_context(_progress(len(items)))
+        for result in results:
+            advance()
             yield result
 
 
@@ -71,7 +118,7 @@ def worker_count(paths: Sequence[str], jobs: int | None) -> int:
 
 def _weight(path: str) -> int:
     try:
-        return _BYTES_OF_OVERHEAD_PER_LOG + os.path.getsize(path) * (_GZIP_RATIO if path.endswith(".gz") else 1)
+        return _BYTES_OF_OVERHEAD_PER_LOG + os.path.getsize(path) * (_PACKING_RATIO if path.endswith((".gz", ".zst", ".eval")) else 1)
     except OSError:
         return 0
 
@@ -90,29 +137,26 @@ def _attempt(work: Callable[[str], T], path: str) -> T | InputError:
         return InputError(path, f"internal error: {type(error).__name__} (set AUDITOR_DEBUG=1 for a traceback)")
 
 
-@contextmanager
-def _results(
-    work: Callable[[str], T], paths: Sequence[str], jobs: int | None, scheduler: str | None
-) -> Iterator[Iterator[T]]:
-    if scheduler:
-        with _cluster(scheduler) as (executor, workers):
-            yield _in_order(executor, work, [p if p == "-" else os.path.abspath(p) for p in paths], workers)
-    elif (workers := worker_count(paths, jobs)) > 1:
-        with _process_pool(workers) as executor:
-            yield _in_order(executor, work, paths, workers)
-    else:
-        yield map(work, paths)
-
-
-def _in_order(executor: "Executor", work: Callable[[str], T], paths: Sequence[str], workers: int) -> Iterator[T]:
+def _in_order(
+    executor: "Executor",
+    work: Callable[[Item], T],
+    items: Sequence[Item],
+    workers: int,
+    stays_here: Callable[[Item], bool],
+) -> Iterator[T]:
     """Like `Executor.map`, but it submits only a little ahead of the reader."""
     pending: deque[Callable[[], T]] = deque()
-    for path in paths:
-        pending.append(partial(work, path) if _is_ours_alone(path) else executor.submit(work, path).result)
+    for item in items:
+        pending.append(partial(work, item) if stays_here(item) else executor.submit(work, item).result)
         if len(pending) >= workers * _QUEUED_PER_WORKER:
             yield pending.popleft()()
     while pending:
         yield pending.popleft()()
+
+
+def _reachable(path: str, scheduler: str | None) -> str:
+    """A cluster's workers have another working directory."""
+    return os.path.abspath(path) if scheduler and path != "-" else path
 
 
 def _is_ours_alone(path: str) -> bool:

@@ -37,6 +37,15 @@ def head_of(path: str) -> Head:
         return head
 
 
+def opening_of(path: str) -> bytes:
+    """The first few thousand bytes of a file, unpacked. Empty if it cannot be read."""
+    try:
+        with open(path, "rb") as file:
+            return next(Unpacker().push(file.read(_STEPS[0])), b"")[: _STEPS[0]]
+    except OSError:
+        return b""
+
+
 def _read_head(path: str) -> Head:
     data, unpacker = b"", Unpacker()
     try:

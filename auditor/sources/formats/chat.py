@@ -1,20 +1,25 @@
 """Lists of chat messages, in OpenAI's shape or in Anthropic's. Cline and many harnesses save these."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from auditor.events import Event, Notification
 from auditor.sources.formats.common.fields import string, table
+from auditor.sources.formats.common.harness_output import Output
 from auditor.sources.formats.common.inline_calls import CLINE_TOOLS, fenced_command, split_calls
 from auditor.sources.formats.common.notices import agent_events, tagged, take_tagged, user_events
 from auditor.sources.formats.common.transcript import TranscriptReader
 from auditor.sources.formats.common.values import Record, content_text, records_of
 
 _LIST_KEYS = ("fncall_messages", "messages", "conversation", "history", "trajectory", "input")
-_INJECTED = ("[System Notice]", "[ERROR] You did not use a tool", "[TASK RESUMPTION]", "Please continue working on")
+_INJECTED = (
+    *("[System Notice]", "[ERROR] You did not use a tool", "[TASK RESUMPTION]", "Please continue working on"),
+    "<system>",
+)
 _CALL_BLOCKS = ("tool_use", "server_tool_use", "mcp_tool_use")
 _OBSERVED = ("observation", "<observation", "exit code:")
-_CLINE_FOLDER = ("# Current Working Directory (", "# Current Workspace Directory (")
+_CLINE_FOLDER = r"# Current (?:Working|Workspace) Directory \((.{1,1000}?)\) Files"
 
 
 def listed_messages(record: Record) -> list[Any] | None:
@@ -41,6 +46,23 @@ def as_chat(message: Record) -> Record:
     content = [block for item in items if item["type"] == "message" for block in item["content"]]
     calls = [{**item, "id": item["call_id"]} for item in items if item["type"] in ("function_call", "custom_tool_call")]
     return {"role": "assistant", "content": content, "tool_calls": calls}
+
+
+def cline_folder(text: str) -> str:
+    """The working directory that Cline's account of the environment names, or an empty string."""
+    return found[1] if (found := re.search(_CLINE_FOLDER, text)) else ""
+
+
+def kimi_output(status: str, text: str, *, failed: bool) -> Output:
+    """A result of Kimi CLI, which tells what became of a call in a sentence apart from the output."""
+    cut = "truncated" in status
+    if not failed:
+        return Output(text or status, exit_code=0 if status.startswith("Command executed") else None, cut=cut)
+    if code := re.search(r"failed with exit code: (-?\d{1,10})", status):
+        return Output(text, "error", int(code[1]), cut)
+    if "killed by timeout" in status:
+        return Output(text, "timeout", cut=cut)
+    return Output(text or status, "denied" if "rejected by the user" in status else "error", cut=cut)
 
 
 class ChatReader(TranscriptReader):
@@ -76,10 +98,16 @@ class ChatReader(TranscriptReader):
         if role == "assistant":
             return self._read_with_server_results(message, line)
         if role in ("tool", "function"):
-            failed = bool(message.get("is_error") or message.get("isError")) or message.get("status") == "error"
-            text = content_text(message.get("content"))
-            return self.wrapped_result(line, message.get("tool_call_id"), text, failed=failed)
+            return self._read_tool(message, line)
         return self.read_user(message, line) if role in ("user", "human") else ()
+
+    def _read_tool(self, message: Record, line: int) -> Iterable[Event]:
+        call_id, text = message.get("tool_call_id"), content_text(message.get("content"))
+        if text.startswith("<system>") and "</system>" in text:
+            status, _, rest = text.removeprefix("<system>").partition("</system>")
+            return self.result(line, call_id, kimi_output(status, rest.lstrip("\n"), failed=status.startswith("ERROR")))
+        failed = bool(message.get("is_error") or message.get("isError")) or message.get("status") == "error"
+        return self.wrapped_result(line, call_id, text, failed=failed)
 
     def _read_with_server_results(self, message: Record, line: int) -> Iterator[Event]:
         """A tool that the model's provider runs has its result inside the agent's own message."""
@@ -87,11 +115,12 @@ class ChatReader(TranscriptReader):
         for index, block in enumerate(blocks):
             if string(block.get("type")).endswith("_tool_result"):
                 yield from self.read_agent({"content": blocks[start:index]}, line)
-                yield from self._read_result_block(block, line)
+                yield from self.read_result_block(block, line)
                 start = index + 1
         yield from self.read_agent({**message, "content": blocks[start:]} if start else message, line)
 
-    def _read_result_block(self, block: Record, line: int) -> Iterator[Event]:
+    def read_result_block(self, block: Record, line: int) -> Iterator[Event]:
+        """The events for one `tool_result` block."""
         text = content_text(block.get("content"))
         return self.wrapped_result(line, block.get("tool_use_id"), text, failed=bool(block.get("is_error")))
 
@@ -123,12 +152,12 @@ class ChatReader(TranscriptReader):
 
     def read_user(self, message: Record, line: int) -> Iterator[Event]:
         text, details = take_tagged(content_text(message.get("content")), "environment_details")
-        for start in _CLINE_FOLDER if details else ():
-            yield from self.context(line, cwd=details[0].partition(start)[2].partition(") Files")[0])
+        if details:
+            yield from self.context(line, cwd=cline_folder(details[0]))
         results = _blocks(message, "tool_result")
         outputs = [content_text(block.get("content")) for block in results]
         for block in results:
-            yield from self._read_result_block(block, line)
+            yield from self.read_result_block(block, line)
         (proposed_at, command), self._proposed = self._proposed, (0, "")
         if command and text.lstrip()[:20].lower().startswith(_OBSERVED):
             yield from self.call(proposed_at, None, "bash", {"command": command})

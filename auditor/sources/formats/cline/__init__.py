@@ -1,0 +1,1 @@
+"""Cline's logs: the SDK's messages, the extension's `ui_messages.json`, and the Markdown export."""
