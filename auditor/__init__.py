@@ -8,7 +8,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from auditor.audit import audit_file
+    from auditor.audit import audit_file, audit_sessions
     from auditor.config import load_config
     from auditor.config.settings import Config
     from auditor.engine import Engine
@@ -30,6 +30,7 @@ __all__ = [
     "Session",
     "TurnEnd",
     "audit_file",
+    "audit_sessions",
     "load_config",
 ]
 

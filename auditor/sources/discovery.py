@@ -1,15 +1,22 @@
 """Finds logs: those that agents keep on this machine, and those below given paths."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from auditor.sources.formats.claude.store import session_folder
 from auditor.sources.heads import head_of
-from auditor.sources.stores import STORES, Project, opencode_sessions
+from auditor.sources.stores import CLINE_HISTORY, Project, opencode_sessions, specstory_logs, stored_logs
 
 _NEVER_LOGS = frozenset({".git", ".hg", ".venv", "node_modules", "__pycache__"})
 _UUID_LENGTH = 36
+_FULLER_COPIES = {
+    "ui_messages.json": CLINE_HISTORY,
+    "context.jsonl": "wire.jsonl",
+    "transcript.jsonl": "transcript_full.jsonl",
+}
+"""Cline, Kimi and Antigravity save a session twice in one folder. This gives the file that is read for each that is not."""
 
 
 class FoundSession(NamedTuple):
@@ -35,7 +42,9 @@ def all_sessions(since: float = 0) -> list[FoundSession]:
 def project_sessions(cwd: str, since: float = 0) -> list[FoundSession]:
     """The sessions of the project that `cwd` lies in, that changed at or after `since`, newest first."""
     for projects in _projects_around(cwd):
-        if found := {session for project in projects for session in _sessions(project)}:
+        found = {session for project in projects for session in _sessions(project)}
+        # SpecStory's files are copies, with less in them than the agents' own logs.
+        if found := found or {session for project in projects for session in _with_times(specstory_logs(project))}:
             return _newest_first(session for session in found if session.modified >= since)
     return []
 
@@ -56,15 +65,18 @@ def _projects_around(cwd: str) -> Iterator[set[Project]]:
 
 def _sessions(project: Project | None) -> list[FoundSession]:
     found = [FoundSession(path, "opencode", modified) for path, modified in opencode_sessions(project)]
-    for store in STORES:
-        for path in store.search(store.folder, project):
-            try:
-                status = os.stat(path)
-            except OSError:
-                continue
-            if status.st_size:
-                found.append(FoundSession(path, store.format, status.st_mtime))
-    return _newest_first(found)
+    return _newest_first([*found, *_with_times(stored_logs(project))])
+
+
+def _with_times(logs: Iterable[tuple[str, str]]) -> Iterator[FoundSession]:
+    """Those of the logs that exist and are not empty."""
+    for format, path in logs:
+        try:
+            status = os.stat(path)
+        except OSError:
+            continue
+        if status.st_size:
+            yield FoundSession(path, format, status.st_mtime)
 
 
 def _newest_first(sessions: Iterable[FoundSession]) -> list[FoundSession]:
@@ -85,7 +97,24 @@ def expand_paths(paths: Iterable[str]) -> list[Candidate]:
                 candidates[key] = candidate
     sessions = {_without_ending(key) for key in candidates}
     threads = {session[-_UUID_LENGTH:] for session in sessions}
-    return [candidate for key, candidate in candidates.items() if not _is_side_file(key, sessions, threads)]
+    gemini_chats = {(os.path.dirname(s), s[-8:]) for s in sessions if os.path.basename(s).startswith("session-")}
+    return [
+        candidate
+        for key, candidate in candidates.items()
+        if not (_is_side_file(key, sessions, threads) or _is_gemini_child(key, gemini_chats))
+        and (candidate.named or _fuller_copy(key) not in candidates)
+    ]
+
+
+def _fuller_copy(path: str) -> str | None:
+    folder, name = os.path.split(path)
+    return os.path.join(folder, _FULLER_COPIES[name]) if name in _FULLER_COPIES else None
+
+
+def _is_gemini_child(path: str, chats: set[tuple[str, str]]) -> bool:
+    """A subagent's log lies in a folder named by its parent's id, whose first 8 characters end the parent's name."""
+    folder, parent = os.path.split(os.path.dirname(path))
+    return (folder, parent[:8]) in chats
 
 
 def _walk(folder: str) -> Iterator[Candidate]:
@@ -103,7 +132,8 @@ def _walk(folder: str) -> Iterator[Candidate]:
 
 
 def _without_ending(path: str) -> str:
-    return path.removesuffix(".gz").removesuffix(".jsonl") if path.endswith((".jsonl", ".jsonl.gz")) else ""
+    ending = re.search(r"\.jsonl(?:\.gz|\.zst)?\Z", path)
+    return path[: ending.start()] if ending else ""
 
 
 def _is_side_file(path: str, sessions: set[str], threads: set[str]) -> bool:

@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Iterator
 from itertools import chain
+from typing import TYPE_CHECKING
 
 from auditor.events import Event
 from auditor.model import InputError
@@ -11,6 +12,9 @@ from auditor.sources.framing import CHUNK
 from auditor.sources.limits import MEGABYTE
 from auditor.sources.stream import EventStream, NotALog
 from auditor.wording import Phrase
+
+if TYPE_CHECKING:
+    from auditor.sources.documents import Document
 
 __all__ = ["Log", "NotALog", "open_log"]
 
@@ -23,7 +27,7 @@ class Log:
 
     def __init__(self, path: str) -> None:
         self.path = path
-        self._stream = EventStream(path)
+        self._stream: EventStream | Document = EventStream(path)
 
     @property
     def format(self) -> str:
@@ -38,15 +42,24 @@ class Log:
 
     def batches(self, size: int = _BATCH) -> Iterator[list[Event]]:
         """The events of about `size` bytes at a time. Reading them all before using any is faster than taking turns."""
-        stream = self._stream = EventStream(self.path)
+        chunks = self._chunks()
+        first = next(chunks, b"")
+        stream = self._stream = self._stream_for(first)
         events: list[Event] = []
         start = 0
-        for chunk in self._chunks():
+        for chunk in chain([first], chunks):
             events += stream.push(chunk)
             if stream.bytes_read >= start + size:
                 yield events
                 events, start = [], stream.bytes_read
         yield events + stream.close()
+
+    def _stream_for(self, start: bytes) -> "EventStream | Document":
+        if start.startswith(b"{"):
+            return EventStream(self.path)
+        from auditor.sources.documents import document_for
+
+        return document_for(self.path, start) or EventStream(self.path)
 
     def _chunks(self) -> Iterator[bytes]:
         try:

@@ -132,10 +132,9 @@ class TestChat:
         log = lines([{"messages": first}, {"messages": [*first, said("tool", "x", tool_call_id="a")]}])
         assert [(type(event), event.line) for event in read(log)] == [(Prompt, 1), (Call, 2), (Result, 3)]
 
-    def test_separate_runs_are_parted_and_noted(self, save):
+    def test_separate_runs_are_parted(self, save):
         log = open_log(save(lines({"messages": [said("user", task), said("assistant", "Done.")]} for task in "AB")))
         assert [type(event) for event in log] == [Prompt, Message, TurnEnd, Context, Prompt, Message]
-        assert [note.key for note in log.notes] == ["formats.several-runs"]
 
     def test_a_damaged_message_costs_only_itself(self, save):
         log = open_log(save({"messages": [said("user", "Go."), 7, said("assistant", "Done.")]}))

@@ -34,7 +34,7 @@ class TranscriptReader(Reader):
         self._running: dict[str, str] = {}  # a handle, and the id of the call that launched it
         self._known = Context(0)
         self._previous: list[Any] = []
-        self._calls = self._results = self._missing = self._skipped = self._documents = self._offset = 0
+        self._calls = self._results = self._missing = self._skipped = self._offset = 0
 
     def messages_of(self, record: Record) -> list[Any] | None:
         """The messages of a document. None if the record is itself a message."""
@@ -58,21 +58,22 @@ class TranscriptReader(Reader):
             yield phrase("formats.missing-results" if self._results else "formats.no-results", count=self._missing)
         if self._skipped:
             yield phrase("formats.skipped-messages", count=self._skipped)
-        if self._documents > 1:
-            yield phrase("formats.several-runs", count=self._documents)
+
+    def next_run(self, line: int) -> Iterator[Event]:
+        """Ends the run so far. The one that starts at `line` shares nothing with it but the file."""
+        yield from self.give_up() if not self._results else ()
+        self.open.clear()
+        self._running.clear()
+        self._known = Context(0)
+        yield TurnEnd(line - 1)
+        yield Context(line, separate=True)
 
     def _read_document(self, document: Record, messages: list[Any]) -> Iterator[Event]:
         # A log of API requests repeats the conversation so far in each.
         seen = len(self._previous) if messages[: len(self._previous)] == self._previous else 0
-        if not seen:
-            if self._previous:
-                self._offset += len(self._previous)
-                yield from self.finish()
-                self.open.clear()
-                self._running.clear()
-                yield TurnEnd(self._offset)
-                yield Context(self._offset + 1, separate=True)
-            self._documents += 1
+        if not seen and self._previous:
+            self._offset += len(self._previous)
+            yield from self.next_run(self._offset + 1)
         self._previous = messages
         yield from self.read_header(document, self._offset + seen + 1)
         for line, message in enumerate(messages[seen:], self._offset + seen + 1):

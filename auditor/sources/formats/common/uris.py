@@ -1,7 +1,6 @@
 """Editors name files by URI."""
 
 import re
-from urllib.parse import unquote, urlsplit
 
 from auditor.sources.formats.common.fields import string
 
@@ -12,5 +11,8 @@ def path_of(uri: object) -> str:
         path = string(uri.get("path"))
     else:
         path = string(uri)
-        path = unquote(urlsplit(path).path) if re.match(r"[a-z-]{2,20}:///?", path) else path
+        if scheme := re.match(r"[a-z-]{2,20}://[^/]*", path):
+            from urllib.parse import unquote  # slow to import, and seldom needed
+
+            path = unquote(path[scheme.end() :])
     return path[1:] if re.match(r"/[A-Za-z]:", path) else path
