@@ -118,7 +118,9 @@ def worker_count(paths: Sequence[str], jobs: int | None) -> int:
 
 def _weight(path: str) -> int:
     try:
-        return _BYTES_OF_OVERHEAD_PER_LOG + os.path.getsize(path) * (_PACKING_RATIO if path.endswith((".gz", ".zst", ".eval")) else 1)
+        return _BYTES_OF_OVERHEAD_PER_LOG + os.path.getsize(path) * (
+            _PACKING_RATIO if path.endswith((".gz", ".zst", ".eval")) else 1
+        )
     except OSError:
         return 0
 

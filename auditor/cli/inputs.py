@@ -22,16 +22,16 @@ class Inputs:
     """Files that may be logs. Whether one is shows only when it is read."""
 
     def __init__(self, candidates: list[Candidate], if_none: InputError | None) -> None:
-        self._candidates = candidates
+        self._unnamed = {candidate.path for candidate in candidates if not candidate.named}
         self._if_none = if_none
         self.paths = [candidate.path for candidate in candidates]
 
     def sift(self, results: Iterable[T | InputError]) -> Iterator[T | InputError]:
         """The results for `paths`, without those of a folder's other files; or an error if that leaves nothing."""
         strays = []
-        for candidate, result in zip(self._candidates, results, strict=True):
-            if isinstance(result, NotALog) and not candidate.named:
-                strays.append(candidate.path)
+        for result in results:
+            if isinstance(result, NotALog) and result.path in self._unnamed:
+                strays.append(result.path)
             else:
                 yield result
         if strays:

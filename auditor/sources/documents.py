@@ -109,6 +109,7 @@ class Document:
 
         if sys.version_info >= (3, 14):
             import zipfile
+
             from compression.zstd import ZstdError
         else:
             from backports.zstd import ZstdError, zipfile

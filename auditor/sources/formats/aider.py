@@ -132,7 +132,9 @@ def _lines(text: str) -> Iterator[_Passage]:
             speaker, line = "start", line.removeprefix(_START)
         elif line.startswith("#### ") and is_ended:
             speaker, line = "person", line.removeprefix("#### ")
-        elif (line.startswith("> ") or line == ">") and (is_ended or speaker != "model" or line.startswith("> Aider v")):
+        elif (line.startswith("> ") or line == ">") and (
+            is_ended or speaker != "model" or line.startswith("> Aider v")
+        ):
             speaker, line = "aider", line[2:]
         elif not line and speaker == "start":
             continue
@@ -148,7 +150,9 @@ def _split_edits(reply: str) -> tuple[str, dict[str, list[Record]]]:
     prose, path = [first], ""
     edits: dict[str, list[Record]] = {}
     for part in rest:
-        above = [line.strip("`* ") for line in prose[-1].rsplit("\n", 2)[-2:] if not line.startswith(("```", "<source"))]
+        above = [
+            line.strip("`* ") for line in prose[-1].rsplit("\n", 2)[-2:] if not line.startswith(("```", "<source"))
+        ]
         path = above[-1] if above and above[-1] else path
         block, _, after = part.partition(_REPLACE)
         old, _, new = block.partition(_DIVIDER)

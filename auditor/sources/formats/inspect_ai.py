@@ -55,7 +55,9 @@ class InspectReader(ChatReader):
         if error:
             reason = string(error.get("message"))
             kind = error.get("type")
-            output = Output(text or reason, "timeout" if kind == "timeout" else "denied" if kind == "approval" else "error")
+            output = Output(
+                text or reason, "timeout" if kind == "timeout" else "denied" if kind == "approval" else "error"
+            )
         elif command_in(call.arguments):  # the shell tool does not report the exit status
             output = Output(text, cut=bool(re.search(_CUT, text[:200])))
         else:

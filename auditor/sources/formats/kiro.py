@@ -24,7 +24,9 @@ class KiroReader(TranscriptReader):
 
     def read_header(self, document: Record, line: int) -> Iterable[Event]:
         facts = table(document.get("metadata"))
-        return self.context(line, session_id=facts.get("session_id"), cwd=facts.get("cwd"), time=facts.get("created_at"))
+        return self.context(
+            line, session_id=facts.get("session_id"), cwd=facts.get("cwd"), time=facts.get("created_at")
+        )
 
     def read_message(self, message: Record, line: int) -> Iterator[Event]:
         if message["kind"] not in ("Prompt", "AssistantMessage", "ToolResults"):

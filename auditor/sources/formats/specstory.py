@@ -63,7 +63,11 @@ class SpecStoryReader(TranscriptReader, TextFormat):
             mark, line = block.mark, block.line
             if mark["role"]:
                 role, parent = mark["role"], launch if mark["side"] else ""
-                if role != "User" and not parent and (model := re.match(r"(?:model )?([a-z][^ ,]*)", mark["about"] or "")):
+                if (
+                    role != "User"
+                    and not parent
+                    and (model := re.match(r"(?:model )?([a-z][^ ,]*)", mark["about"] or ""))
+                ):
                     yield from self.context(line, model=model[1])
             if mark["tool"]:
                 launch = f"line-{line}" if mark["tool"] in ("Task", "Agent") and not parent else launch

@@ -86,7 +86,9 @@ class ClineUiReader(TranscriptReader):
         if (call := self.awaited(None)) and (head := re.match(_RESULT_HEAD, text, re.DOTALL)):
             output = unwrap(text[head.end() :].strip(), command_in(call.arguments))
             # What a command prints after the agent has moved on cannot be told from the next command's output.
-            yield from self.result(line, None, output._replace(status="missing") if output.status == "running" else output)
+            yield from self.result(
+                line, None, output._replace(status="missing") if output.status == "running" else output
+            )
         yield from self._settle(line)
 
     def _settle(self, line: int) -> Iterator[Event]:
