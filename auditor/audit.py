@@ -47,14 +47,14 @@ def audit_each(path: str, config: Config, *, timeline: bool = False, outlined: b
         for index, (start, end) in enumerate(zip([0, *starts], [*starts, len(events)], strict=True)):
             if index:
                 engine.finish()
-                yield Audited(engine.session(path, log.format), bytes(outline.digests))
+                yield Audited(engine.session(path, log.format), outline.digests)
                 engine.start_session()
                 outline = Outline()
             engine.feed_all(events[start:end])
             if outlined:
                 outline.add(events[start:end])
     engine.finish()
-    yield Audited(engine.session(path, log.format, log.notes), bytes(outline.digests))
+    yield Audited(engine.session(path, log.format, log.notes), outline.digests)
 
 
 def _session_starts(events: list[Event]) -> list[int]:

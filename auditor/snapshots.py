@@ -26,8 +26,13 @@ class Outline:
     """Takes down what the person and the main agent said and did. What the end of a file brings about is left out."""
 
     def __init__(self) -> None:
-        self.digests = bytearray()
+        self._digests = bytearray()
         self._own_calls: set[str] = set()
+
+    @property
+    def digests(self) -> bytes:
+        """Empty until a call was made, since words alone may well be the same in two sessions."""
+        return bytes(self._digests) if self._own_calls else b""
 
     def add(self, events: Iterable[Event]) -> None:
         """Takes the next events of the session."""
@@ -43,7 +48,7 @@ class Outline:
                 step = event.id, event.status, event.exit_code, event.output
             else:
                 continue
-            self.digests += blake2b(ascii(step).encode(), digest_size=8).digest()
+            self._digests += blake2b(ascii((event.line, step)).encode(), digest_size=8).digest()
 
 
 def lookalikes(paths: Sequence[str]) -> dict[str, bytes]:

@@ -1,7 +1,6 @@
 import gc
 import os
 import pty
-import shutil
 import signal
 import subprocess
 import sys
@@ -21,7 +20,11 @@ from auditor.sources.reader import Reader
 @pytest.fixture
 def paths(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    names = [shutil.copy(Path(FOLDER, log), f"{number}.jsonl") for number, log in enumerate([*LOGS.values()] * 20)]
+    names = [f"{number}.jsonl" for number in range(40)]
+    for name, log in zip(names, [*LOGS.values()] * 20, strict=True):
+        Path(name).write_bytes(
+            Path(FOLDER, log).read_bytes().replace(b'"sessionId": "', f'"sessionId": "{name}'.encode())
+        )
     Path("empty").touch()
     return [*names[:3], "empty", "none", *names[3:]]
 

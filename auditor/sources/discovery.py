@@ -16,7 +16,7 @@ _FULLER_COPIES = {
     "context.jsonl": "wire.jsonl",
     "transcript.jsonl": "transcript_full.jsonl",
 }
-"""Cline, Kimi and Antigravity save a session twice in one folder. This gives the file that is read for each that is not."""
+"""Cline, Kimi and Antigravity save a session twice in one folder. Only the fuller copy is read."""
 
 
 class FoundSession(NamedTuple):

@@ -28,10 +28,10 @@ def auditor(capsys, monkeypatch):
 
 @pytest.fixture
 def logs(tmp_path, monkeypatch):
-    """Works in a folder with bad.jsonl, which has errors and warnings, and good.jsonl, its first turn."""
+    """Works in a folder with bad.jsonl, which has errors and warnings, and good.jsonl, like its first turn."""
     monkeypatch.chdir(tmp_path)
     shutil.copy(Path(FOLDER, LOGS["en"]), "bad.jsonl")
     lines = Path("bad.jsonl").read_text().splitlines(keepends=True)
     end = next(number for number, line in enumerate(lines, 1) if '"type": "text"' in line)
-    Path("good.jsonl").write_text("".join(lines[:end]))
+    Path("good.jsonl").write_text("".join(lines[:end]).replace('"sessionId": "', '"sessionId": "good-'))
     return tmp_path

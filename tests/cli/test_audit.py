@@ -53,7 +53,7 @@ def test_sessions_on_this_machine(auditor, logs, scratch_home):
         folder = scratch_home / ".claude/projects" / "".join(c if c.isalnum() else "-" for c in cwd)
         folder.mkdir(parents=True, exist_ok=True)
         log = folder / f"{name}.jsonl"
-        log.write_text(Path("good.jsonl").read_text().replace("/srv/shop", cwd))
+        log.write_text(Path("good.jsonl").read_text().replace("/srv/shop", cwd).replace('"good-', f'"{name}-'))
         os.utime(log, (0, log.stat().st_mtime - days_old * 86_400))
         return str(log)
 
