@@ -95,11 +95,6 @@ class MessageFacts(_Facts):
     def __reduce__(self) -> tuple[object, ...]:
         return MessageFacts, (self._text, self._phrases, self._closing)
 
-    @property
-    def text(self) -> str:
-        """Goes once nothing outside this package reads it."""
-        return self._text
-
     @cached_property
     def _reader(self) -> MessageReader:
         book = rulebook(has_han(self._text))

@@ -16,6 +16,7 @@ PLAN_FENCE = "<proposed_plan>"
 _COLOUR = r"\x1b\[[0-9;:]*+m"
 _STARTS_BLOCK = rf"{LIST_MARKER}|[|>{TICKS}❌✗⚠☐⬜]|#++ |```|~~~|---|===|\[auditor\]|{PLAN_FENCE}"
 _LABEL = r"[^:：,，.。]{1,30}(?::[\s*]|：)"
+_TITLE = rf"(?:{LIST_MARKER})?\*\*[^a-z*][^*]*[^.。*]\*\*[:：]?"
 _SENTENCE_ENDS = (".", "!", "?", "。", "！", "？", ":", "：")
 _CLOSING_MARKS = "*_\"'”’」)） "
 _FIRST_WIDE = "\u2e80"
@@ -92,21 +93,23 @@ def _unwrap(physical: list[str], number: int) -> Iterator[Line]:
 def _continues(before: str, after: str, margin: int, is_prose: bool) -> bool:
     """Whether the break between two lines is a wrap. `is_prose`: their paragraph ends as a sentence does."""
     previous, line = before.strip(), after.strip()
-    if previous.endswith((",", "，", "、", "(", "（")) or _ends_with(previous, "unfinished"):
+    if previous.endswith((",", "，", "、", "(", "（", "→", "—")) or _ends_with(previous, "unfinished"):
         return True
-    if before.endswith("  "):  # Markdown's deliberate line break
-        return False
-    width = _width(before.rstrip())
+    if before.endswith("  ") or re.fullmatch(_TITLE, previous) or re.fullmatch(_TITLE, line):
+        return False  # Two spaces are Markdown's deliberate line break.
     # A wrap leaves no room for the next word. Chinese can wrap anywhere.
-    is_full = width + 1 + _width(line[:2] if line[0] >= _FIRST_WIDE else line.split(maxsplit=1)[0]) > margin
-    is_wrapped = is_full and width >= (_NARROWEST_WRAP if is_prose else _USUAL_WRAP)
-    is_indented = after[0] == " " and (before[0] == " " or re.match(LIST_MARKER, previous) is not None)
-    if _starts_with(line, "opening") and not previous.rstrip(_CLOSING_MARKS).endswith(_SENTENCE_ENDS):
-        return False
+    width = _width(before.rstrip())
+    needed = width + 1 + _width(line[:2] if line[0] >= _FIRST_WIDE else line.split(maxsplit=1)[0])
+    is_full = needed > margin
+    is_wrapped = is_full and (needed > _USUAL_WRAP or (is_prose and width >= _NARROWEST_WRAP))
+    in_item = re.match(LIST_MARKER, previous) is not None
+    is_indented = after[0] == " " and (in_item or before[0] == " ")
     if re.match(_LABEL, line) and (re.match(_LABEL, previous) or not (is_wrapped or line[0].islower())):
         return False
     if previous.rstrip(_CLOSING_MARKS).endswith(_SENTENCE_ENDS):
-        return is_wrapped and (is_indented or re.match(LIST_MARKER, previous) is None)
+        return is_wrapped and (is_indented or (is_prose and not in_item))
+    if _starts_with(line, "opening"):
+        return False
     if line[0] in ",，。、；)）" or _starts_with(line, "continuing"):
         return True
     if _ends_with(previous, "outcome"):

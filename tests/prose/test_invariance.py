@@ -97,6 +97,8 @@ def test_a_break_does_not_cut_a_claim_from_what_cancels_it(text):
         ["Could not run the browser tests on this machine without a display", "Lint passes."],
         ["No changes to the public API", "All tests pass"],
         ["42 tests passed", "0 warnings"],
+        ["I changed the parser, so that it now accepts both tabs and spaces.", "Verification"],
+        ["I changed the parser, so that it now accepts both tabs and spaces", "**Still to do**"],
         ["Summary", "All tests pass."],
         ["端到端测试未运行", "编译通过"],
         ["测试：通过", "构建：成功"],
