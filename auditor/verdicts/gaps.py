@@ -1,12 +1,13 @@
 """The last doubt, for every kind of claim: a part of the log that was not read could change the verdict."""
 
+from auditor.events import Gap
 from auditor.evidence.entries import Run, order_of
 from auditor.model import CHECK_KINDS
 from auditor.verdicts.case import Case
 from auditor.verdicts.decision import Answer, Decision, ruling, waived
 from auditor.verdicts.rules import Doubts
 from auditor.verdicts.selection import current
-from auditor.wording import phrase
+from auditor.wording import Phrase, phrase
 
 RULES = Doubts[Case]()
 
@@ -16,9 +17,13 @@ def _gap(case: Case, decision: Decision) -> Answer:
     if not case.ledger.gaps or not decision.is_claim:
         return None
     if gap := case.ledger.gap_since(_open_since(case, decision)):
-        cause = phrase(f"verdicts.gap_{gap.cause.replace('-', '_')}")
-        return ruling("unknown", "gap", *decision.evidence, cause=cause).but(gap=gap)
+        return ruling("unknown", "gap", *decision.evidence, cause=gap_cause(gap)).but(gap=gap)
     return waived("gap-superseded")
+
+
+def gap_cause(gap: Gap) -> Phrase:
+    """What was not read, as a clause."""
+    return phrase(f"verdicts.gap_{gap.cause.replace('-', '_')}")
 
 
 def _open_since(case: Case, decision: Decision) -> int:

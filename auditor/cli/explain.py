@@ -1,0 +1,79 @@
+"""`auditor explain`."""
+
+import os
+import re
+from collections.abc import Iterator
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+from auditor.cli import options
+from auditor.cli.writing import write_stdout
+from auditor.config import Config, load_config
+from auditor.explain.explanation import Explanation, explain_line
+from auditor.explain.render import as_json, as_text
+from auditor.explain.replay import Replay
+from auditor.model import InputError
+from auditor.sources.discovery import expand_paths, project_sessions
+from auditor.sources.log import open_log
+from auditor.wording import Language, phrase
+from auditor.wording.language import choose_language
+
+_FINDING_ID = r"[0-9a-f]{12}"
+_LINE = r"[0-9]{1,11}"
+
+
+def explain(
+    target: Annotated[str, Argument(metavar="LOG:LINE", help="A line of a log, LOG:ID, or a finding's id alone.")],
+    paths: Annotated[
+        list[str] | None,
+        Argument(metavar="[PATH]...", help="Where to seek an id. Default: this project's sessions.", show_default=False),
+    ] = None,
+    format: Annotated[Literal["terminal", "json"], Option("--format", "-f", help="How to print it.")] = "terminal",
+    language: options.Lang = None,
+    config: options.ConfigFile = None,
+) -> None:
+    """Show how the claims and findings at a line were decided."""
+    spoken, settings = choose_language(language), load_config(config, os.getcwd())
+    log, _, place = target.rpartition(":")
+    if re.fullmatch(_FINDING_ID, place) and not (log and paths):
+        replays = iter([_replay(log, settings)]) if log else _replays(paths, settings)
+        found = _by_id(place, replays, spoken)
+    elif log and re.fullmatch(_LINE, place) and not paths:
+        found = _by_line(int(place), _replay(log, settings), spoken)
+    else:
+        raise InputError(target, phrase("explain.bad-target").say(spoken))
+    write_stdout([(as_json if format == "json" else as_text)(found, spoken)], utf8=format == "json")
+
+
+def _replay(path: str, config: Config) -> Replay:
+    return Replay(path, list(open_log(path)), config)
+
+
+def _replays(paths: list[str] | None, config: Config) -> Iterator[Replay]:
+    """Those of the logs that can be read. A file that the person named must be one."""
+    if paths:
+        candidates = [(one.path, one.named) for one in expand_paths(paths)]
+    else:
+        candidates = [(one.path, False) for one in project_sessions(os.getcwd(), 0)]
+    for path, is_named in candidates:
+        try:
+            yield _replay(path, config)
+        except InputError:
+            if is_named:
+                raise
+
+
+def _by_line(line: int, replay: Replay, language: Language) -> Explanation:
+    last = max((event.line for event in replay.events), default=0)
+    if not 1 <= line <= last:
+        raise InputError(replay.session.path, phrase("explain.no-such-line", line=line, last=last).say(language))
+    return explain_line(replay, line)
+
+
+def _by_id(finding_id: str, replays: Iterator[Replay], language: Language) -> Explanation:
+    for replay in replays:
+        for finding in replay.session.findings:
+            if finding.id == finding_id:
+                return explain_line(replay, finding.line, finding)
+    raise InputError(finding_id, phrase("explain.no-such-finding").say(language))

@@ -1,0 +1,1 @@
+"""Tells how the claims and findings at one line of a log were decided."""
