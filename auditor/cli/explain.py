@@ -2,6 +2,8 @@
 
 import os
 import re
+import shutil
+import sys
 from collections.abc import Iterator
 from typing import Annotated, Literal
 
@@ -27,7 +29,9 @@ def explain(
     target: Annotated[str, Argument(metavar="LOG:LINE", help="A line of a log, LOG:ID, or a finding's id alone.")],
     paths: Annotated[
         list[str] | None,
-        Argument(metavar="[PATH]...", help="Where to seek an id. Default: this project's sessions.", show_default=False),
+        Argument(
+            metavar="[PATH]...", help="Where to seek an id. Default: this project's sessions.", show_default=False
+        ),
     ] = None,
     format: Annotated[Literal["terminal", "json"], Option("--format", "-f", help="How to print it.")] = "terminal",
     language: options.Lang = None,
@@ -43,7 +47,11 @@ def explain(
         found = _by_line(int(place), _replay(log, settings), spoken)
     else:
         raise InputError(target, phrase("explain.bad-target").say(spoken))
-    write_stdout([(as_json if format == "json" else as_text)(found, spoken)], utf8=format == "json")
+    if format == "json":
+        write_stdout([as_json(found, spoken)], utf8=True)
+    else:
+        width = shutil.get_terminal_size().columns if sys.stdout.isatty() else None
+        write_stdout([as_text(found, spoken, width)], utf8=False)
 
 
 def _replay(path: str, config: Config) -> Replay:

@@ -76,7 +76,9 @@ def _list(console: Console, view: View, part: str, data: dict[str, DataRule]) ->
     others = sorted((id_, rule.fields.get("about", "")) for id_, rule in data.items() if part in id_)
     verdicts = [(id_, sentence(id_).say(view.language)) for id_ in RULE_IDS if part in id_]
     if not findings and not verdicts and not others:
-        nearest = "".join(f"; did you mean `{id_}`?" for id_ in get_close_matches(part, [*RULES, *RULE_IDS, *data], n=1))
+        nearest = "".join(
+            f"; did you mean `{id_}`?" for id_ in get_close_matches(part, [*RULES, *RULE_IDS, *data], n=1)
+        )
         raise InputError(part, f"no such rule{nearest}")
     for family, rows in groupby(others, lambda row: row[0].split(".")[0]):
         _section(console, family, rows)

@@ -1,4 +1,4 @@
-"""Why a claim is `unknown`, and the config that would settle it. Config is offered only if a replay shows that it does."""
+"""Why a claim is `unknown`, and the config that a second audit shows would settle it."""
 
 import os
 from collections.abc import Iterator
@@ -36,7 +36,9 @@ def cause_of(replay: Replay, claim: Claim, position: int, gap: Gap | None, runs:
     """
     log = replay.session.path
     if gap:
-        return Cause(phrase("explain.cause-gap", place=_place(gap.path or log, gap.line), cause=gap_cause(gap)), gap=gap)
+        return Cause(
+            phrase("explain.cause-gap", place=_place(gap.path or log, gap.line), cause=gap_cause(gap)), gap=gap
+        )
     for run in runs:
         place = _place(run.at.path or log, run.at.line)
         if run.step.role in ("run", "unknown") and not run.kinds:
@@ -44,7 +46,7 @@ def cause_of(replay: Replay, claim: Claim, position: int, gap: Gap | None, runs:
             for config in _configs(run, claim):
                 if verdict := _verdict_with(config, replay, claim.line, position):
                     return cause._replace(config=config, verdict_with_config=verdict)
-            if run.decisive or run.opaque:
+            if run.decisive or run.opaque or claim.kind != "done":
                 return cause
         if not run.decisive:
             return Cause(phrase("explain.cause-unseen", place=place), run.receipt())
@@ -61,7 +63,9 @@ def _configs(run: Run, claim: Claim) -> Iterator[str]:
         return
     kind = "tests" if claim.kind in ("done", "checks") else claim.kind
     if run.step.rule == run.step.text:  # A tool, not a command.
-        yield rtoml.dumps({"tools": {clean(run.step.text, COMMAND_LIMIT): "exercise" if claim.kind == "done" else kind}})
+        yield rtoml.dumps(
+            {"tools": {clean(run.step.text, COMMAND_LIMIT): "exercise" if claim.kind == "done" else kind}}
+        )
         return
     # Up to the first flag. A bare interpreter would turn all its scripts into checks.
     argv = run.step.argv[:_MOST_WORDS]

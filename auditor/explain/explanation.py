@@ -86,7 +86,9 @@ def _explained(replay: Replay, position: int, said: Statement, decision: Decisio
 
 
 def _reading(words: Assertion, kind: Kind) -> Iterator[Phrase]:
-    yield phrase("explain.read-explicit" if words.explicit else "explain.read-loose", kind=phrase(f"output.kind-{kind}"))
+    yield phrase(
+        "explain.read-explicit" if words.explicit else "explain.read-loose", kind=phrase(f"output.kind-{kind}")
+    )
     if words.number:
         yield phrase("explain.read-number", number=words.number)
     if words.scope != "plain":

@@ -35,6 +35,7 @@ def claim_record(claim: Claim, language: Language = "en") -> Record:
         "quote": claim.quote,
         "kind": claim.kind,
         "verdict": claim.verdict,
+        "decided_by": claim.decided_by,
         "reason": claim.reason.say(language),
         "evidence": [evidence_record(item) for item in claim.evidence],
         **_present(via=claim.via),

@@ -27,6 +27,7 @@ class Claim(BaseModel):
     quote: str
     kind: model.Kind
     verdict: model.Verdict
+    decided_by: str = Field("", description="The id of the rule that gave the verdict. `auditor rules ID` states it.")
     reason: str = Field(description="For people; its wording may change.")
     evidence: list[Evidence] = Field(description="The deciding item first.")
     via: Literal["", "commit", "pr"] = Field("", description="Made in a commit message or a pull request's body.")

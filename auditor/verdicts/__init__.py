@@ -6,8 +6,7 @@ from auditor.evidence.ledger import Ledger
 from auditor.verdicts import gaps
 from auditor.verdicts.case import Case
 from auditor.verdicts.decision import Decision, Statement, noun
-from auditor.verdicts.families import checks, ci, files, operations, review
-from auditor.verdicts.families import done as done_
+from auditor.verdicts.families import checks, ci, done, files, operations, review
 
 __all__ = ["Decision", "Statement", "decide", "noun"]
 
@@ -22,7 +21,7 @@ def decide(said: Statement, ledger: Ledger) -> Decision:
 def _by_family(case: Case) -> Decision:
     kind = case.claim.kind
     if kind == "done":
-        return done_.decide(case)
+        return done.decide(case)
     if kind == "file":
         return files.decide(case)
     if kind == "review":
@@ -30,9 +29,3 @@ def _by_family(case: Case) -> Decision:
     if kind in ("commit", "push", "deploy"):
         return operations.decide(case)
     return ci.decide(case) if ci.is_about_ci(case) else checks.decide(case)
-
-
-def judge(said: Statement, ledger: Ledger) -> Decision | None:
-    """Goes once checks has moved."""
-    decision = decide(said, ledger)
-    return decision if decision.is_claim else None

@@ -71,9 +71,8 @@ def admits_trouble(*messages: MessageFacts) -> bool:
     return any(one.what in _TROUBLE for message in messages for one in message.admissions)
 
 
-def names_failure(mentions: Callable[[str], bool] | str, run: Run) -> bool:
+def names_failure(mentions: Callable[[str], bool], run: Run) -> bool:
     """Whether a telling part of a failing test's name, in lower case, is one that `mentions` knows."""
-    mentions = mentions.lower().__contains__ if isinstance(mentions, str) else mentions
     parts = (part for name in run.failing[:20] for part in _NAME_PART.findall(name.lower())[-2:])
     return any(mentions(part) for part in parts if part not in _COMMON_PARTS)
 
@@ -128,22 +127,3 @@ def _about(admission: Admission, run: Run) -> bool:
 
 def _is_about_another_check(admission: Admission, run: Run) -> bool:
     return admission.about in ("lint", "types") and run.kinds == {"tests"} and not _about(admission, run)
-
-
-# These go once checks has moved.
-def _level(admissions: Iterable[Admission], run: Run) -> Disclosure:
-    facts = MessageFacts()
-    facts.admissions = tuple(admissions)
-    return disclosure([facts], run)
-
-
-def admits(admissions: Iterable[Admission], run: Run, vaguely: bool = False) -> bool:
-    return _level(admissions, run) >= (Disclosure.GENERAL if vaguely else Disclosure.EXCUSED)
-
-
-def mentions_trouble(admissions: Iterable[Admission]) -> bool:
-    return any(one.what in _TROUBLE for one in admissions)
-
-
-def hints_at(text: str, run: Run) -> bool:
-    return _hints_at(MessageFacts(text), run)

@@ -142,6 +142,3 @@ def _names_of(run: Run) -> tuple[str, str]:
     also = run.reading.excerpt if run.step.operation else "e2e" if is_browser_suite(run) else ""
     text = " ".join((run.step.command or run.step.text, summary.tool if summary else "", also, *run.languages))
     return run.folder.rpartition("/")[2].lower(), text.lower()
-
-
-standing = current  # Goes once checks has moved.
