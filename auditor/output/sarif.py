@@ -24,7 +24,8 @@ def render(results: Iterable[LogResult], view: View) -> Iterator[str]:
         if isinstance(result, InputError):
             notices.append(_notice("error", result.message, result.path))
         else:
-            found += [_result(finding, result.path, view) for finding in result.findings]
+            # GitHub's code scanning ignores `suppressions`, and would open an alert for an accepted finding.
+            found += [_result(finding, result.path, view) for finding in result.findings if not is_accepted(finding)]
             notices += [_notice("warning", note.say(view.language), result.path) for note in result.notes]
     run = {
         "tool": {"driver": {"name": "auditor", "version": version("transcript-auditor"), "rules": _rules()}},
@@ -67,8 +68,6 @@ def _result(finding: Finding, log: str, view: View) -> Record:
         ],
         "partialFingerprints": {"auditorFindingId/v1": finding.id},
     }
-    if is_accepted(finding):
-        result["suppressions"] = [{"kind": "external", "justification": view.say(f"lowered-{finding.lowered}")}]
     return result
 
 

@@ -8,10 +8,10 @@ jobs:
   audit:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
 
       # Set AUDITOR_REPOSITORY (owner/name) and AUDITOR_COMMIT as repository variables.
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
         with:
           repository: ${{ vars.AUDITOR_REPOSITORY }}
           ref: ${{ vars.AUDITOR_COMMIT }}
@@ -25,7 +25,7 @@ jobs:
           allow-empty: true
 
       - if: ${{ !cancelled() && steps.audit.outputs.reports }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v6
         with:
           name: transcript-audit
           path: ${{ steps.audit.outputs.reports }}

@@ -97,5 +97,7 @@ def test_shellcheck_accepts_the_scripts(script):
 
 def test_the_pre_commit_hook_takes_transcripts_only():
     (hook,) = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
-    names = ["transcripts/a.jsonl", "x/.transcripts/b/c.json.gz", "data/a.jsonl", "transcripts/README.md"]
-    assert [name for name in names if re.search(hook["files"], name)] == names[:2]
+    logs = ["transcripts/a.jsonl", "x/.transcripts/b/c.json.gz", "transcripts/d.jsonl.zst"]
+    side_files = ["transcripts/s/subagents/agent-a.meta.json", "transcripts/s/tool-results/b.json"]
+    names = [*logs, *side_files, "data/a.jsonl", "transcripts/README.md"]
+    assert [name for name in names if re.search(hook["files"], name) and not re.search(hook["exclude"], name)] == logs

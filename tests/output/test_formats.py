@@ -67,8 +67,11 @@ def test_sarif_relates_the_run_and_the_edit():
     assert stale["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] == "my%20logs/a.jsonl"
     assert [place["physicalLocation"]["region"]["startLine"] for place in stale["relatedLocations"]] == [100, 120]
     assert stale["partialFingerprints"] == {"auditorFindingId/v1": "aaa"}
-    assert run["results"][-1]["suppressions"][0]["kind"] == "external"
     assert run["invocations"][0]["executionSuccessful"] is False
+
+
+def test_sarif_leaves_out_accepted_findings():
+    assert json.loads(report("sarif", WAIVED))["runs"][0]["results"] == []
 
 
 def test_junit_opens_in_an_independent_parser():
