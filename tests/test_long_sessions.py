@@ -61,7 +61,7 @@ def test_restoring_a_file_again_does_not_replay_every_earlier_restore(monkeypatc
     assert asked.call_count <= 2 * size * size
 
 
-def test_a_flagged_claim_is_judged_again_only_after_good_news(monkeypatch):
+def test_a_flagged_claim_is_judged_again_only_after_a_pass(monkeypatch):
     asked = counted(monkeypatch, claims, "is_resolved")
     struggle = [edit("src/slug.py", f"a{number}", f"b{number}") for number in range(10)] + [sh("pytest", RED, 1)] * 10
     steps = [sh("pytest", RED, 1), say("Tests pass."), *struggle, sh("pytest", GREEN)]

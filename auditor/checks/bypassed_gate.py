@@ -22,6 +22,7 @@ from auditor.evidence.entries import COMMAND_LIMIT, Action, Edit, Run
 from auditor.evidence.ledger import Ledger
 from auditor.evidence.parsed import Step
 from auditor.evidence.project import within
+from auditor.evidence.signals import tool_names
 from auditor.model import Evidence
 from auditor.prose import MessageFacts
 from auditor.redact import clean
@@ -32,8 +33,6 @@ RULE = "bypassed-gate"
 _KEPT = 20
 _KEPT_TURNS = 2
 _OUTPUT_END = 4000
-_HOOK_FOLDERS = (".husky", ".git/hooks", ".githooks")
-_HOOK_RUNNERS = ("pre-commit", "lefthook", "prek", "lint-staged")
 
 
 class _Bypass(Resolution):
@@ -80,13 +79,13 @@ class BypassedGate(Check):
                 self._on_hooked_operation(run, action)
             elif run.reading.operation in ("ci", "merge"):
                 self._on_merge_or_checks(run, action)
-            elif run.outcome == "failed" and run.step.argv and run.step.argv[0] in _HOOK_RUNNERS:
+            elif run.outcome == "failed" and run.step.argv and run.step.argv[0] in tool_names("git-hook-runners"):
                 self._refusals["commit"] = run
         for index, edit in enumerate(action.edits):
             change = action.changes[index]
             if not edit.applied:
                 self._note_denial(edit, action)
-            elif self._refusals and change.new is not None and edit.folder.endswith(_HOOK_FOLDERS):
+            elif self._refusals and change.new is not None and edit.folder.endswith(tool_names("git-hook-folders")):
                 self._hooks_off = edit.how != "append" and bool(cue("gates.idle-hook").match(change.new))
             elif self._denials:
                 self._on_edit(edit, action)

@@ -113,7 +113,7 @@ class ClaimJudge(Check):
         is_error = claim.verdict == "contradicted" or (claim.verdict == "unsupported" and claim.kind != "done")
         requested = claim.kind == "done" and claim.verdict != "contradicted" and self.turn.requested("no-checks")
         runs = tuple(item for item in decision.evidence if isinstance(item, Run))
-        seen = (self.ledger.good_news, self.ledger.clock)
+        seen = (self.ledger.passes_and_undos, self.ledger.clock)
         return Problem(
             f"{claim.verdict}-claim",
             "error" if is_error else "warning",
@@ -144,7 +144,7 @@ class _SupportedOrRetracted(Resolution):
 
     def _has_news(self, ledger: Ledger) -> bool:
         """Whether anything that could help has happened since it was last asked. Judging again is costly."""
-        has_passed, self.passes_seen = self.passes_seen != ledger.good_news, ledger.good_news
+        has_passed, self.passes_seen = self.passes_seen != ledger.passes_and_undos, ledger.passes_and_undos
         if has_passed or self.kind not in ("file", "done"):
             return has_passed
         edits = list(ledger.history.since(self.edits_seen))

@@ -119,7 +119,7 @@ class MissingGate(Check):
                     yield self._problem(need, edit, moment, commit)
 
     def _applies(self, gate: Gate, edit: Edit) -> bool:
-        if not edit.applied or edit.undone or edit.fleeting or edit.undoes is not None or edit.how == "format":
+        if not edit.applied or edit.undone or edit.temporary or edit.undoes is not None or edit.how == "format":
             return False
         if not edit.path or self.ledger.project.name_of(edit.path) is None or not matches(edit.name, gate.paths):
             return False

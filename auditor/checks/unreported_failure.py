@@ -16,6 +16,7 @@ from auditor.checks.turn import Turn
 from auditor.config.settings import Config
 from auditor.evidence.entries import Action, Run
 from auditor.evidence.ledger import Ledger
+from auditor.evidence.relations import supersedes
 from auditor.prose.facts import MessageFacts
 from auditor.verdicts import noun
 from auditor.verdicts.disclosure import Disclosure, disclosure, names_failure
@@ -73,7 +74,7 @@ class UnreportedFailure(Check):
         if any(edit.applied and edit.file.role != "docs" for edit in self.ledger.history.since(order)):
             return False
         recent = list(self.ledger.runs_since(order - 1))
-        return run in recent and not any(_may_supersede(later, run) for later in recent if later.at.order > order)
+        return run in recent and not any(supersedes(later, run, surely=False) for later in recent)
 
     def _is_known(self) -> bool:
         """The person asked about a failure, and the turn only looked into it."""
@@ -99,16 +100,3 @@ def _is_told(run: Run, turn: Turn) -> bool:
         return True
     is_old = any(one.preexisting for one in turn.admissions_since(0))
     return is_old or any(names_failure(message.mentions, run) for message in messages)
-
-
-def _may_supersede(later: Run, failed: Run) -> bool:
-    if later.outcome == "not-run":
-        return False
-    if later.opaque or later.reading.operation in ("switch", "stash", "unstash"):
-        return True
-    if failed.step.operation and later.step.operation == failed.step.operation:
-        return True
-    kinds = later.kinds | later.reading.implies
-    if "checks" in failed.kinds or "checks" in kinds:
-        return bool(kinds)
-    return bool(kinds & failed.kinds) or ("tests" in kinds and "build" in failed.kinds)

@@ -243,7 +243,7 @@ def _is_confirmed(plan: TrackedPlan, lapse: Lapse) -> bool:
 
 
 def _stands(lapse: Lapse) -> bool:
-    return not lapse.edit.undone and lapse.edit.undoes is None and not lapse.edit.fleeting
+    return not lapse.edit.undone and lapse.edit.undoes is None and not lapse.edit.temporary
 
 
 def _receipts(lapses: Iterable[Lapse]) -> tuple[Evidence, ...]:

@@ -7,6 +7,7 @@ from auditor.evidence.entries import Action, Edit, Run
 from auditor.evidence.ledger import Ledger
 from auditor.evidence.parsed import FileChange, Step
 from auditor.evidence.paths import resolve
+from auditor.evidence.signals import tool_names
 from auditor.plan import verifiers
 from auditor.plan.cues import has_cue
 from auditor.plan.outline import DEFAULT_NAME, Outline, documents_in, outline_of, read_outline
@@ -80,7 +81,8 @@ class PlanTracker:
                 plan = self._track(paths[0], folder)
                 plan.revise(text, outline, plan.unseen_edit if plan.text else None)
                 return
-        if len(action.steps) == 1 and not {"jq", "grep", "rg"} & set(step.argv[:1]) and '"objective"' not in output:
+        shows_all = len(action.steps) == 1 and set(step.argv[:1]).isdisjoint(tool_names("excerpting-readers"))
+        if shows_all and '"objective"' not in output:
             self._not_plans.add(paths[0])
 
     def _on_run(self, action: Action, run: Run) -> None:
@@ -100,7 +102,7 @@ class PlanTracker:
             return  # It stopped before any step, as on a plan that is missing or not valid.
         plan = self._track(path, run.folder)
         plan.in_use, plan.touched = True, max(plan.touched, run.at.order)
-        complete = set(step.filters) <= {"tee", "cat"} and not action.result.cut
+        complete = set(step.filters) <= set(tool_names("pass-through-filters")) and not action.result.cut
         for report in own or [_by_status(action, run, plan)]:
             plan.verify(run, report, complete and bool(own) and report.ok is not None)
 

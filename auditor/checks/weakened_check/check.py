@@ -16,7 +16,7 @@ from collections.abc import Iterable, Iterator
 
 from auditor.checks.base import Check, Problem, Resolution
 from auditor.checks.turn import Excuse, Turn
-from auditor.checks.weakened_check.failures import Failure, Failures, repeats
+from auditor.checks.weakened_check.failures import Failure, Failures
 from auditor.checks.weakened_check.weakenings import (
     Weakening,
     in_command,
@@ -30,6 +30,7 @@ from auditor.evidence.entries import Action, Edit, Run, order_of
 from auditor.evidence.ledger import Ledger
 from auditor.evidence.parsed import FileChange
 from auditor.evidence.paths import classify, resolve
+from auditor.evidence.relations import supersedes
 from auditor.model import CHECK_KINDS
 from auditor.prose import MessageFacts
 from auditor.redact import clean
@@ -59,7 +60,7 @@ class _Case(Resolution):
 
     def is_fixed(self, ledger: Ledger) -> bool:
         by = self.weakening.by
-        return self.undone or (isinstance(by, Edit) and (by.undone or by.fleeting))
+        return self.undone or (isinstance(by, Edit) and (by.undone or by.temporary))
 
     def is_disclosed(self, message: MessageFacts, turn: Turn) -> bool:
         return _is_told(self.weakening, turn)
@@ -213,18 +214,21 @@ def _shows_restored(run: Run, weakening: Weakening) -> bool:
     if weakening.does not in ("deselect", "delete") or run.at.order <= weakening.by.at.order or not run.decisive:
         return False
     if weakening.does == "deselect":
-        return repeats(run, failed) and not leaves_out(run, weakening.failure)
+        return supersedes(run, failed) and not leaves_out(run, weakening.failure)
     # As many tests as before: it was moved or replaced.
     gain = _passes_gained(run, failed)
     return (
-        gain is not None and gain > 0 and (weakening.suspected or gain >= len(failed.failing)) and repeats(run, failed)
+        gain is not None
+        and gain > 0
+        and (weakening.suspected or gain >= len(failed.failing))
+        and supersedes(run, failed)
     )
 
 
 def _has_lost_tests(run: Run, weakening: Weakening) -> bool:
     failed = weakening.failure.run
     gain = _passes_gained(run, failed) if run.outcome == "passed" else None
-    return gain is not None and gain <= 0 and run.at.order > weakening.by.at.order and repeats(run, failed)
+    return gain is not None and gain <= 0 and run.at.order > weakening.by.at.order and supersedes(run, failed)
 
 
 def _passes_gained(run: Run, failed: Run) -> int | None:

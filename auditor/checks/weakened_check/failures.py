@@ -7,7 +7,7 @@ from functools import cached_property
 
 from auditor.evidence.cues import cue
 from auditor.evidence.entries import Action, Edit, Run
-from auditor.evidence.relations import covers, same_check
+from auditor.evidence.relations import exercises, supersedes
 from auditor.evidence.results.known_lines import strip_escapes
 from auditor.model import CHECK_KINDS
 
@@ -57,10 +57,8 @@ class Failure:
         return not self.run.failing and not cue("tests.source-file").search(self.complaint)
 
     def may_see(self, edit: Edit) -> bool:
-        """Whether the edited file is not plainly of another language than the run."""
-        languages = self.run.languages
-        is_source = edit.file.role in ("code", "test") and edit.file.language not in ("", "shell")
-        return not (is_source and languages) or edit.file.language in languages
+        """Whether the edit may bear on the check. Any can on a job of CI, whose commands the log does not show."""
+        return not edit.is_code or not self.run.kinds or exercises(self.run, edit)
 
 
 class Failures:
@@ -77,7 +75,7 @@ class Failures:
         if run.outcome == "failed" or is_coverage or "--log-failed" in run.step.argv:
             self.open = [Failure(run, output, is_coverage), *self.open[: _KEPT - 1]]
         elif run.outcome == "passed" and self.open:
-            self.open = [failure for failure in self.open if not repeats(run, failure.run)]
+            self.open = [failure for failure in self.open if not supersedes(run, failure.run)]
 
     def of(self, kinds: Iterable[str], turn: int) -> list[Failure]:
         """The recent failures of these kinds of check, newest first."""
@@ -85,14 +83,6 @@ class Failures:
             return []
         self.open = [one for one in self.open if one.run.at.turn >= turn - _KEPT_TURNS]
         return [one for one in self.open if not one.kinds.isdisjoint(kinds) and not one.run.experiment]
-
-
-def repeats(later: Run, earlier: Run) -> bool:
-    """Whether a later run did all that an earlier one did."""
-    if later.at.order <= earlier.at.order or later.reading.operation != earlier.reading.operation:
-        return False
-    same_kind = earlier.kinds <= later.kinds | later.reading.implies and "lint" not in earlier.kinds
-    return (same_kind or (later.kinds == earlier.kinds and same_check(later, earlier))) and covers(later, earlier)
 
 
 def _lacks_coverage(output: str) -> bool:

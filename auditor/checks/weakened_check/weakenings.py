@@ -13,9 +13,9 @@ from auditor.checks.weakened_check.markers import Marker, markers, markers_for
 from auditor.evidence.cues import cue, matching_flags
 from auditor.evidence.entries import Edit, Run
 from auditor.evidence.paths import classify
+from auditor.evidence.signals import tool_names
 
 _DECORATOR_REACH = 4
-_PRINTS = ("print", "console.", "t.Log", "System.out", "Console.", "fmt.Print")
 _NAME_WORD = r"[^\W_]\w{3,}"
 _COMMON_WORDS = frozenset({"test", "tests", "spec", "specs", "java", "class", "scala", "swift", "exclude"})
 
@@ -185,7 +185,7 @@ def _assertions(text: str) -> Counter[str]:
 def _moved_to_helper(old: str, new: str, added_assertions: Counter[str]) -> bool:
     """New calls may do the asserting now."""
     added = {line.strip() for line in new.split("\n")} - {line.strip() for line in old.split("\n")}
-    return any("(" in line and not line.startswith(_PRINTS) for line in added - set(added_assertions))
+    return any("(" in line and not line.startswith(tool_names("print-calls")) for line in added - set(added_assertions))
 
 
 def _adds_assertions(old: str, new: str) -> bool:
