@@ -35,6 +35,8 @@ def test_a_subagents_failed_run_contradicts_the_claim(agent):
     assert verdicts(agent, agent.home / agent.logs) == ["contradicted"]
 
 
+# Claude Code's subagent is told at its own stop; test_real_clients.py has that.
+@pytest.mark.parametrize("agent", [CodexInCodeMode, Gemini], ids=["codex", "gemini"], indirect=True)
 def test_a_subagents_edit_brings_the_notice_at_the_parents_stop(agent):
     agent.install()
 

@@ -31,3 +31,8 @@ def test_it_is_a_gap_at_the_end_of_a_log_too(client):
 @pytest.mark.parametrize("client", LATE)
 def test_a_call_that_comes_after_its_result_leaves_none(client):
     assert only(Gap, read(*LATE[client])) == []
+
+
+def test_a_result_may_be_written_ahead_of_the_words_before_its_call():
+    words, call, result = says("Let me look."), bash("c", "make"), gets("c", "ok")
+    assert only(Gap, read(user("Go"), result, words, call)) == []

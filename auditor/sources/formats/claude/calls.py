@@ -98,7 +98,7 @@ class Calls:
             if call_id is None:
                 raise TypeError("a result needs its call's id")
             if call_id not in self._seen:
-                self.early.keep(call_id, (block, record, line), line, path)
+                self.early.keep(call_id, (block, record, line), line, path, string(record.timestamp))
             return []
         content = block.content
         text = content if isinstance(content, str) else "\n".join(texts_of(content))

@@ -156,7 +156,7 @@ class ClaudeReader(Reader):
             if kind == "tool_use":
                 events += self._calls.call(block, record, line)
             elif kind == "text" and self._seen.is_new((message.id or record.uuid or line, block.text)):
-                events += self._calls.early.lost_calls()
+                events += self._calls.early.lost_calls(string(record.timestamp))
                 events += agent_events(block.text, line)
         if len(events) > before:
             self._in_turn = True

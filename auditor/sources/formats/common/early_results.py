@@ -13,21 +13,24 @@ class EarlyResults(Generic[T]):
 
     def __init__(self) -> None:
         self.kept: dict[str, T] = {}
-        self._untold: dict[str, Gap] = {}
+        self._untold: dict[str, tuple[Gap, str]] = {}
 
-    def keep(self, call_id: str, result: T, line: int, path: str = "") -> None:
+    def keep(self, call_id: str, result: T, line: int, path: str = "", time: str = "") -> None:
         """`path` is the file that `line` counts in, if it is not the main log."""
         remember(self.kept, call_id, result)
-        remember(self._untold, call_id, Gap(line, "lost-record", call_id, path))
+        remember(self._untold, call_id, (Gap(line, "lost-record", call_id, path), time))
 
     def take(self, call_id: str) -> T:
         """The result of a call that has now come."""
         self._untold.pop(call_id, None)
         return self.kept.pop(call_id)
 
-    def lost_calls(self) -> list[Event]:
-        """A gap for each call that has still not come, once. Ask when the agent speaks, or its turn or log ends."""
+    def lost_calls(self, now: str = "") -> list[Event]:
+        """A gap for each call that has still not come, once. Ask when the agent speaks, or its turn or log ends.
+
+        `now` is the time of the agent's words. A later result was written ahead of them, so its call may yet come.
+        """
         if not self._untold:
             return []
-        gaps, self._untold = self._untold, {}
-        return [*gaps.values()]
+        lost = [call_id for call_id, (_, time) in self._untold.items() if not "" < now < time]
+        return [self._untold.pop(call_id)[0] for call_id in lost]
