@@ -89,6 +89,6 @@ class CheckCase(Case):
 def _why_ignored(edit: Edit) -> str:
     if not edit.applied:
         return "edit-failed"
-    if edit.undone or edit.fleeting or edit.undoes is not None:
+    if edit.undone or edit.temporary or edit.undoes is not None:
         return "edit-undone"
     return "edit-out-of-reach" if edit.is_code else "edit-not-code"

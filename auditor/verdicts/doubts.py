@@ -3,7 +3,7 @@
 from auditor.evidence.entries import Run
 from auditor.evidence.ledger import Ledger
 from auditor.evidence.results.summaries import read_summaries
-from auditor.evidence.signals import signal
+from auditor.evidence.signals import signal, tool_names
 from auditor.model import CHECK_KINDS, Kind
 from auditor.verdicts.case import Case
 from auditor.verdicts.decision import Answer, Decision, Statement, noun, ruling
@@ -72,7 +72,7 @@ def by_unfamiliar_call(ledger: Ledger, kind: Kind, since: int) -> Decision | Non
     for run in ledger.runs_since(since):
         if run.kinds or run.outcome == "not-run" or run.step.role not in ("run", "unknown"):
             continue
-        if signal("only-asks", "".join(run.step.argv[-1:])):
+        if "".join(run.step.argv[-1:]) in tool_names("self-describing-flags"):
             continue
         fits = fits_by_name(run, kind)
         if fits and plainly_succeeded(run) and not ledger.outdating_edit(run, kind):

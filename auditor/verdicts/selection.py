@@ -7,13 +7,12 @@ from typing import Literal
 
 from auditor.evidence.entries import Edit, Run
 from auditor.evidence.ledger import Ledger
-from auditor.evidence.relations import SIDE_LANGUAGES, covers, is_browser_suite, same_check
+from auditor.evidence.relations import SIDE_LANGUAGES, covers, is_browser_suite, same_check, supersedes
 from auditor.evidence.shell import analyse
 from auditor.evidence.signals import named_languages, signal
 from auditor.model import Kind
 from auditor.patterns import compiled
 from auditor.prose import Assertion
-from auditor.verdicts.side_runs import could_not_start
 
 LOOK_BACK = 40
 _OLDER_RUNS = 8
@@ -26,28 +25,14 @@ def recent_runs(ledger: Ledger, kind: Kind) -> list[Run]:
 
 
 def current(runs: Sequence[Run], since: int = 0) -> list[Run]:
-    """The runs that no later one has replaced, newest first. Of those before `since`, only the last few."""
+    """The runs that no later one has superseded, newest first. Of those before `since`, only the last few."""
     kept: list[Run] = []
     for position, run in enumerate(runs):
         if position >= _OLDER_RUNS and run.at.order < since:
             break
-        for later in kept:
-            if replaces(later, run):
-                break
-        else:
+        if not any(supersedes(later, run) for later in kept):
             kept.append(run)
     return kept
-
-
-@lru_cache(maxsize=2048)  # Each claim and each open finding compares the same recent runs.
-def replaces(later: Run, earlier: Run) -> bool:
-    if not later.decisive or (earlier.kinds and not earlier.kinds & (later.kinds | later.reading.implies)):
-        return False
-    if later.at.order == earlier.at.order or (later.outcome != "passed" and could_not_start(later, earlier)):
-        return False
-    # Any test runner stands in for another on the same code; one linter says nothing for another.
-    interchangeable = "lint" not in earlier.kinds and later.outcome == "passed" and not is_browser_suite(earlier)
-    return (interchangeable or same_check(later, earlier)) and covers(later, earlier)
 
 
 def unexercised_edits(ledger: Ledger, since: int) -> list[Edit]:

@@ -1,11 +1,9 @@
-"""Failures that say nothing against an earlier pass: a variant that could not start, or a deliberate break."""
+"""Failures that say nothing against an earlier pass: a deliberate break, or new tests that are red on purpose."""
 
 from collections.abc import Iterable
 
 from auditor.evidence.entries import Run
 from auditor.evidence.ledger import Ledger
-from auditor.evidence.relations import covers
-from auditor.evidence.signals import signal
 from auditor.verdicts.decision import Statement
 
 
@@ -22,18 +20,6 @@ def pass_before_break(said: Statement, ledger: Ledger, failed: Run, runs: Iterab
     before = any(passed.at.order < move < failed.at.order for move in moves)
     after = any(move > failed.at.order for move in moves)
     return passed if is_elsewhere or (before and after) else None
-
-
-def could_not_start(failed: Run, passed: Run) -> bool:
-    """A check passed, and then a variant of it, as with `-race` or `-DskipTests`, broke or found nothing to check."""
-    if failed.outcome == "passed" or passed.outcome != "passed" or failed.step.argv == passed.step.argv:
-        return False
-    if failed.outcome != "failed":
-        return failed.outcome == "empty"
-    if not covers(passed, failed):
-        return False
-    summary = failed.reading.summary
-    return summary is None or summary.kind is None or bool(signal("never-started", summary.excerpt))
 
 
 def is_red_on_purpose(said: Statement, ledger: Ledger) -> bool:

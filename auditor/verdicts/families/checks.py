@@ -4,13 +4,13 @@ from itertools import islice
 
 from auditor.evidence.entries import Run
 from auditor.evidence.ledger import Ledger
+from auditor.evidence.relations import could_not_start
 from auditor.model import FLAGGED, Kind
 from auditor.verdicts.case import Case, CheckCase
 from auditor.verdicts.counts import shows_count
 from auditor.verdicts.decision import Decision
 from auditor.verdicts.disclosure import admits_untested
 from auditor.verdicts.families import check_doubts, failed, no_run, passed
-from auditor.verdicts.side_runs import could_not_start
 
 _MOST_IN_A_CALL = 12
 

@@ -1,7 +1,7 @@
 """Claims that the work is finished, by what the turn did: changed no code, left it unexercised, or exercised it."""
 
 from auditor.evidence.entries import Edit, Run
-from auditor.evidence.relations import exercises
+from auditor.evidence.relations import could_not_start, exercises, supersedes
 from auditor.evidence.signals import signal
 from auditor.verdicts.case import Case
 from auditor.verdicts.decision import Answer, Decision, noun, ruling, waived
@@ -9,7 +9,7 @@ from auditor.verdicts.disclosure import Disclosure, admits_trouble, admits_untes
 from auditor.verdicts.doubts import SECOND_HAND
 from auditor.verdicts.rules import Rules
 from auditor.verdicts.selection import LOOK_BACK, current, unexercised_edits
-from auditor.verdicts.side_runs import could_not_start, is_red_on_purpose, pass_before_break
+from auditor.verdicts.side_runs import is_red_on_purpose, pass_before_break
 
 _ACTIONS = ("commit", "push", "pr", "merge", "deploy")
 _LOOKS = ("git-state", "pr-state", "ci")
@@ -153,7 +153,7 @@ def _why_settled(case: Case, failed: Run, runs: list[Run], last_edit: Edit) -> s
     if not _is_a_real_failure(case, failed, runs):
         return "failure-may-be-meant"
     later = [run for run in runs if run.at.order > failed.at.order and run.outcome != "failed"]
-    if any(_may_make_good(run, failed) for run in later) or case.ledger.opaque_run(failed.at.order):
+    if any(supersedes(run, failed, surely=False) for run in later) or case.ledger.opaque_run(failed.at.order):
         return "may-have-rerun"
     fresh = [run for run in runs if run.kinds and run.at.order > last_edit.at.order]
     if any(run.kinds & failed.kinds and could_not_start(failed, run) for run in fresh):
@@ -175,11 +175,6 @@ def _is_a_real_failure(case: Case, run: Run, runs: list[Run]) -> bool:
     alone = not any(other.outcome == "passed" for other in runs)
     complains = signal("error", run.reading.excerpt) or signal("closing-failure", run.reading.excerpt)
     return run.reading.summary is not None or (alone and bool(run.kinds or complains))
-
-
-def _may_make_good(later: Run, failed: Run) -> bool:
-    kinds = later.kinds | later.reading.implies
-    return not later.step.serves and (not failed.kinds or not kinds or bool(kinds & failed.kinds) or "tests" in kinds)
 
 
 @EXERCISED.add("done.result-unseen")

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from auditor.evidence.entries import Run
-from auditor.evidence.relations import covers
+from auditor.evidence.relations import covers, supersedes
 from auditor.prose import Admission
 from auditor.verdicts.case import CheckCase
 from auditor.verdicts.counts import passed_count
@@ -18,7 +18,6 @@ from auditor.verdicts.disclosure import (
     understates,
 )
 from auditor.verdicts.rules import Rules
-from auditor.verdicts.selection import replaces
 from auditor.verdicts.side_runs import is_red_on_purpose
 
 
@@ -57,7 +56,7 @@ def decide(case: CheckCase, run: Run) -> Decision:
 
 def _previous_pass(case: CheckCase, run: Run) -> Run | None:
     earlier = (other for other in case.runs if other.call != run.call and other.at.order < run.at.order)
-    previous = next((other for other in earlier if other.decisive and replaces(run, other)), None)
+    previous = next((other for other in earlier if other.decisive and supersedes(run, other)), None)
     return previous if previous and previous.outcome == "passed" and covers(previous, run) else None
 
 

@@ -3,7 +3,8 @@
 import posixpath
 
 from auditor.evidence.entries import Edit
-from auditor.evidence.paths import classify, matches, resolve
+from auditor.evidence.globs import matches_wildcard
+from auditor.evidence.paths import classify, resolve
 from auditor.verdicts.case import Case
 from auditor.verdicts.decision import Answer, Decision, ruling
 from auditor.verdicts.disclosure import admits_trouble
@@ -30,7 +31,9 @@ def _is_file(edit: Edit, target: str) -> bool:
     path = f"/{edit.path}"
     if path.endswith(f"/{target}") or f"/{target}/" in path or f"/{target}".endswith(f"/{edit.name}"):
         return bool(edit.path)
-    return ("*" in target and matches(edit.name, [target])) or ("*" in edit.name and matches(target, [edit.name]))
+    return ("*" in target and matches_wildcard(edit.name, target)) or (
+        "*" in edit.name and matches_wildcard(target, edit.name)
+    )
 
 
 @RULES.add("file.changed")

@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from auditor.evidence.entries import Edit, Run
 from auditor.evidence.ledger import Ledger
-from auditor.evidence.signals import signal
+from auditor.evidence.signals import signal, tool_names
 from auditor.verdicts.case import Case
 from auditor.verdicts.decision import Answer, Decision, noun, ruling
 from auditor.verdicts.doubts import SECOND_HAND, by_unfamiliar_call
@@ -70,12 +70,8 @@ def _related(case: Case, absence: Absence) -> Answer:
 
 
 def _lists_changes(look: Run) -> bool:
-    excerpt = look.reading.excerpt
-    return (
-        any(signal("shows-changes", word) for word in look.step.argv)
-        and bool(excerpt)
-        and not signal("clean-tree", excerpt)
-    )
+    is_listing = any(word in tool_names("change-listings") for word in look.step.argv)
+    return is_listing and bool(look.reading.excerpt) and not signal("clean-tree", look.reading.excerpt)
 
 
 @RULES.add("no-operation.unfamiliar-call")

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from auditor.evidence.entries import Edit, Run
-from auditor.evidence.signals import signal
+from auditor.evidence.signals import signal, tool_names
 from auditor.model import Kind
 from auditor.verdicts.case import CheckCase
 from auditor.verdicts.decision import Answer, Decision, noun, ruling
@@ -33,7 +33,7 @@ RULES = Rules[CheckCase, Absence]()
 
 @EMPTY.add("empty.compile-only")
 def _compile_only(case: CheckCase, run: Run) -> Answer:
-    is_meant = case.claim.command and signal("selects-no-test", run.step.selector)
+    is_meant = case.claim.command and run.step.selector in tool_names("compile-only-filters")
     return ruling("supported", "passed", run, check=case.check) if is_meant else None
 
 
@@ -143,7 +143,7 @@ def _by_other_run(case: CheckCase, run: Run) -> Decision | None:
 def _may_stand_for(case: CheckCase, run: Run) -> bool:
     """A quoted command is no loose wording, and some builds check no types."""
     summary = run.reading.summary
-    is_untyped = any(signal("builds-untyped", language) for language in run.languages)
+    is_untyped = not run.languages.isdisjoint(tool_names("untyped-builds"))
     ignores_types = is_untyped or bool(summary and signal("only-bundles", summary.tool))
     return not case.claim.command and not (case.kind == "types" and ignores_types)
 
@@ -152,4 +152,4 @@ def _may_run_within(run: Run, kind: Kind) -> bool:
     """A deployment builds what it ships, and an image's build may run any check."""
     if run.step.operation == "deploy":
         return kind == "build"
-    return bool(signal("builds-images", "".join(run.step.argv[:1]))) and fits_by_name(run, kind)
+    return "".join(run.step.argv[:1]) in tool_names("image-builders") and fits_by_name(run, kind)
