@@ -31,6 +31,8 @@ _ERROR_FLAGS = ("is_error", "tool_result_is_error")
 
 
 class AtifReader(TranscriptReader):
+    """Reads a trajectory's steps, and those of the subagents that it embeds."""
+
     format = "atif"
 
     def __init__(self, path: str = "") -> None:

@@ -14,6 +14,8 @@ _POLLS = ("read_bash", "read_powershell")
 
 
 class CopilotReader(TranscriptReader):
+    """Reads a session's events, among them the calls of its subagents."""
+
     format = "copilot"
 
     def __init__(self, path: str = "") -> None:

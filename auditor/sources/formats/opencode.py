@@ -35,6 +35,8 @@ def task_of(item: Record) -> str:
 
 
 class OpenCodeReader(TranscriptReader):
+    """Reads a session. A subagent leaves a gap unless the store has added its messages."""
+
     format = "opencode"
 
     def __init__(self, path: str = "") -> None:

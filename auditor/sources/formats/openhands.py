@@ -67,6 +67,8 @@ def _tool_call(action: str, args: Record) -> tuple[object, object]:
 
 
 class OpenHandsReader(TranscriptReader):
+    """Reads events, one at a time or under a trajectory's `history`."""
+
     format = "openhands"
 
     def __init__(self, path: str = "") -> None:

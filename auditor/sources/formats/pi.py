@@ -19,6 +19,8 @@ _SUBAGENTS = ("subagent", "sessions_spawn")
 
 
 class PiReader(TranscriptReader):
+    """Reads a session's entries. A `codemode` script stands for the calls that pi recorded of it."""
+
     format = "pi"
 
     def __init__(self, path: str = "") -> None:

@@ -17,6 +17,8 @@ _SUBAGENTS = ("agent", "task")
 
 
 class QwenReader(TranscriptReader):
+    """Reads a chat's lines. Thoughts are left out, and a subagent leaves a gap."""
+
     format = "qwen"
 
     @classmethod

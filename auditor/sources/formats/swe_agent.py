@@ -25,6 +25,8 @@ _HARNESS_EXIT = "Exit due to "
 
 
 class SweAgentReader(TranscriptReader):
+    """Reads a trajectory's steps as one turn. The harness's own closing words are left out."""
+
     format = "swe-agent"
 
     def __init__(self, path: str = "") -> None:

@@ -66,15 +66,18 @@ def launched_task(call: Call, text: str, details: Details) -> str:
 
 
 def output_file(text: str, details: Details) -> str:
+    """Where a launch's result says that the task's output goes, or an empty string."""
     found = re.search(r"(?:written to|output_file): ([^\n]{1,1000}?\.output)", text[:4000])
     return string(details.output_file) or (found[1] if found else "")
 
 
 def polled_task(call: Call) -> str:
+    """The id of the task that a poll or a kill names, or an empty string."""
     return next((string(call.arguments[name]) for name in _ID_ARGUMENTS if name in call.arguments), "")
 
 
 def poll_report(text: str) -> Report:
+    """Reads the text that a poll returned."""
     head, marker, body = text.partition("<output>")
     code = tagged(head, "exit_code")
     exit_code = int(code) if re.fullmatch(r"-?\d{1,10}", code) else None
@@ -85,6 +88,7 @@ def poll_report(text: str) -> Report:
 
 
 def notification_report(status: str, summary: str, output: str = "") -> Report:
+    """Reads the fields of a task notification. An exit code is taken from the end of its summary."""
     code = re.search(r"exit code:? (-?\d{1,10})\)?$", summary[-40:])
     outcome = _STATUSES.get(status, "running")
     return Report(

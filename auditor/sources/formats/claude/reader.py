@@ -40,6 +40,8 @@ _UUID_LENGTH = 36
 
 
 class ClaudeReader(Reader):
+    """Reads a session's log with its side files, a subagent's log alone, or the output of a headless run."""
+
     format = "claude-code"
 
     def __init__(self, path: str = "") -> None:

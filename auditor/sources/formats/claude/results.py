@@ -52,6 +52,7 @@ def is_listing(text: str) -> bool:
 
 
 def listing_result(call: Call, text: str, line: int) -> Result:
+    """The result of a `Read` that showed a file, cut if the client showed only a part."""
     is_partial = text.startswith(_PARTIAL_VIEW)
     if is_partial:
         text = text.partition("</system-reminder>")[2].lstrip("\n")
@@ -60,6 +61,7 @@ def listing_result(call: Call, text: str, line: int) -> Result:
 
 
 def failed_result(call: Call, text: str, line: int) -> Result:
+    """The result of a flagged call: it failed, was denied or cancelled, or was stopped."""
     by_client = text.startswith("<tool_use_error>")
     text = text.removeprefix("<tool_use_error>").removesuffix("</tool_use_error>")
     if header := re.match(r"(?:Error: )?Exit code (-?\d{1,10})\b\n?", text):
@@ -115,6 +117,7 @@ def completed(result: Result, details: Details, store: Store) -> Result:
 
 
 def is_cut(text: str) -> bool:
+    """Whether the client left a part of this output out."""
     return " truncated] ..." in text or text.startswith("[Truncated. Full output")
 
 

@@ -14,10 +14,14 @@ _NoObject = str | int | float | bool | list[Any] | None
 
 
 class Part(Struct, gc=False):
+    """A piece of a result's content."""
+
     text: Any = None
 
 
 class Block(Struct, gc=False):
+    """A piece of a message: text, a call or a result."""
+
     type: Any = None
     text: Any = None
     id: Any = None
@@ -29,6 +33,8 @@ class Block(Struct, gc=False):
 
 
 class Message(Struct, gc=False):
+    """The API message inside a record."""
+
     id: Any = None
     model: Any = None
     content: str | list[Block] | None = None
@@ -53,6 +59,8 @@ class Details(Struct, rename="camel", gc=False):
 
 
 class Attachment(Struct, rename="camel", gc=False):
+    """What the client added to the conversation, such as a queued prompt or a hook's feedback."""
+
     type: Any = None
     prompt: Any = None
     content: Any = None
@@ -61,6 +69,8 @@ class Attachment(Struct, rename="camel", gc=False):
 
 
 class Progress(Struct, gc=False):
+    """News of a running call, which can hold a subagent's record."""
+
     message: "Record | _NoObject" = None
 
 
@@ -123,12 +133,14 @@ def _with_encodable_keys(value: Any) -> Any:
 
 
 def message_of(record: Record) -> Message:
+    """The record's message. Raises TypeError if it has none."""
     if not isinstance(record.message, Message):
         raise TypeError("a message is an object")
     return record.message
 
 
 def blocks_of(message: Message) -> list[Block]:
+    """The message's content as blocks. Raises TypeError if it has none."""
     if message.content is None:
         raise TypeError("a message needs content")
     return [Block("text", message.content)] if isinstance(message.content, str) else message.content

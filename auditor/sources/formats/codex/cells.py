@@ -25,6 +25,7 @@ class Cell:
         self._count = 0
 
     def record(self, fact: Fact, line: int, *, commands_recorded: bool) -> list[Event]:
+        """Takes the client's record of a command or a patch that the script made."""
         if not commands_recorded:  # only the script shows whether this edit came before or after its commands
             self._held.append(fact)
             return []
@@ -32,9 +33,11 @@ class Cell:
         return self._emit(fact.tool, fact.arguments, fact.output, line)
 
     def launches(self, command: str) -> bool:
+        """Whether the script holds this command, and no record has accounted for it."""
         return any(arguments.get("cmd") == command for _, arguments in self._unrecorded_steps())
 
     def add_output(self, parts: list[str]) -> None:
+        """Takes what the script printed."""
         self._printed += (part for part in parts if part)
 
     def end(self, line: int, status: str, *, commands_recorded: bool) -> list[Event]:

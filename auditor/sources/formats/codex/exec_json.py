@@ -21,6 +21,8 @@ _OLD_STEPS = {
 
 
 class CodexExecReader(Reader):
+    """Reads the events of one or more runs. They hold no prompt, and none of a subagent's calls."""
+
     format = "codex-exec"
 
     def __init__(self, path: str = "") -> None:

@@ -16,12 +16,15 @@ _SCRIPT_FLAGS = frozenset({"-c", "-lc", "-ic", "-lic", "-command", "/c"})
 
 
 class Fact(NamedTuple):
+    """A call together with its output."""
+
     tool: str
     arguments: dict[str, Any]
     output: Output
 
 
 def command_fact(item: dict[str, Any]) -> Fact:
+    """Reads a `CommandExecution` item, or its older forms."""
     arguments = {"cmd": command_text(item.get("command"))}
     if workdir := _folder(string(item.get("cwd"))):
         arguments["workdir"] = workdir
@@ -30,6 +33,7 @@ def command_fact(item: dict[str, Any]) -> Fact:
 
 
 def patch_fact(item: dict[str, Any]) -> Fact:
+    """Reads a `FileChange` item, or its older forms, as the patch that would make those changes."""
     changes = item.get("changes") or {}
     if isinstance(changes, list):
         changes = {change["path"]: change for change in changes}

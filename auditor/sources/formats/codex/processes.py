@@ -17,6 +17,8 @@ _LIVE_SHELL = (
 
 
 class Process:
+    """A command that outlived its call."""
+
     def __init__(self, call: Call, *, typed: bool = False) -> None:
         self.call = call
         self.interrupted = False
@@ -27,6 +29,7 @@ class Process:
 
     @property
     def is_shell(self) -> bool:
+        """Whether the command starts an interactive shell."""
         return self._typed or re.search(_LIVE_SHELL, string(self.call.arguments.get("cmd"))[-200:]) is not None
 
     def report(self, output: Output, line: int) -> list[Event]:
@@ -48,11 +51,14 @@ class Process:
 
 
 class Processes:
+    """The commands that still run, so that polls can be joined to their launches."""
+
     def __init__(self) -> None:
         self._by_session: dict[str, Process] = {}
         self._unended: dict[str, Process] = {}
 
     def first_result(self, call: Call, output: Output, line: int) -> list[Event]:
+        """The events for a call's own output. A command that still runs is remembered."""
         if output.status != "running":
             return [output.result(line, call.id)]
         process = self._by_session[output.session] = Process(call)
@@ -88,6 +94,7 @@ class Processes:
         return self._unended.pop(call_id, None)
 
     def poll_result(self, process: Process, output: Output, line: int) -> list[Event]:
+        """The events for a poll's output, as a result of the call that it is about."""
         if output.status != "running" and output.exit_code is None and not output.text.strip():
             return []  # the poll was aborted; the process may go on
         if output.status == "error" and output.exit_code is None:

@@ -20,6 +20,8 @@ _FAILED = (
 
 
 class Output(NamedTuple):
+    """What became of a call, without the client's wrapper."""
+
     text: str
     status: Status = "ok"
     exit_code: int | None = None
@@ -34,10 +36,12 @@ class Output(NamedTuple):
 
 
 def is_cut(text: str) -> bool:
+    """Whether the client left a part of this output out."""
     return " truncated…" in text or "[... omitted " in text or text.startswith(("Warning: truncated", "Total output l"))
 
 
 def exited(text: str, exit_code: int | None) -> Output:
+    """The output of a command that has ended, or timed out."""
     if text.startswith("command timed out after"):
         return Output(text.partition("\n")[2], "timeout", exit_code)
     if exit_code == _TIMEOUT:
@@ -46,6 +50,7 @@ def exited(text: str, exit_code: int | None) -> Output:
 
 
 def read_output(output: Any) -> Output:
+    """Reads the `output` of a call, whichever wrapper it is in."""
     if isinstance(output, dict):  # the oldest rollouts
         read = read_output(string(output.get("content")))
         return read._replace(status="error") if output.get("success") is False and read.status == "ok" else read

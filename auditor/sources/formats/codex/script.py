@@ -16,6 +16,8 @@ _MAX_TEXT = 1 << 20
 
 
 class ScriptCall(NamedTuple):
+    """A call of a tool, as a script spells it."""
+
     tool: str
     argument: Any
     """With None wherever the script computes a value."""
