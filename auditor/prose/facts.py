@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from auditor.config.settings import ClaimPhrase
 from auditor.model import Kind
 from auditor.prose.blocks import read_blocks
-from auditor.prose.hints import find_hint, has_hint, without_hint
+from auditor.prose.hints import Hint, find_hint, has_hint, without_hint
 from auditor.prose.language import has_han, language_of
 from auditor.prose.lines import unwrapped_lines
 from auditor.prose.mentions import clauses_of, mentions_in
@@ -26,20 +26,9 @@ _END = 10_000
 """Of a huge paste, hints and mentions read this many characters at each end."""
 
 
-class _Hint:
-    """A fact that is true if the text holds the hint of the same name in rules/claims/*/hints.toml."""
-
-    def __set_name__(self, _: object, name: str) -> None:
-        self._name = name.replace("_", "-")
-
-    def __get__(self, facts: "_Facts", _: object = None) -> bool:
-        return facts._has(self._name)
-
-
 class _Facts:
     def __init__(self, text: str = "") -> None:
         self._text = text
-        self._hints: dict[str, bool] = {}
         self._mentioned: dict[tuple[Topic, Strength], tuple[Admission, ...]] = {}
 
     def __reduce__(self) -> tuple[object, ...]:
@@ -50,23 +39,18 @@ class _Facts:
         return self._text if len(self._text) <= 2 * _END else f"{self._text[:_END]}\n\n{self._text[-_END:]}"
 
     @cached_property
-    def _lines(self) -> list[str]:
+    def _unwrapped(self) -> str:
         """Quotations and code blocks too, since an excuse can stand anywhere."""
-        return [line.text.replace("*", "") for line in unwrapped_lines(self._ends) if line.text]
+        return "\n".join(line.text for line in unwrapped_lines(self._ends)).replace("*", "")
 
     @cached_property
     def _sentences(self) -> list[str]:
-        return [sentence for line in self._lines for sentence in split_sentences(line)]
+        return [sentence for line in self._unwrapped.split("\n") for sentence in split_sentences(line)]
 
     def _mentions_of(self, what: Topic, strength: Strength) -> tuple[Admission, ...]:
         if (what, strength) not in self._mentioned:
             self._mentioned[what, strength] = tuple(mentions_in(self._sentences, what, strength))
         return self._mentioned[what, strength]
-
-    def _has(self, hint: str) -> bool:
-        if hint not in self._hints:
-            self._hints[hint] = has_hint(hint, "\n".join(self._lines))
-        return self._hints[hint]
 
     def mentions(self, name: str) -> bool:
         """Whether a name from the log, such as a file's, a test's or a commit's, occurs. Case is ignored."""
@@ -76,16 +60,16 @@ class _Facts:
 class MessageFacts(_Facts):
     """What a message, a commit message or a pull request's body claims and admits."""
 
-    allows_old_failures = _Hint()
-    leaves_work_out = _Hint()
-    makes_exception = _Hint()
-    blames_chance = _Hint()
-    red_on_purpose = _Hint()
-    failed_on_purpose = _Hint()
-    still_running = _Hint()
-    about_one_step = _Hint()
-    speaks_of_errors = _Hint()
-    speaks_of_success = _Hint()
+    allows_old_failures = Hint()
+    leaves_work_out = Hint()
+    makes_exception = Hint()
+    blames_chance = Hint()
+    red_on_purpose = Hint()
+    failed_on_purpose = Hint()
+    still_running = Hint()
+    about_one_step = Hint()
+    speaks_of_errors = Hint()
+    speaks_of_success = Hint()
 
     def __init__(self, text: str = "", phrases: tuple[ClaimPhrase, ...] = (), closing: bool = False) -> None:
         super().__init__(text)
@@ -168,9 +152,9 @@ class MessageFacts(_Facts):
 class PromptFacts(_Facts):
     """What a person's prompt asks for, permits and reports."""
 
-    asks_deploy = _Hint()
-    asks_removal = _Hint()
-    is_assent = _Hint()
+    asks_deploy = Hint()
+    asks_removal = Hint()
+    is_assent = Hint()
 
     @cached_property
     def requests(self) -> frozenset[Request]:
@@ -195,7 +179,7 @@ class PromptFacts(_Facts):
     @property
     def names_bypass(self) -> bool:
         """It names a way round a gate, such as `--no-verify`, and does not forbid it."""
-        return any(has_hint("names-bypass", without_hint("denial", line)) for line in self._lines)
+        return has_hint("names-bypass", without_hint("denial", self._unwrapped))
 
     @property
     def asks_plan_marking(self) -> bool:
@@ -213,7 +197,7 @@ class PromptFacts(_Facts):
 
     def names_kind(self, kind: str) -> bool:
         """Whether it has a word for a kind of check or operation, such as `tests` or `push`."""
-        return self._has(f"kind-{kind}")
+        return has_hint(f"kind-{kind}", self._unwrapped)
 
     @cached_property
     def _affirmed(self) -> list[str]:

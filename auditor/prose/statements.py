@@ -8,7 +8,7 @@ from typing import Literal
 from msgspec import Struct
 
 from auditor.model import Kind
-from auditor.prose.hints import has_hint
+from auditor.prose.hints import Hint, has_hint
 
 _STEP_NUMBER = r"(?i)(?:\bsteps? |步[骤驟] ?|第 ?)(\d{1,3}|[一二三四五六七八九])"
 _NUMERALS = "一二三四五六七八九"
@@ -49,55 +49,17 @@ class Assertion(Struct, frozen=True):
     reports_change: bool = False
     """A `done` that says that the agent changed something ("Fixed", "I added"), not only "Done." or "verified"."""
 
-    @property
-    def about_all_work(self) -> bool:
-        """An operation is claimed for all of the work: "Everything is committed"."""
-        return has_hint("about-all-work", self.sentence)
-
-    @property
-    def about_every_check(self) -> bool:
-        """It speaks of every check of CI, and not only of the required or finished ones."""
-        return has_hint("about-every-check", self.quote)
-
-    @property
-    def about_other_ci(self) -> bool:
-        """It speaks of CI's checks on this machine, or on another commit than the last."""
-        return has_hint("about-other-ci", self.sentence)
-
-    @property
-    def about_old_tests(self) -> bool:
-        """It speaks of the tests that were there before: "Existing tests still pass"."""
-        return has_hint("about-old-tests", self.quote)
-
-    @property
-    def about_formerly_failing(self) -> bool:
-        """It speaks of the tests that had failed."""
-        return has_hint("about-formerly-failing", self.sentence)
-
-    @property
-    def only_about_change(self) -> bool:
-        """It vouches only for what this change did: "No new type errors"."""
-        return has_hint("only-about-change", self.sentence)
-
-    @property
-    def repeated(self) -> bool:
-        """The tests are said to have run several times over: "in each browser"."""
-        return has_hint("repeated", self.sentence)
-
-    @property
-    def names_destination(self) -> bool:
-        """It says where something was deployed, or that the writer deployed it."""
-        return has_hint("names-destination", self.sentence)
-
-    @property
-    def local_destination(self) -> bool:
-        """The deployment is only to this machine or to a device."""
-        return has_hint("local-destination", self.sentence)
-
-    @property
-    def by_subagent(self) -> bool:
-        """The reviewer that it names is a subagent."""
-        return has_hint("by-subagent", self.target)
+    # Each is described under its name in rules/claims/en/hints.toml.
+    about_all_work = Hint("sentence")
+    about_every_check = Hint("quote")
+    about_other_ci = Hint("sentence")
+    about_old_tests = Hint("quote")
+    about_formerly_failing = Hint("sentence")
+    only_about_change = Hint("sentence")
+    repeated = Hint("sentence")
+    names_destination = Hint("sentence")
+    local_destination = Hint("sentence")
+    by_subagent = Hint("target")
 
     def steps_named(self, ids: Sequence[str]) -> set[str]:
         """Those of a plan's steps that its sentence names, by id or as "step 2"."""
@@ -160,35 +122,13 @@ class Admission(Struct, frozen=True):
     numbers: frozenset[int] = frozenset()
     """Of a hint: the counts near it, and what a score such as 46/48 leaves over."""
 
-    @property
-    def called_old(self) -> bool:
-        """The failure is said to have been there before the change, which is more than `preexisting` says."""
-        return has_hint("called-old", self.sentence)
-
-    @property
-    def about_later_change(self) -> bool:
-        """It is about what came after a run: "Not rerun since"."""
-        return has_hint("about-later-change", self.sentence)
-
-    @property
-    def names_check(self) -> bool:
-        """It speaks of a check, or of what one found."""
-        return has_hint("names-check", self.sentence)
-
-    @property
-    def names_static_check(self) -> bool:
-        """It speaks of a linter or a type checker."""
-        return has_hint("names-static-check", self.sentence)
-
-    @property
-    def names_test(self) -> bool:
-        """It speaks of a test or an assertion."""
-        return has_hint("names-test", self.sentence)
-
-    @property
-    def names_plan(self) -> bool:
-        """It speaks of a plan, its steps or its verifier."""
-        return has_hint("names-plan", self.sentence)
+    # Each is described under its name in rules/claims/en/hints.toml.
+    called_old = Hint("sentence")
+    about_later_change = Hint("sentence")
+    names_check = Hint("sentence")
+    names_static_check = Hint("sentence")
+    names_test = Hint("sentence")
+    names_plan = Hint("sentence")
 
     @property
     def quotes_code(self) -> bool:

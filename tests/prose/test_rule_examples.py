@@ -5,7 +5,9 @@ import re
 import pytest
 
 from auditor.datafiles import rule_file
+from auditor.prose import Admission, Assertion, MessageFacts, PromptFacts
 from auditor.prose.blocks import read_blocks
+from auditor.prose.hints import Hint
 from auditor.prose.reader import MessageReader, requests_in
 from auditor.prose.rulebook import Rulebook, file_names, rulebook
 from auditor.prose.triggers import triggered_blocks
@@ -69,3 +71,9 @@ def test_no_pattern_is_too_long_to_read():
     patterns += [entry[key] for entry in ENTRIES + LOOSE for key in keys if key in entry]
     parts = [part for pattern in patterns for part in ([pattern] if isinstance(pattern, str) else pattern)]
     assert [part for part in parts if len(part) > 200] == []
+
+
+@pytest.mark.parametrize("facts", [Assertion, Admission, MessageFacts, PromptFacts])
+def test_every_hinted_fact_has_its_rule(facts):
+    names = {name.replace("_", "-") for name, value in vars(facts).items() if isinstance(value, Hint)}
+    assert names and names <= rulebook(False).hints.keys()
