@@ -1,0 +1,1 @@
+"""The commands: their arguments, and how they print and exit."""

@@ -27,6 +27,7 @@ _HOOK_SUMMARY = "Answer an agent's hook, whose payload is on standard input."
 
 
 def run(arguments: list[str]) -> int:
+    """Parses the arguments, runs their command, and returns its exit status."""
     try:
         build(arguments[0] if arguments else "")(arguments, prog_name="auditor")
     except SystemExit as end:
@@ -38,6 +39,7 @@ def run(arguments: list[str]) -> int:
 
 
 def build(called: str) -> typer.Typer:
+    """The command line, in which only the command `called` is loaded. The others are there for `--help`."""
     app = typer.Typer(
         add_completion=False,
         no_args_is_help=True,

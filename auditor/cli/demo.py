@@ -1,4 +1,4 @@
-"""`auditor demo`."""
+"""`auditor demo`: audits the example session that ships with the program."""
 
 import os
 from contextlib import chdir

@@ -1,4 +1,4 @@
-"""`auditor doctor`."""
+"""`auditor doctor`: shows the logs and hooks of a project, and what keeps a hook from working."""
 
 import os
 import tempfile

@@ -44,7 +44,10 @@ class Inputs:
 def find_logs(
     paths: list[str] | None, every_project: bool = False, since: str | None = None, *, allow_empty: bool = False
 ) -> Inputs:
-    """`paths` is None for the sessions that agents keep on this machine: by default, this project's latest."""
+    """The logs to read.
+
+    `paths` is None for those that agents keep on this machine: by default, this project's latest.
+    """
     cutoff = parse_since(since) if since is not None else 0
     nothing = "no session log found" + (f" for --since {since}" if since else "")
     if paths is not None:
@@ -75,6 +78,7 @@ def parse_since(text: str) -> float:
 
 
 def is_log(path: str) -> bool:
+    """Whether at least one event can be read from the file."""
     try:
         return next(iter(open_log(path)), None) is not None
     except InputError:

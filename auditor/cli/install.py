@@ -1,4 +1,4 @@
-"""`auditor install` and `auditor uninstall`."""
+"""`auditor install` and `auditor uninstall`: add the hook to a client's settings, or remove it."""
 
 import difflib
 import os

@@ -1,4 +1,4 @@
-"""`auditor plan`."""
+"""`auditor plan`: starts, shows or verifies a plan file."""
 
 import json
 import os

@@ -1,4 +1,4 @@
-"""`auditor schema`."""
+"""`auditor schema`: prints the JSON Schema of a published format."""
 
 import json
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""`auditor watch`."""
+"""`auditor watch`: connects a watcher of logs to the outlets that the flags ask for."""
 
 import os
 import signal

@@ -7,7 +7,10 @@ from collections.abc import Iterable
 
 
 def write_stdout(chunks: Iterable[str], *, utf8: bool) -> None:
-    """`utf8` is for formats that programs read, whatever the locale. An ASCII locale is one that nobody chose."""
+    """Writes the chunks as they come.
+
+    They are UTF-8 if `utf8` is set or the locale is ASCII, else in the locale's encoding.
+    """
     if isinstance(sys.stdout, io.TextIOWrapper) and (utf8 or codecs.lookup(sys.stdout.encoding).name == "ascii"):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     # On a terminal the progress bar must be gone before the report starts.

@@ -8,6 +8,8 @@ from auditor.model import InputError
 
 
 class Client(NamedTuple):
+    """An agent's program, with the names that it gives to hook events."""
+
     name: str
     title: str
     stop_events: tuple[str, ...]
@@ -34,6 +36,8 @@ _GEMINI_NO_TEXT = "[no response text]"
 
 
 class Payload(NamedTuple):
+    """What a client tells a hook, in one form for all clients."""
+
     client: Client
     event: str
     session_id: str
@@ -48,6 +52,7 @@ class Payload(NamedTuple):
 
 
 def parse_payload(data: bytes) -> Payload:
+    """The payload in a hook's standard input. Raises `InputError` if it is none."""
     try:
         fields = json.loads(data.decode("utf-8-sig", "replace"))
     except (ValueError, RecursionError) as error:

@@ -13,10 +13,12 @@ _FRESH_SECONDS = 3600
 
 
 def post(state: SessionState, finding_id: str, text: str) -> None:
+    """Leaves a notice, in place of any earlier one for that finding. Raises `OSError`."""
     write_record(_path(state, finding_id), {"id": finding_id, "text": text, "time": time.time()})
 
 
 def withdraw(state: SessionState, finding_id: str) -> None:
+    """Removes a finding's notice, if it still waits."""
     with suppress(OSError):
         os.remove(_path(state, finding_id))
 

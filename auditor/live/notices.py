@@ -16,6 +16,7 @@ _QUOTE_MARKS = str.maketrans(dict.fromkeys('`"“”', "'"))
 
 
 def is_open(finding: Finding) -> bool:
+    """Whether the finding is an error or a warning that has not been resolved."""
     return finding.level != "note" and not finding.resolved
 
 
@@ -36,6 +37,7 @@ def worth_telling(findings: Iterable[Finding]) -> list[Finding]:
 
 
 def to_agent(findings: Sequence[Finding], language: Language) -> str:
+    """The notice that sends an agent back: the findings, and what it may do about them."""
     return "\n".join([told(phrase("live.to-agent"), findings, language), phrase("live.way-out").say(language)])
 
 
@@ -52,10 +54,12 @@ def told(heading: Phrase, findings: Sequence[Finding], language: Language) -> st
 
 
 def plain(words: Phrase, language: Language) -> str:
+    """One sentence, marked as the auditor's."""
     return f"{NOTICE_PREFIX} {words.say(language)}"
 
 
 def listed(names: Sequence[str]) -> str:
+    """The first few names, quoted and joined by commas."""
     shown = [f"`{quoted(name, 40)}`" for name in names[:_MOST_STEPS]]
     return ", ".join(shown + ["…"] * (len(names) > _MOST_STEPS))
 

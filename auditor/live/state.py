@@ -21,6 +21,7 @@ _NAME_CHARACTERS = frozenset("abcdefghijklmnopqrstuvwxyz0123456789-")
 
 
 def state_root() -> str:
+    """The folder of this version's state. It may not exist yet."""
     base = os.environ.get("XDG_STATE_HOME", "")
     if not os.path.isabs(base):
         base = os.path.join(os.path.expanduser("~"), ".local", "state")
@@ -35,7 +36,7 @@ def file_name(*parts: object) -> str:
 
 
 def read_record(path: str) -> dict[str, Any] | None:
-    """None if the file is missing, damaged or of another version."""
+    """The fields of a state file; None if it is missing, damaged or of another version."""
     try:
         with open(path, "rb") as file:
             record = json.load(file)
@@ -45,6 +46,7 @@ def read_record(path: str) -> dict[str, Any] | None:
 
 
 def write_record(path: str, fields: Mapping[str, object]) -> None:
+    """Replaces a state file, which only its owner may read. Raises `OSError`."""
     os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
     replace_file(path, [json.dumps({"version": VERSION, **fields})], PRIVATE)
 
@@ -62,6 +64,7 @@ class SessionState:
         self.folder = os.path.join(state_root(), "sessions", file_name(session_id))
 
     def path(self, *names: str) -> str:
+        """The path of a file in this session's folder."""
         return os.path.join(self.folder, *names)
 
     def within_cap(self, cap: int, *counter: object, agent_id: str = "") -> bool:
@@ -81,11 +84,14 @@ class SessionState:
 
 
 def is_within(path: str, folder: str) -> bool:
+    """Whether the path is the folder or lies below it, once links are followed."""
     path, folder = os.path.realpath(path), os.path.realpath(folder)
     return path == folder or path.startswith(os.path.join(folder, ""))
 
 
 class Firing(NamedTuple):
+    """One run of a hook."""
+
     client: str
     event: str
     cwd: str
@@ -95,6 +101,7 @@ class Firing(NamedTuple):
 
 
 def record_firing(client: str, event: str, cwd: str, fault: str = "") -> None:
+    """Notes for `doctor` that a hook ran just now. A failure to write is ignored."""
     path = os.path.join(state_root(), "fired", f"{file_name(client, event, cwd)}.json")
     with suppress(OSError):
         write_record(path, Firing(client, event, cwd, time.time(), fault)._asdict())

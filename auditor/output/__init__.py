@@ -10,5 +10,6 @@ Format = Literal["terminal", "json", "jsonl", "markdown", "html", "sarif", "juni
 
 
 def render(format: Format, results: Iterable[LogResult], view: View) -> Iterator[str]:
+    """The report in this format, piece by piece."""
     chunks: Iterator[str] = import_module(f"{__name__}.{format}").render(results, view)
     return chunks

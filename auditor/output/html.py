@@ -25,7 +25,7 @@ _TEMPLATES = os.path.join(os.path.dirname(__file__), "templates")
 
 
 def render(results: Iterable[LogResult], view: View, chart: Markup | None = None) -> Iterator[str]:
-    """`chart` is trusted markup, shown above the sessions."""
+    """The whole page. `chart` is trusted markup, shown above the sessions."""
     view = view._replace(verbose=True)
     totals = Totals(view)
     errors: list[InputError] = []

@@ -10,6 +10,7 @@ _ITEMS_AT_ONCE = 200
 
 
 def render(results: Iterable[LogResult], view: View) -> Iterator[str]:
+    """The document, with each session as soon as it is audited and the errors at the end."""
     errors = []
     separator = "\n"
     yield f'{{"schema": {SCHEMA_VERSION}, "sessions": ['

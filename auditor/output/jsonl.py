@@ -8,6 +8,7 @@ from auditor.output.view import LogResult, View
 
 
 def render(results: Iterable[LogResult], view: View) -> Iterator[str]:
+    """A line for each session and each error."""
     for result in results:
         if isinstance(result, InputError):
             record = {"type": "error", **error_record(result)}

@@ -29,10 +29,13 @@ class Entry(NamedTuple):
 
     @property
     def evidence_lines(self) -> list[int]:
+        """The lines of the main log whose runs and edits it cites."""
         return [row.line for row in self.receipts if row.role in ("run", "edit") and not row.path]
 
 
 class Mark(NamedTuple):
+    """A point on the timeline."""
+
     lane: str
     state: str
     line: int
@@ -42,7 +45,7 @@ class Mark(NamedTuple):
 
 
 def entries(session: Session, view: View) -> list[Entry]:
-    """Problems first, the worst at the top; then the rest in the log's order."""
+    """A session's entries: problems first, the worst at the top; then the rest in the log's order."""
     shown = distinct(session)
     claims = claims_besides(shown, session)
     listed = [*(_of_finding(found, view) for found in shown), *(_of_claim(claim, view) for claim in claims)]
@@ -50,7 +53,7 @@ def entries(session: Session, view: View) -> list[Entry]:
 
 
 def marks(session: Session, listed: list[Entry], view: View) -> list[Mark]:
-    """In the log's order. Like neighbours share a mark, unless an entry cites one of them."""
+    """A session's timeline, in the log's order. Like neighbours share a mark, unless an entry cites one of them."""
     cited = {line for entry in listed for line in entry.evidence_lines}
     items = [*_evidence_marks(session, view), *_claim_marks(listed, view)]
     items.sort(key=lambda mark: (mark.line, mark.lane != "claim"))

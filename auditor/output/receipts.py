@@ -12,6 +12,8 @@ from auditor.redact import inert
 
 
 class Receipt(NamedTuple):
+    """One line under a finding or a claim, before a format lays it out."""
+
     role: str
     """`said`, `run`, `edit`, `at` or `next`."""
     text: str
@@ -24,10 +26,12 @@ class Receipt(NamedTuple):
 
 
 def of_claim(claim: Claim, view: View) -> list[Receipt]:
+    """What was said, then the evidence."""
     return [_said(claim, view), *(of_evidence(item, view) for item in claim.evidence)]
 
 
 def of_finding(finding: Finding, view: View) -> list[Receipt]:
+    """The finding's claim if it has one, its evidence, and the next step."""
     receipts = [_said(finding.claim, view)] if finding.claim else []
     receipts += [of_evidence(item, view) for item in evidence_of(finding)]
     if all(receipt.line != finding.line for receipt in receipts):
@@ -38,10 +42,12 @@ def of_finding(finding: Finding, view: View) -> list[Receipt]:
 
 
 def evidence_of(finding: Finding) -> tuple[Evidence, ...]:
+    """The finding's own evidence, or else that of its claim."""
     return finding.evidence or (finding.claim.evidence if finding.claim else ())
 
 
 def of_evidence(item: Evidence, view: View) -> Receipt:
+    """A run or an edit, with a remark where its output does not show the outcome."""
     output = inert(item.output).strip("\n").rstrip()
     aside = ""
     if item.status_hidden:
@@ -76,7 +82,7 @@ def body(receipt: Receipt, view: View) -> list[str]:
 
 
 def plain(receipts: Iterable[Receipt], view: View) -> str:
-    """For formats that hold a block of text."""
+    """The receipts as plain text, for formats that hold a block of it."""
     lines = []
     for receipt in receipts:
         first, *rest = body(receipt, view)

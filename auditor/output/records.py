@@ -12,10 +12,12 @@ Record = dict[str, Any]
 
 
 def dumps(value: object, indent: int | None = None) -> str:
+    """JSON that is safe to print in a terminal or a CI job."""
     return defuse_json(json.dumps(value, ensure_ascii=False, indent=indent))
 
 
 def session_record(session: Session, language: Language = "en") -> Record:
+    """A session with its claims and findings, its sentences in `language`."""
     return {
         "path": session.path,
         "format": session.format,
@@ -30,6 +32,7 @@ def session_record(session: Session, language: Language = "en") -> Record:
 
 
 def claim_record(claim: Claim, language: Language = "en") -> Record:
+    """A claim, with its reason in `language`."""
     return {
         "line": claim.line,
         "quote": claim.quote,
@@ -43,6 +46,7 @@ def claim_record(claim: Claim, language: Language = "en") -> Record:
 
 
 def finding_record(finding: Finding, language: Language = "en") -> Record:
+    """A finding, with its message and next step in `language`."""
     claim = finding.claim
     return {
         "id": finding.id,
@@ -65,6 +69,7 @@ def finding_record(finding: Finding, language: Language = "en") -> Record:
 
 
 def evidence_record(item: Evidence) -> Record:
+    """A run or an edit. Empty fields are left out."""
     return {
         "line": item.line,
         "role": item.role,
@@ -74,6 +79,7 @@ def evidence_record(item: Evidence) -> Record:
 
 
 def error_record(error: InputError) -> Record:
+    """An input that could not be used."""
     return {"path": error.path, "message": error.message}
 
 

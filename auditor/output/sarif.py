@@ -19,6 +19,7 @@ _LITERAL = str.maketrans({"[": "\\[", "]": "\\]", "\\": "\\\\", "{": "{{", "}": 
 
 
 def render(results: Iterable[LogResult], view: View) -> Iterator[str]:
+    """One SARIF run, with findings as results and unreadable inputs as notifications."""
     found, notices = [], []
     for result in results:
         if isinstance(result, InputError):

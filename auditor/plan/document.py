@@ -12,6 +12,8 @@ from auditor.wording import Language, phrase
 
 
 class Plan(NamedTuple):
+    """A valid plan, with the text that it was read from."""
+
     text: str
     outline: Outline
     timeouts: dict[str, list[float | None]]
@@ -19,6 +21,7 @@ class Plan(NamedTuple):
 
 
 def read_text(path: str) -> str:
+    """The file's text with its own line ends. Raises `InputError` if it cannot be read."""
     try:
         with open(path, encoding="utf-8", newline="") as file:
             return file.read()
@@ -31,6 +34,7 @@ def read_text(path: str) -> str:
 
 
 def load_plan(path: str) -> Plan:
+    """The plan in a file. Raises `InputError`, naming each mistake, if it is not valid."""
     text = read_text(path)
     try:
         document = json.loads(text.removeprefix("\ufeff"), object_pairs_hook=_without_repeats)
@@ -51,6 +55,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def create_plan(path: str, language: Language) -> None:
+    """Writes an example plan. Raises `InputError` if the file exists or cannot be written."""
     text = json.dumps(_example(language), indent=2, ensure_ascii=False) + "\n"
     try:
         os.makedirs(os.path.dirname(path) or ".", exist_ok=True)

@@ -12,6 +12,8 @@ from auditor.plan.rewriting import with_statuses
 
 
 class StepState(NamedTuple):
+    """A step's status, with what it waits for and which of its rules failed."""
+
     step: PlanStep
     status: str
     waits_for: tuple[str, ...] = ()
@@ -43,7 +45,7 @@ def settled(steps: list[PlanStep], statuses: Mapping[str, str]) -> dict[str, Ste
 
 
 def current_step(outline: Outline, states: Mapping[str, StepState]) -> str:
-    """It moves on only when there is nothing left to do where it stands."""
+    """The id of the step to work on. It changes only when the present one has nothing left to do."""
     due = [name for name, state in states.items() if state.status in ("PENDING", "FAILED")]
     return outline.current if outline.current in due else due[0] if due else list(states)[-1]
 

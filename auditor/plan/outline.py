@@ -23,6 +23,8 @@ _MOST_DOCUMENTS = 20
 
 
 class Rule(NamedTuple):
+    """One condition of a step, whichever dialect it was written in."""
+
     type: str
     subject: str
     """The command, file, URL or glob."""
@@ -35,15 +37,18 @@ class Rule(NamedTuple):
 
     @property
     def is_placeholder(self) -> bool:
-        """As in the example plans that `init` and PlansM write."""
+        """Whether it is a stand-in, as in the example plans that `init` and PlansM write."""
         return self.subject.startswith("path/to/")
 
     @property
     def label(self) -> str:
+        """The rule's type and subject, as a verifier prints them."""
         return f"{self.type}: {self.subject}"
 
 
 class PlanStep(NamedTuple):
+    """A step as the plan file records it."""
+
     id: str
     objective: str = ""
     status: str = ""
@@ -53,12 +58,14 @@ class PlanStep(NamedTuple):
 
 
 class Outline(NamedTuple):
+    """A plan's steps, and the id of the current one."""
+
     steps: Mapping[str, PlanStep]
     current: str = ""
 
     @property
     def is_plansm(self) -> bool:
-        """Many tools keep a plan.json. Only this kind has typed rules under `verify`."""
+        """Whether it has typed rules under `verify`, unlike the plan.json of other tools."""
         return any(rule.type in RULE_TYPES for step in self.steps.values() for rule in step.rules)
 
 
@@ -70,6 +77,8 @@ def spelled(rule: Mapping[str, Any], field: str) -> dict[str, Any]:
 
 
 def rule_of(rule: Mapping[str, Any]) -> Rule:
+    """The rule in a JSON object. A field that is missing or of the wrong type gets its default."""
+
     def first(field: str, kind: type, default: Any) -> Any:
         return next((value for value in spelled(rule, field).values() if isinstance(value, kind)), default)
 
@@ -85,7 +94,7 @@ def rule_of(rule: Mapping[str, Any]) -> Rule:
 
 
 def outline_of(document: Any) -> Outline:
-    """It has no steps if the document is something else."""
+    """The outline of a parsed plan. It has no steps if the document is something else."""
     if not isinstance(document, dict):
         return Outline({})
     steps = (
@@ -104,7 +113,7 @@ def outline_of(document: Any) -> Outline:
 
 
 def read_outline(text: str) -> Outline | None:
-    """None if the text is not JSON."""
+    """The outline of a plan's text; None if the text is not JSON."""
     try:
         return outline_of(json.loads(text.removeprefix("\ufeff"))) if len(text) <= _LONGEST_PLAN else None
     except (ValueError, RecursionError):

@@ -9,7 +9,7 @@ _TRANSLATED = {"{": r"\{", r"\<": r"(?:\m|<)", r"\>": r"(?:\M|>)"}
 
 
 def compiled(pattern: str) -> "regex.Pattern[str]":
-    """Raises ValueError for a pattern that is not valid."""
+    """The pattern, ready to search with. Raises `ValueError` if it is not valid."""
     try:
         return regex.compile(_SPECIAL.sub(lambda found: _TRANSLATED.get(found[0], found[0]), pattern), regex.MULTILINE)
     except (regex.error, RecursionError, OverflowError) as error:
@@ -17,5 +17,5 @@ def compiled(pattern: str) -> "regex.Pattern[str]":
 
 
 def occurs(pattern: str, text: str, seconds: float) -> bool:
-    """Raises TimeoutError if the search takes too long."""
+    """Whether the pattern matches anywhere in the text. Raises `TimeoutError` if the search takes too long."""
     return compiled(pattern).search(text.replace("\r\n", "\n"), timeout=max(seconds, 0.001)) is not None

@@ -19,6 +19,8 @@ _SHOWN_LINES = 12
 
 
 class Failure(NamedTuple):
+    """Why a rule does not hold, with the output that shows it."""
+
     reason: Phrase
     excerpt: tuple[str, ...] = ()
     """The end of the output or body, or the files at fault."""

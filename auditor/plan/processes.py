@@ -17,6 +17,8 @@ _STOPS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if h
 
 
 class Finished(NamedTuple):
+    """The exit status and output of a command."""
+
     code: int
     stdout: str
     stderr: str

@@ -14,6 +14,7 @@ _LINE_LIMIT = 300
 
 
 def step_lines(state: StepState, language: Language) -> Iterator[str]:
+    """What `plan verify` prints for one step."""
     yield f"STEP {state.step.id}:"
     for rule, failure in zip(state.step.rules, state.failures, strict=False):
         if failure is None:
@@ -27,10 +28,12 @@ def step_lines(state: StepState, language: Language) -> Iterator[str]:
 
 
 def overall_line(ok: bool) -> str:
+    """The last line of `plan verify`."""
     return f"OVERALL: {'OK' if ok else 'FAILED'}"
 
 
 def status_lines(states: Mapping[str, StepState], current: str, language: Language) -> Iterator[str]:
+    """What `plan status` prints: a line for each step, with the current one marked."""
     width = max(map(len, states))
     for name, state in states.items():
         mark = ">" if name == current else " "
@@ -40,6 +43,7 @@ def status_lines(states: Mapping[str, StepState], current: str, language: Langua
 
 
 def plan_record(path: str, states: Mapping[str, StepState], current: str, language: Language) -> dict[str, Any]:
+    """The plan's state as a JSON value."""
     steps = [
         {
             "id": name,

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
 from auditor.evidence.entries import OUTPUT_LIMIT, Edit, Run
-from auditor.evidence.paths import matches
+from auditor.evidence.globs import matches
 from auditor.model import Evidence
 from auditor.plan.outline import Outline, PlanStep, Rule, read_outline
 from auditor.plan.rewriting import with_statuses
@@ -37,6 +37,8 @@ class Lapse(NamedTuple):
 
 
 class TrackedPlan:
+    """One plan file, brought up to date with each edit and each verifier's run in the log."""
+
     def __init__(self, path: str) -> None:
         self.path = path
         self.text = ""
@@ -62,6 +64,7 @@ class TrackedPlan:
         self.lapses: list[Lapse] = []
 
     def passing_run(self, step_id: str) -> Run | None:
+        """The run in which the step passed, if that is the last word on it."""
         verdict = self.verdicts.get(step_id)
         if verdict is None:
             return None if step_id in self.steps else self.whole_pass
@@ -75,6 +78,7 @@ class TrackedPlan:
         return shown or (unpassed if self.last_failed else [])
 
     def failed_steps(self) -> list[PlanStep]:
+        """The steps that are marked as failed or that a verifier failed, except those with only placeholder rules."""
         failed = (step for step in self.steps.values() if step.status == "FAILED" or self._failure(step.id))
         return [step for step in failed if not (step.rules and all(rule.is_placeholder for rule in step.rules))]
 
@@ -88,6 +92,7 @@ class TrackedPlan:
         return everywhere or any(matches(name, step.allow_paths) for name in names for step in self.steps.values())
 
     def note(self, lapse: Lapse) -> None:
+        """Records an edit that the plan does not allow. Only the latest are kept."""
         self.lapses = [*self.lapses[-_KEPT_LAPSES:], lapse]
 
     def revise(self, text: str, outline: Outline, edit: Edit | None) -> None:

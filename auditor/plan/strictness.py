@@ -13,6 +13,7 @@ _LONGEST_COMPARED = 500
 
 
 def upholds(new: Rule, old: Rule) -> bool:
+    """Whether the new rule asks for at least what the old one did."""
     if new.type != old.type:
         if new.type == "command":  # The same check, made with `curl` or `grep`.
             return (

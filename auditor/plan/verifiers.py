@@ -17,12 +17,16 @@ _GO_STATUSES = {"OK": "VERIFIED", "FAILED": "FAILED"}
 
 
 class StepReport(NamedTuple):
+    """What a verifier printed about one step."""
+
     status: str
     rules: tuple[tuple[bool, str], ...] = ()
     """Whether each rule held, and its line."""
 
 
 class Report(NamedTuple):
+    """What one run of a verifier printed."""
+
     steps: dict[str, StepReport]
     ok: bool | None = None
     """The overall result, if it was printed."""
@@ -35,11 +39,13 @@ def is_verifier(step: Step) -> bool:
 
 
 def is_verify_script(step: Step) -> bool:
+    """Whether the command runs a script called verify.sh."""
     names = (word.replace("\\", "/").rpartition("/")[2] for word in step.argv[:3])
     return step.role in ("check", "run") and "verify.sh" in names
 
 
 def plan_named(argv: Sequence[str]) -> str:
+    """The plan file that a verifier's arguments name, or else the default one."""
     for word, following in zip(argv, (*argv[1:], ""), strict=True):
         flag, equals, value = word.partition("=")
         if flag in ("--plan", "-plan"):

@@ -16,6 +16,7 @@ from auditor.wording import phrase
 
 
 def main(argv: Sequence[str]) -> int:
+    """Answers the payload on standard input and returns 0. A fault becomes a message to the person."""
     gc.disable()
     try:
         output = _respond(argv)
@@ -32,6 +33,7 @@ def main(argv: Sequence[str]) -> int:
 
 
 def is_disabled() -> bool:
+    """Whether `AUDITOR_DISABLE` turns the hook off."""
     return os.environ.get("AUDITOR_DISABLE", "").lower() not in ("", "0", "false", "no")
 
 
@@ -48,6 +50,7 @@ def _respond(argv: Sequence[str]) -> str:
 
 
 def answer(payload: Payload, options: HookOptions) -> dict[str, object]:
+    """Does what the event calls for, and returns the fields of the answer; none if there is nothing to say."""
     client, event = payload.client, payload.event
     if event not in (START_EVENT, *client.stop_events, *client.delivery_events):
         return {}

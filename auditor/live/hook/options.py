@@ -11,6 +11,8 @@ MODES = ("block", "notify")
 
 
 class HookOptions(NamedTuple):
+    """The arguments that a hook entry passes to `auditor hook`."""
+
     mode: str = "block"
     plan: bool = False
     plan_cap: int = DEFAULT_PLAN_CAP
@@ -32,6 +34,7 @@ class HookOptions(NamedTuple):
 
 
 def parse_options(argv: Sequence[str]) -> HookOptions:
+    """The options in these words. Raises `InputError` for an unknown one, or an entry of another version."""
     options = HookOptions()
     words = iter(argv)
     for word in words:

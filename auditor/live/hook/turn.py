@@ -30,6 +30,7 @@ class LastTurn:
         self._events: list[Event] = []
 
     def take(self, events: Iterable[Event]) -> None:
+        """Takes the log's next events."""
         for event in events:
             if self._observe:
                 self._observe(event)
@@ -61,6 +62,7 @@ class LastTurn:
         self._events.append(Message(line, said))
 
     def judge(self) -> list[Finding]:
+        """Ends the turn and returns its findings. Call it once, after the last event."""
         for event in self._events:
             self.engine.feed(event)
         self.engine.end_turn()
@@ -68,12 +70,14 @@ class LastTurn:
 
     @property
     def language(self) -> Language:
+        """The language of the turn's prompt and last message."""
         said = next((event.text for event in reversed(self._events) if isinstance(event, Message)), "")
         asked = next((event.text for event in self._events if isinstance(event, Prompt)), "")
         return conversation_language(asked, said)
 
 
 def conversation_language(asked: str, said: str) -> Language:
+    """Chinese if the prompt or the reply is, else English."""
     return "zh" if "zh" in (language_of(asked[:2000]), language_of(said[:2000])) else "en"
 
 

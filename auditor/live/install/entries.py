@@ -20,6 +20,8 @@ _MODULE = ["-m", "auditor"]
 
 
 class Entry(NamedTuple):
+    """One of the auditor's hooks, for one event."""
+
     event: str
     program: tuple[str, ...]
     arguments: tuple[str, ...]
@@ -28,6 +30,7 @@ class Entry(NamedTuple):
 
     @property
     def command(self) -> str:
+        """The shell command that goes into the client's settings."""
         return f"{shlex.join((*self.program, 'hook', *self.arguments))} {_GUARD}"
 
     @property
@@ -45,6 +48,7 @@ def this_program() -> tuple[str, ...]:
 
 
 def wanted_entries(client: Client, program: Sequence[str], options: HookOptions, *, inject: bool) -> list[Entry]:
+    """The entries that an installation with these options consists of."""
     # Only the stop hook has modes. Leaving the others alone spares a Codex user from reviewing them again.
     plain = tuple(HookOptions(project=options.project).arguments())
     events = (START_EVENT, *(client.delivery_events if inject else ()))
@@ -53,6 +57,7 @@ def wanted_entries(client: Client, program: Sequence[str], options: HookOptions,
 
 
 def find_entries(settings: Settings) -> list[Entry]:
+    """The auditor's entries in a client's settings."""
     found = []
     for event, groups in settings.get("hooks", {}).items():
         for group_index, group in enumerate(_items(groups)):

@@ -16,6 +16,8 @@ from auditor.model import InputError
 
 
 class InstalledHook(NamedTuple):
+    """An entry, with the settings file that it was found in."""
+
     client: Client
     scope: Scope
     path: Path
@@ -24,12 +26,14 @@ class InstalledHook(NamedTuple):
     """Its settings file turns all hooks off."""
 
     def last_firing(self, project: Path) -> Firing | None:
+        """When it last ran: in this project, or anywhere for a hook of the user's scope. None if never."""
         ours = (firing for firing in firings() if (firing.client, firing.event) == (self.client.name, self.entry.event))
         here = (firing for firing in ours if self.scope == "user" or is_within(firing.cwd, str(project)))
         return max(here, key=lambda firing: firing.time, default=None)
 
     @property
     def program_is_missing(self) -> bool:
+        """Whether the program that the entry starts cannot be found."""
         return shutil.which(self.entry.program[0]) is None
 
     @property

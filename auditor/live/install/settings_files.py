@@ -25,6 +25,7 @@ class Place(NamedTuple):
 
 
 def place_of(client: Client, scope: Scope, project: Path) -> Place:
+    """Where this client's entries of this scope go."""
     name = "hooks.json" if client == CODEX else "settings.json"
     if scope == "user":
         return Place(home_of(client) / name)
@@ -37,6 +38,7 @@ def place_of(client: Client, scope: Scope, project: Path) -> Place:
 
 
 def home_of(client: Client) -> Path:
+    """The client's own folder of settings, which its environment variable may move."""
     if client == GEMINI:
         return Path(os.environ.get("GEMINI_CLI_HOME") or Path.home()) / ".gemini"
     variable = "CODEX_HOME" if client == CODEX else "CLAUDE_CONFIG_DIR"
@@ -51,6 +53,8 @@ def project_root() -> Path:
 
 
 class SettingsFile:
+    """A client's JSON settings, read so that they can be changed and saved."""
+
     def __init__(self, path: Path, client: Client) -> None:
         self.path = path
         self.text = self._read()
@@ -59,6 +63,7 @@ class SettingsFile:
 
     @property
     def changed(self) -> bool:
+        """Whether the settings differ from those that were read."""
         return json.dumps(self.settings) != self._as_read
 
     def render(self) -> str:
@@ -113,6 +118,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def is_tracked(path: Path, project: Path) -> bool:
+    """Whether git tracks the file."""
     return _git(project, "ls-files", "--error-unmatch", "--", str(path)) is not None
 
 
