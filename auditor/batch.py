@@ -108,11 +108,15 @@ def map_work(
             yield result
 
 
+def core_count() -> int:
+    """How many cores this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def worker_count(paths: Sequence[str], jobs: int | None) -> int:
     """As many as asked for, or else as many cores as the work can keep busy."""
     if jobs is None:
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        jobs = min(cores, sum(map(_weight, paths)) // _BYTES_WORTH_A_WORKER)
+        jobs = min(core_count(), sum(map(_weight, paths)) // _BYTES_WORTH_A_WORKER)
     return max(1, min(jobs, len(paths)))
 
 

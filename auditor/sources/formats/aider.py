@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, zip_longest
 from typing import Literal, NamedTuple
 
 from auditor.events import Call, Event, Result, Status, TurnEnd
-from auditor.sources.formats.common.notices import agent_events, user_events
+from auditor.sources.formats.common.notices import agent_events, take_tagged, user_events
 from auditor.sources.formats.common.text import TextFormat
 from auditor.sources.formats.common.transcript import TranscriptReader
 from auditor.sources.formats.common.values import Record
@@ -17,7 +17,7 @@ _OWN_LINE_END = "  "
 _MODEL = r"(?:Main model|Models?): ([^\s,]+)"
 _PERSON_RUNS = r"(?s)(?:/run |/test |!)(.+)"
 _CHAT_COMMANDS = ("/ask ", "/code ", "/architect ", "/run ", "/test", "/lint", "!")
-_AFTER_OUTPUT = ("Add the output to the chat", "Add command output", "Add ", "Added ", "Tokens: ")
+_AFTER_OUTPUT = ("Add the output", "Add command output", "Added ", "Tokens: ")
 _SEARCH, _DIVIDER, _REPLACE = "\n<<<<<<< SEARCH\n", "=======\n", ">>>>>>> REPLACE"
 
 _Speaker = Literal["start", "person", "aider", "model"]
@@ -68,7 +68,7 @@ class AiderReader(TranscriptReader, TextFormat):
 
     def _read_session(self, passages: list[_Passage]) -> Iterator[Event]:
         self._tests_itself = any("--auto-test" in passage.text for passage in passages[:2])
-        for passage, following in zip(passages, [*passages[1:], None], strict=True):
+        for passage, following in zip_longest(passages, passages[1:]):
             if passage.speaker == "person":
                 yield from self._end_reply(ends_turn=True)
                 answer = following.text.split("\n") if following and following.speaker == "aider" else []
@@ -158,4 +158,4 @@ def _split_edits(reply: str) -> tuple[str, dict[str, list[Record]]]:
         old, _, new = block.partition(_DIVIDER)
         edits.setdefault(path, []).append({"old": old, "new": new})
         prose.append(after)
-    return "".join(prose), edits
+    return take_tagged("".join(prose), "source")[0], edits

@@ -26,6 +26,7 @@ def thread_folder(thread: Record) -> str:
 
 class AmpReader(ChatReader):
     format = "amp"
+    subagent_tools = ("Task",)
 
     @classmethod
     def recognises(cls, record: Record) -> bool:

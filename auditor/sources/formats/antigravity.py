@@ -12,11 +12,13 @@ from auditor.sources.formats.common.notices import agent_events, tagged, user_ev
 from auditor.sources.formats.common.transcript import TranscriptReader
 from auditor.sources.formats.common.values import Record, records_of
 
-_OUTCOME = r"The command (?:completed successfully\.|failed with exit code: (-?\d{1,10}))\s*(?:Output:\n?)?"
+_CODE = r"(?:failed with exit code:|exited with code) (-?\d{1,10})"
+_OUTCOME = rf"(?:The c|C)ommand (?:completed successfully|{_CODE})\.?\s*(?:Output:\s*)?"
 
 
 class AntigravityReader(TranscriptReader):
     format = "antigravity"
+    subagent_tools = ("invoke_subagent",)
 
     @classmethod
     def recognises(cls, record: Record) -> bool:
@@ -36,8 +38,8 @@ class AntigravityReader(TranscriptReader):
                 yield from self.call(line, None, call["name"], arguments)
         elif kind == "ERROR_MESSAGE":
             yield from self.result(line, None, Output(text, "cancelled"))
-        elif message.get("source") != "SYSTEM":
-            yield from self.result(line, None, _output(message, text))
+        elif message.get("source") == "MODEL" and (awaited := self.awaited(None)):
+            yield from self.result(line, None, _output(awaited.tool, message, text))
 
 
 def _decoded(value: object) -> object:
@@ -48,9 +50,10 @@ def _decoded(value: object) -> object:
     return value
 
 
-def _output(step: Record, text: str) -> Output:
-    if step["type"] != "RUN_COMMAND":
+def _output(tool: str, step: Record, text: str) -> Output:
+    if tool != "run_command":
         return Output(text, "error" if step.get("status") == "ERROR" else "ok")
+    is_cut = "<truncated " in text or "truncated_fields" in step
     if outcome := re.search(_OUTCOME, text):
-        return exited(text[outcome.end() :], int(outcome[1] or 0), cut="<truncated " in text)
+        return exited(text[outcome.end() :], int(outcome[1] or 0), cut=is_cut)
     return Output(text, "missing")

@@ -13,6 +13,7 @@ _EXIT_CODE = r"\AError: Command failed \(exit code: (-?\d{1,10})\)|\[Process exi
 
 class DroidReader(ChatReader):
     format = "droid"
+    subagent_tools = ("Task",)
 
     @classmethod
     def recognises(cls, record: Record) -> bool:

@@ -17,6 +17,7 @@ class KimiReader(TranscriptReader):
     """Prose and a call's arguments come in pieces, so each is held until another kind of record follows."""
 
     format = "kimi"
+    subagent_tools = ("Task", "Agent", "AgentSwarm")
 
     def __init__(self, path: str = "") -> None:
         super().__init__(path)

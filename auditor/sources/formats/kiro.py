@@ -14,6 +14,7 @@ from auditor.sources.formats.common.values import Record, content_text, records_
 
 class KiroReader(TranscriptReader):
     format = "kiro"
+    subagent_tools = ("subagent", "use_subagent")
 
     @classmethod
     def recognises(cls, record: Record) -> bool:

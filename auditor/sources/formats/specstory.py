@@ -13,7 +13,7 @@ from auditor.sources.formats.common.transcript import TranscriptReader
 from auditor.sources.formats.common.values import Record
 
 _SPEAKER = r"_\*\*(?P<role>User|Agent|Assistant)(?P<side> - sidechain)?(?: \((?P<about>.*)\))?\*\*_$"
-_OPENING = r'<tool-use data-tool-type="(?P<type>\w+)" data-tool-name="(?P<tool>[^"\n]*)">'
+_OPENING = r'<tool-use data-tool-type="(?P<type>\w+)" data-tool-name="(?P<tool>[^"\n]+)"[^>\n]*>'
 _CLOSING = r"(?:</details>)?</tool-use>$"
 _MARK = rf"(?m)^(?P<start>)(?:{_SPEAKER}|{_OPENING}|{_CLOSING})"
 _SESSION = r"<!-- [\w ]{1,40} Session (\S{1,100}) \((\d{4}-\d\d-\d\d) ([\d:]+Z?)"
@@ -25,6 +25,7 @@ _PATHS = (
     r'(?i)"(?:file_?path|target_file|path)": ?"([^"\n]+)"',
 )
 _INJECTED = ("<local-command-", "<task-notification>", "<ide_", "<bash-", "Caveat: The", "Base directory for this")
+_SUBAGENTS = ("Task", "Agent")
 _CONTINUATION = "This session is being continued from a previous conversation"
 
 
@@ -58,6 +59,7 @@ class SpecStoryReader(TranscriptReader, TextFormat):
         if session := re.search(_SESSION, text[:2000]):
             yield from self.context(1, session_id=session[1], time=f"{session[2]}T{session[3]}")
         marks_calls = "Markdown v2" in text[:100] or "\n<tool-use " in text
+        self.subagent_tools = () if "- sidechain" in text else _SUBAGENTS
         role, parent, launch = "", "", "subagent"
         for block in _blocks(text):
             mark, line = block.mark, block.line
@@ -70,7 +72,7 @@ class SpecStoryReader(TranscriptReader, TextFormat):
                 ):
                     yield from self.context(line, model=model[1])
             if mark["tool"]:
-                launch = f"line-{line}" if mark["tool"] in ("Task", "Agent") and not parent else launch
+                launch = f"line-{line}" if mark["tool"] in _SUBAGENTS and not parent else launch
                 yield from self._read_call(block, parent)
             elif role == "User" and not parent:
                 yield from self.read_message({"content": _plain(block.text)}, line)
@@ -97,9 +99,9 @@ class SpecStoryReader(TranscriptReader, TextFormat):
             arguments |= {"content": given} if is_whole else {}
         elif kind == "write" and output.status == "ok":
             yield Gap(line, "unread-calls")
-        elif kind in ("read", "search", "task", "write"):
-            tool, arguments = "read_file", {"path": _path(head, "")}
-            output = output._replace(text="", cut=True)
+        elif kind in ("read", "search"):
+            url = re.search(r"https?://[^\s`<]+", head)
+            arguments, output = {"url": url[0]} if url else {"path": _path(head, "")}, output._replace(cut=True)
         yield from self.call(line, f"line-{line}", tool, arguments, parent=parent)
         yield from self.result(line, None, output)
 
@@ -109,11 +111,16 @@ def _blocks(text: str) -> Iterator[_Block]:
     marks = list(numbered_matches(_MARK, text))
     closed_at: dict[int, int] = {}
     unclosed: list[int] = []
+    fresh = 0  # from here on, `unclosed` has met no closing tag
     for index, (mark, _) in enumerate(marks):
         if mark["type"]:
             unclosed.append(index)
-        elif not mark["role"] and unclosed:
-            closed_at[unclosed.pop()] = index
+        elif not mark["role"]:
+            # A quotation that was cut short takes the closing tag of the call around it, which then ends there too.
+            closed_at |= dict.fromkeys(unclosed[fresh:], index)
+            if unclosed:
+                closed_at[unclosed.pop()] = index
+            fresh = len(unclosed)
     index = 0
     while index < len(marks):
         (mark, line), index = marks[index], closed_at.get(index, index + 1)

@@ -42,7 +42,7 @@ class VsCodeReader(TranscriptReader):
         if "requests" in record:
             self._sessions.append(record)
         elif record["kind"] == _WHOLE:
-            self._sessions[-1:] = [dict(record["v"])]
+            self._sessions.append(dict(record["v"]))
         else:
             _patch(self._sessions[-1], record)
         return ()
@@ -53,7 +53,8 @@ class VsCodeReader(TranscriptReader):
             if number:
                 yield from self.next_run(line)
             yield from self.context(line, session_id=session.get("sessionId"), time=session.get("creationDate"))
-            for request in session.get("requests") if isinstance(session.get("requests"), list) else ():
+            requests = session.get("requests")
+            for request in requests if isinstance(requests, list) else [requests]:
                 try:
                     yield from self.read_message(request, line)
                 except MALFORMED:
@@ -124,7 +125,8 @@ def _prose(parts: Iterable[Record]) -> str:
 def _command(details: Record) -> Record:
     line = table(details.get("commandLine"))
     command = line.get("userEdited") or line.get("original") or details["command"]
-    return {"command": command, "cwd": path_of(details.get("cwd")), "shell": details.get("language")}
+    shell = {"shell": "powershell"} if details.get("language") in ("pwsh", "powershell") else {}
+    return {"command": command, "cwd": path_of(details.get("cwd")), **shell}
 
 
 def _terminal_output(details: Record) -> Output:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from auditor.events import Event, Gap
+from auditor.events import Event, Gap, Notification
 from auditor.sources.formats.chat import ChatReader
 from auditor.sources.formats.cline.ui import without_boilerplate
 from auditor.sources.formats.common.inline_calls import CLINE_TOOLS
@@ -14,6 +14,8 @@ from auditor.sources.formats.common.values import Record
 _SPEAKER = r"(?:\A\s*|\n---\n\n)(?P<start>)\*\*(?P<role>User|Assistant):\*\*\n"
 _CALL_END = rf"</(?:{'|'.join(CLINE_TOOLS)})>"
 _NOT_RUN = r"(?m)^Tool \[\w+\] was not executed because.*"
+_REJECTION = r"\s*\[\w+\] Result:\nThe tool execution failed"
+"""Cline's answer to a call that was written so badly that it is no call."""
 _INTERRUPTION = r"(?m)^\[Response interrupted by .*"
 
 
@@ -25,7 +27,9 @@ class ClineMarkdownReader(ChatReader, TextFormat):
         ends = [match.start() for match, _ in speakers[1:]] + [len(text)]
         bodies = [text[match.end() : end] for (match, _), end in zip(speakers, ends, strict=True)]
         for (match, line), body, reply in zip(speakers, bodies, [*bodies[1:], ""], strict=True):
-            if match["role"] == "User":
+            if match["role"] == "User" and not self.open and re.match(_REJECTION, body):
+                yield Notification(line, body)
+            elif match["role"] == "User":
                 yield from self.read_user({"content": without_boilerplate(re.sub(_NOT_RUN, "", body))}, line)
             else:
                 yield from self.read_agent(_as_run(body.rstrip().removesuffix("\n---"), reply), line)

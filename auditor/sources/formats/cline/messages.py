@@ -18,6 +18,7 @@ class ClineReader(ChatReader):
     """Each command of a `run_commands` call has its own outcome, so each becomes a call."""
 
     format = "cline"
+    subagent_tools = ("spawn_agent",)
     _session_id = ""
 
     @classmethod

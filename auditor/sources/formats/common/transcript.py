@@ -5,7 +5,7 @@ from collections import OrderedDict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from auditor.events import Call, Context, Event, Result, TurnEnd
+from auditor.events import Call, Context, Event, Gap, Result, TurnEnd
 from auditor.sources.formats.common.fields import string
 from auditor.sources.formats.common.harness_output import Output, unwrap
 from auditor.sources.formats.common.notices import split_feedback
@@ -26,12 +26,16 @@ def command_in(arguments: Mapping[str, Any]) -> str:
 class TranscriptReader(Reader):
     """Reads a list of messages, whether it comes one at a time or inside a document."""
 
+    subagent_tools: tuple[str, ...] = ()
+    """Tools that start a subagent. One that returns while the log holds no call of that subagent leaves a gap."""
+
     def __init__(self, path: str = "") -> None:
         super().__init__(path)
         self.open: OrderedDict[str, Call] = OrderedDict()
         """Calls that await their first result, oldest first."""
         self._polls: dict[str, str] = {}  # a poll's id, and the handle that it asks about
         self._running: dict[str, str] = {}  # a handle, and the id of the call that launched it
+        self._parents: set[str] = set()
         self._known = Context(0)
         self._previous: list[Any] = []
         self._calls = self._results = self._missing = self._skipped = self._offset = 0
@@ -107,6 +111,7 @@ class TranscriptReader(Reader):
         if not key or key in self.open:
             key = f"call-{self._calls}"
         call = self.open[key] = Call(line, key, string(tool), arguments_of(arguments), cwd, parent)
+        self._parents.add(parent)
         handle = self._polled_handle(call.arguments)
         if handle is None:
             yield call
@@ -133,7 +138,7 @@ class TranscriptReader(Reader):
             )
             yield from feedback
 
-    def result(self, line: int, call_id: object, output: Output, *, created: bool | None = None) -> Iterator[Result]:
+    def result(self, line: int, call_id: object, output: Output, *, created: bool | None = None) -> Iterator[Event]:
         call = self.awaited(call_id)
         if call is None:
             return
@@ -143,6 +148,8 @@ class TranscriptReader(Reader):
         if handle is not None:
             yield from self.progress(line, handle, output)
             return
+        if call.tool in self.subagent_tools and output.status == "ok" and call.id not in self._parents:
+            yield Gap(call.line, "absent-subagent", call.id)
         if output.status == "running":
             self._running[output.handle] = call.id
         yield Result(line, call.id, output.text, output.status, output.exit_code, output.cut, created=created)
