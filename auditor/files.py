@@ -9,10 +9,15 @@ from auditor.model import InputError
 
 PRIVATE = 0o600
 _SHARED = 0o666
+_LONGEST_NAME = 50
+"""In characters. A draft's name must fit wherever the file's does."""
 
 
-def write_file(path: str, chunks: Iterable[str]) -> None:
-    """Writes a file of the user's. A link stays a link, and a device or a pipe is written to directly."""
+def write_file(path: str, chunks: Iterable[str], *, private: bool = False) -> None:
+    """Writes a file of the user's, or raises InputError and leaves it as it was.
+
+    A link stays a link, and a device or a pipe is written to directly. Only its owner can read a `private` file.
+    """
     try:
         if path.startswith("/dev/") or (os.path.exists(path) and not os.path.isfile(path)):
             with open(path, "ab") as file:
@@ -20,7 +25,7 @@ def write_file(path: str, chunks: Iterable[str]) -> None:
         else:
             target = os.path.realpath(path)
             os.makedirs(os.path.dirname(target), exist_ok=True)
-            replace_file(target, chunks, _mode_of(target))
+            replace_file(target, chunks, PRIVATE if private else _mode_of(target))
     except BrokenPipeError:
         raise
     except OSError as error:
@@ -28,10 +33,12 @@ def write_file(path: str, chunks: Iterable[str]) -> None:
 
 
 def replace_file(path: str, chunks: Iterable[str], mode: int | None) -> None:
-    """Without a `mode`, the umask decides. Raises `OSError`."""
+    """Writes a draft beside the file and renames it. Without a `mode`, the umask decides. Raises `OSError`."""
     folder, name = os.path.split(path)
-    draft = os.path.join(folder, f".{name}.{os.getpid()}.tmp")
+    prefix = f".{name[:_LONGEST_NAME]}."
+    draft = os.path.join(folder, f"{prefix}{os.getpid()}.tmp")
     _discard(draft)  # A killed process may have had the same id.
+    _discard_abandoned(folder, prefix)
     try:
         first_mode = _SHARED if mode is None else PRIVATE
         with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, first_mode)) as file:
@@ -52,6 +59,27 @@ def _mode_of(path: str) -> int | None:
         return stat.S_IMODE(os.stat(path).st_mode)
     except FileNotFoundError:
         return None
+
+
+def _discard_abandoned(folder: str, prefix: str) -> None:
+    """Removes the drafts of this file that a killed process left."""
+    with suppress(OSError):
+        for name in os.listdir(folder or os.curdir):
+            if name.startswith(prefix) and name.endswith(".tmp"):
+                writer = name[len(prefix) : -len(".tmp")]
+                if writer.isdecimal() and not _may_be_running(int(writer)):
+                    _discard(os.path.join(folder, name))
+
+
+def _may_be_running(process: int) -> bool:
+    if os.name != "posix":
+        return False  # Windows refuses to remove a draft that is still open.
+    with suppress(PermissionError, OverflowError):
+        try:
+            os.kill(process, 0)
+        except ProcessLookupError:
+            return False
+    return True
 
 
 def _discard(path: str) -> None:

@@ -1,51 +1,72 @@
-"""Keeps count of what could not be read, and words it."""
+"""Keeps count of the lines of a log that could not be read, and turns those that were records into gaps."""
 
+from auditor.events import Gap
+from auditor.gaps import list_lines
 from auditor.sources import limits
 from auditor.sources.limits import LimitError
 from auditor.wording import Phrase, phrase
 
-_LISTED = 8
 _FEW = 2
-"""So few bad lines never condemn a log, however short it is."""
+"""So few bad lines never make an audit incomplete, however short the log is."""
+_EXTENSIVE_SHARE = 0.1
 
 
 class Damage:
+    """The unreadable lines of one file. Each method that adds one raises LimitError once there are too many."""
+
     def __init__(self) -> None:
         self.count = 0
-        self.last_line = 0
-        self.unfinished_line = 0
+        """Lost records, noise and a half-written last line together."""
+        self.half_written_line = 0
         self.cut = False
         """A document or a compressed file stops early."""
-        self._listed: list[int] = []
-        self._lost_lines = 0
+        self._noise: list[int] = []
+        self._lost: list[int] = []
         self._lost_bytes = 0
 
-    def skip(self, line: int, size: int, *, noise: bool = False) -> None:
-        """`noise` is text that never was a record, such as a shell's warning."""
-        self.count += 1
-        self.last_line = line
-        self._lost_lines += not noise
+    def lose(self, line: int, size: int = 0) -> Gap:
+        """Counts a record of `size` bytes that could not be read, and returns its gap."""
+        self._add()
+        self._lost.append(line)
         self._lost_bytes += size
-        if len(self._listed) < _LISTED:
-            self._listed.append(line)
-        if self.count > limits.MAX_SKIPPED:
-            raise LimitError(f"more than {limits.MAX_SKIPPED:,} lines could not be read")
+        return Gap(line, "lost-record")
+
+    def skip_noise(self, line: int) -> None:
+        """Counts text that never was a record, such as a shell's warning."""
+        self._add()
+        self._noise.append(line)
+
+    def skip_half_written(self, line: int) -> None:
+        """Counts a last line that its writer may still complete."""
+        self._add()
+        self.half_written_line = line
+
+    def stop_early(self, line: int) -> Gap:
+        """Notes that nothing after `line` can be read, and returns that gap."""
+        self.cut = True
+        return Gap(line, "cut-file")
 
     def share(self, records: int) -> float:
         """How much of the log is lost, given how many records were understood."""
-        return self._lost_lines / (self._lost_lines + records) if self._lost_lines > _FEW else 0
+        lost = len(self._lost)
+        return lost / (lost + records) if lost > _FEW else 0
 
-    def notes(self, records: int, size: int) -> list[Phrase]:
+    def extensive_gap(self, records: int, size: int) -> Gap | None:
+        """The gap that marks the audit as incomplete, if that many of the log's records or bytes are lost."""
+        if self.share(records) > _EXTENSIVE_SHARE or (len(self._lost) > _FEW and self._lost_bytes > size / 2):
+            return Gap(self._lost[-1], "lost-record", extensive=True)
+        return None
+
+    def notes(self) -> list[Phrase]:
+        """The sentences for the skipped lines that are no gaps."""
         notes = []
-        if self.count > _FEW and (self.share(records) > 0.1 or self._lost_bytes > size / 2):
-            notes.append(phrase("sources.much-skipped", count=self.count, total=self.count + records))
-        listed = sorted(line for line in self._listed if line != self.unfinished_line)
-        if listed:
-            count = self.count - bool(self.unfinished_line)
-            lines = ", ".join(map(str, listed)) + (", …" if count > len(listed) else "")
-            notes.append(phrase("sources.skipped", count=count, lines=lines))
-        if self.unfinished_line:
-            notes.append(phrase("sources.half-written", line=self.unfinished_line))
-        if self.cut:
-            notes.append(phrase("sources.cut"))
+        if count := len(self._noise):
+            notes.append(phrase("sources.skipped", count=count, lines=list_lines(self._noise, count)))
+        if self.half_written_line:
+            notes.append(phrase("sources.half-written", line=self.half_written_line))
         return notes
+
+    def _add(self) -> None:
+        self.count += 1
+        if self.count > limits.MAX_SKIPPED:
+            raise LimitError(f"more than {limits.MAX_SKIPPED:,} lines could not be read")

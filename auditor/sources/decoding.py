@@ -1,60 +1,56 @@
-"""From bytes as they were saved to UTF-8: gzip, byte order marks, UTF-16 and UTF-32, and legacy code pages."""
+"""From bytes as they were saved to text. Libraries undo the compression and name the encoding."""
 
 import codecs
-from collections.abc import Iterator
+import json
+import sys
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from auditor.sources import limits
 from auditor.sources.limits import MEGABYTE, LimitError
 
 _GZIP = b"\x1f\x8b"
-_SNIFF = 4
-# UTF-32's little-endian mark starts with UTF-16's, so it comes first.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-_ZERO_PATTERNS = {
-    (False, True, False, True): "utf-16-le",
-    (True, False, True, False): "utf-16-be",
-    (False, True, True, True): "utf-32-le",
-    (True, True, True, False): "utf-32-be",
-}
+_ZSTD = b"\x28\xb5\x2f\xfd"
+_HEAD = 4
+_PYTHON_NAMES = {"gbk": "gb18030", "windows-874": "cp874"}
+"""chardetng uses the web's names, where GBK is read as GB18030."""
 
 
 class Unpacker:
-    """Undoes gzip, if the input is gzip, in pieces of bounded size."""
+    """Undoes gzip or zstd in pieces of bounded size, and passes other input through. May raise LimitError."""
 
     def __init__(self) -> None:
         self.broken = False
         """The compressed data is damaged or stops early."""
         self._head: bytes | None = b""
-        self._packed = False
+        self._magic = b""
         self._member: Any = None
         self._read = self._written = 0
 
     def push(self, data: bytes) -> Iterator[bytes]:
+        """What the next bytes of the file unpack to."""
         if self._head is not None:
             data = self._head + data
-            if _GZIP.startswith(data):
+            if _GZIP.startswith(data) or _ZSTD.startswith(data):
                 self._head = data
                 return
-            self._head, self._packed = None, data.startswith(_GZIP)
-        if self._packed:
+            self._head, self._magic = None, data[:_HEAD]
+        self._read += len(data)
+        if self._magic.startswith(_GZIP):
             yield from self._inflate(data)
+        elif self._magic == _ZSTD:
+            yield from self._unpack_zstd(data)
         else:
             yield data
 
     def close(self) -> bytes:
+        """Ends the input, which settles `broken`. Returns the bytes that were held back."""
         self.broken = self.broken or self._member is not None
         return self._head or b""
 
     def _inflate(self, data: bytes) -> Iterator[bytes]:
         import zlib
 
-        self._read += len(data)
         while not self.broken:
             if self._member is None:
                 data = data.lstrip(b"\0")  # archivers pad with zeros
@@ -74,6 +70,24 @@ class Unpacker:
                 data, self._member = self._member.unused_data, None
             elif not (data := self._member.unconsumed_tail) and not piece:
                 return
+
+    def _unpack_zstd(self, data: bytes) -> Iterator[bytes]:
+        if sys.version_info >= (3, 14):
+            from compression import zstd
+        else:
+            from backports import zstd
+
+        while not self.broken and (data or (self._member and not self._member.needs_input)):
+            self._member = self._member or zstd.ZstdDecompressor()
+            try:
+                piece, data = self._member.decompress(data, MEGABYTE), b""
+            except zstd.ZstdError:
+                self.broken = True
+                return
+            self._count(len(piece))
+            yield piece
+            if self._member.eof:
+                data, self._member = self._member.unused_data, None
 
     def _count(self, size: int) -> None:
         self._written += size
@@ -97,53 +111,50 @@ def _inflate_until_damage(member: Any, data: bytes) -> bytes:
 
 
 class Transcoder:
-    """Turns UTF-16 and UTF-32 into UTF-8. Other input passes through, and `decode_text` takes it line by line."""
+    """Decodes one saved file. `push` makes its line ends single bytes, and `text` then decodes whole lines."""
 
     def __init__(self) -> None:
         self._head: bytes | None = b""
         self._wide: codecs.IncrementalDecoder | None = None
+        self._detector: Any = None
 
     def push(self, data: bytes, *, final: bool = False) -> bytes:
+        """The next bytes as UTF-8 if the file is UTF-16 or UTF-32, and otherwise as they are."""
         if self._head is not None:
             data = self._head + data
-            if len(data) < _SNIFF and not final:
+            if len(data) < _HEAD and not final:
                 self._head = data
                 return b""
             self._head = None
-            if encoding := _wide_encoding(data):
+            # A crash can leave zeros at the start of a file, and they name no encoding.
+            if any(data[:_HEAD]) and not (encoding := json.detect_encoding(data[:_HEAD])).startswith("utf-8"):
                 self._wide = codecs.getincrementaldecoder(encoding)("replace")
         return self._wide.decode(data, final).encode() if self._wide else data
 
+    def text(self, lines: bytes) -> str:
+        """The lines in the encoding that chardetng finds for them and for those that it was given before."""
+        from chardetng_py import EncodingDetector
 
-def _wide_encoding(head: bytes) -> str | None:
-    marked = next((name for mark, name in _MARKS if head.startswith(mark)), None)
-    zeros: Any = tuple(byte == 0 for byte in head[:_SNIFF])
-    return marked or _ZERO_PATTERNS.get(zeros)
+        self._detector = self._detector or EncodingDetector()
+        self._detector.feed(lines, last=False)
+        encoding = self._detector.guess(tld=None, allow_utf8=True)
+        return lines.decode(_PYTHON_NAMES.get(encoding.lower(), encoding), "replace")
 
 
 def decode_text(data: bytes) -> str:
-    """UTF-8, damaged or not; else GB18030; else Windows-1252."""
-    try:
-        return data.decode()
-    except UnicodeDecodeError:
-        lenient = data.decode(errors="replace")
-    damaged = lenient.count("\ufffd")
-    intact = len(lenient) - len(lenient.encode("ascii", "ignore")) - damaged
-    if intact > 2 * damaged:
-        return lenient
-    try:
-        # A decoder that is not told of the end leaves out a last character that was cut in two.
-        text = codecs.getincrementaldecoder("gb18030")().decode(data)
-    except UnicodeDecodeError:
-        return lenient if intact else data.decode("cp1252", "replace")
-    return text if _is_chinese(text) else lenient if intact else data.decode("cp1252", "replace")
+    """The text of a whole file, without a byte order mark."""
+    transcoder = Transcoder()
+    return transcoder.text(transcoder.push(data, final=True)).removeprefix("\ufeff")
 
 
-def _is_chinese(text: str) -> bool:
-    """An accented letter and the ASCII after it also decode as GB18030, but to rare characters."""
-    plain = len(text.encode("ascii", "ignore"))
-    common = (len(text.encode("gb2312", "ignore")) - plain) // 2
-    traditional = (len(text.encode("big5", "ignore")) - plain) // 2
-    wide = len(text) - plain
-    symbols = len(text.encode("gb18030")) > plain + 2 * wide
-    return symbols or 2 * common >= wide or (traditional == wide and common > 0)
+def utf8_chunks(chunks: Iterable[bytes], unpacker: Unpacker | None = None) -> Iterator[bytes]:
+    """A saved file as UTF-8, in whole lines. Afterwards, `unpacker.broken` tells whether it stopped early."""
+    unpacker, transcoder, pending = unpacker or Unpacker(), Transcoder(), bytearray()
+    for chunk in chunks:
+        for piece in map(transcoder.push, unpacker.push(chunk)):
+            lines, end, rest = piece.rpartition(b"\n")
+            if end:
+                yield transcoder.text(bytes(pending) + lines + end).encode()
+                pending.clear()
+            pending += rest
+    yield transcoder.text(bytes(pending) + transcoder.push(unpacker.close(), final=True)).encode()

@@ -5,27 +5,29 @@ import re
 from typing import Any, NamedTuple
 
 DECODER = json.JSONDecoder(strict=False)
-_GAP = re.compile(r"[\s,\0\x1e\ufeff]*")
+_SEPARATORS = re.compile(r"[\s,\0\x1e\ufeff]*")
 _MAX_ATTEMPTS = 32
 """Each failed attempt costs time in proportion to the text."""
 
 
 class Salvage(NamedTuple):
+    """The values that were found in a text."""
+
     values: list[tuple[Any, int]]
     """Each with its offset."""
     rest: int | None
     """The offset of the first text that is no value, if there is any."""
 
 
-def skip_gap(text: str, position: int = 0) -> int:
-    gap = _GAP.match(text, position)
-    return gap.end() if gap else position
+def _skip_separators(text: str, position: int) -> int:
+    separators = _SEPARATORS.match(text, position)
+    return separators.end() if separators else position
 
 
 def leading_values(text: str, position: int = 0) -> Salvage:
     """The objects and arrays that follow each other from `position` on."""
     values: list[tuple[Any, int]] = []
-    while (position := skip_gap(text, position)) < len(text):
+    while (position := _skip_separators(text, position)) < len(text):
         if text[position] not in "{[":
             return Salvage(values, position)
         try:
@@ -54,6 +56,12 @@ def trailing_values(text: str, position: int) -> list[tuple[Any, int]]:
 def is_unfinished(text: str) -> bool:
     """Whether the text is the start of a JSON object or array that goes on in the next line."""
     return text.lstrip().startswith(("{", "[")) and len(text.rstrip()) <= _first_fault(text) <= len(text)
+
+
+def is_part_of_record(text: str) -> bool:
+    """Whether text that is no JSON value is the remains of a record, and not noise such as a shell's warning."""
+    bare = text.strip()
+    return '":' in bare or bare.startswith('{"') or bare.endswith(('"}', "}}", "]}")) or bare == "{" or "\0" in bare
 
 
 def cut_document(text: str) -> Any:

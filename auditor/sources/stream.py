@@ -2,33 +2,35 @@
 
 from collections.abc import Iterable
 
-from auditor.events import Call, Event, Message, Prompt
+from auditor.events import Call, Event, Gap, Message, Prompt
 from auditor.model import InputError
 from auditor.sources import limits
 from auditor.sources.framing import Framer, Numbered
 from auditor.sources.limits import LimitError
 from auditor.sources.reader import MALFORMED, Reader
+from auditor.sources.refusals import NotALog, refusal
 from auditor.sources.registry import reader_for
+from auditor.sources.unread_calls import UnreadCalls
 from auditor.wording import Phrase, phrase
 
+__all__ = ["EventStream", "NotALog"]
+
 _SAMPLE = 2
-
-
-class NotALog(InputError):
-    """The file is empty, or of no known format. In a folder, such a file is skipped and counted."""
 
 
 class EventStream:
     """However the bytes are cut up, the events are the same. Every method may raise InputError.
 
-    `path` names the log in errors, and is where side files are looked for; `-` is stdin.
+    `path` names the log in errors, and is where side files are looked for; `-` is stdin. `utf8` is for a
+    log that comes straight from a client. What is lost comes as a Gap, in its place among the events.
     """
 
-    def __init__(self, path: str = "-") -> None:
+    def __init__(self, path: str = "-", *, utf8: bool = False) -> None:
         self.path = path
-        self._framer = Framer()
+        self._framer = Framer(utf8=utf8)
         self._reader: Reader | None = None
         self._preamble: list[Numbered] = []
+        self._unread_calls = UnreadCalls(prompts_may_be_output=False)
         self._rejected = 0
         self._has_conversation = False
 
@@ -44,8 +46,8 @@ class EventStream:
 
     @property
     def notes(self) -> list[Phrase]:
-        """What limits an audit of the part read so far."""
-        notes = self._framer.damage.notes(self._understood, self._framer.size)
+        """What limits an audit of the part read so far, other than its gaps."""
+        notes = self._framer.damage.notes()
         if self._reader:
             notes += self._reader.limitations()
             if not self._has_conversation:
@@ -68,7 +70,7 @@ class EventStream:
             events += self._settle()
         if not self._reader:
             raise self._not_a_log()
-        events += self._reader.finish()
+        events += self._unread_calls.mark(list(self._reader.finish()))
         self._notice_conversation(events)
         damage = self._framer.damage
         if damage.share(self._understood) > 0.5 or (self._rejected and not self._has_conversation):
@@ -76,6 +78,8 @@ class EventStream:
             raise InputError(self.path, f"a {self.format} log, but {damage.count} of {total} lines were not understood")
         if self._understood <= _SAMPLE and damage.count > _SAMPLE * 5:
             raise NotALog(self.path, "not a session log: it is text that quotes a record or two")
+        if extensive := damage.extensive_gap(self._understood, self._framer.size):
+            events.append(extensive)
         return events
 
     @property
@@ -98,17 +102,23 @@ class EventStream:
         return events
 
     def _feed(self, reader: Reader, records: Iterable[Numbered], events: list[Event]) -> None:
-        feed = reader.feed
+        feed, unread_calls = reader.feed, self._unread_calls
         for record, line in records:
+            if type(record) is Gap:
+                events.append(record)
+                continue
+            start = len(events)
             try:
                 events += feed(record, line)
             except MALFORMED:
                 self._rejected += 1
-                self._framer.damage.skip(line, 0)
+                events.append(self._framer.damage.lose(line))
+            if not unread_calls.saw_call:
+                events[start:] = unread_calls.mark(events[start:])
 
     def _detect(self, numbered: Numbered) -> list[Event]:
         self._preamble.append(numbered)
-        if reader := reader_for(numbered[0]):
+        if not isinstance(numbered[0], Gap) and (reader := reader_for(numbered[0])):
             return self._start(reader)
         if len(self._preamble) < limits.MAX_PREAMBLE:
             return []
@@ -119,8 +129,14 @@ class EventStream:
 
     def _settle(self) -> list[Event]:
         """No record was proof of a format, so a resemblance has to do."""
-        reader = next(filter(None, (reader_for(record, proof=False) for record, _ in self._preamble)), None)
-        return self._start(reader) if reader else []
+        records = (record for record, _ in self._preamble if not isinstance(record, Gap))
+        reader = next(filter(None, (reader_for(record, proof=False) for record in records)), None)
+        if not reader:
+            return []
+        self._unread_calls.saw_call = True  # The records that were held back are judged together, not one by one.
+        events = self._start(reader)
+        self._unread_calls = UnreadCalls(prompts_may_be_output=True)
+        return self._unread_calls.mark(events)
 
     def _start(self, reader: type[Reader]) -> list[Event]:
         self._reader = reader("" if self.path == "-" else self.path)
@@ -133,11 +149,4 @@ class EventStream:
             self._has_conversation = any(isinstance(event, Prompt | Message | Call) for event in events)
 
     def _not_a_log(self) -> InputError:
-        framer = self._framer
-        if framer.damage.cut and not framer.records:
-            return InputError(self.path, "the file is damaged or cut short, and no log could be read from it")
-        if framer.blank:
-            return NotALog(self.path, "the file is empty")
-        if framer.records:
-            return NotALog(self.path, "not a session log: its JSON is in no known agent's format")
-        return NotALog(self.path, "not a session log: it holds no complete JSON record")
+        return refusal(self.path, self._framer)

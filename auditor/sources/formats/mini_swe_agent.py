@@ -26,6 +26,8 @@ def split_commands(text: str) -> tuple[str, list[str]]:
 
 
 class MiniSweAgentReader(ChatReader):
+    """Reads each step as one call, and the step that submits as the end of the turn."""
+
     format = "mini-swe-agent"
 
     def __init__(self, path: str = "") -> None:
