@@ -4,14 +4,19 @@ from collections.abc import Iterable
 
 from auditor.events import Gap, GapCause
 from auditor.wording import Phrase, phrase
+from auditor.wording.lines import list_lines
 
-_LISTED = 8
 _WHOLE_LOG: tuple[GapCause, ...] = ("cut-file", "unread-calls")
 
 
 def is_incomplete(gaps: Iterable[Gap]) -> bool:
     """Whether so much was not read that a gate must not pass: a cut file, unknown calls, or many lost records."""
     return any(gap.extensive or (gap.cause in _WHOLE_LOG and not gap.path) for gap in gaps)
+
+
+def why_incomplete(gaps: Iterable[Gap]) -> Phrase | None:
+    """The sentence for what leaves the audit incomplete, or None if it is complete enough for a gate."""
+    return next(iter(describe(gap for gap in gaps if is_incomplete([gap]))), None)
 
 
 def describe(gaps: Iterable[Gap]) -> list[Phrase]:
@@ -25,12 +30,6 @@ def describe(gaps: Iterable[Gap]) -> list[Phrase]:
     return warning + [_sentence(cause, path, found) for (cause, path), found in lines.items()]
 
 
-def list_lines(lines: Iterable[int], count: int) -> str:
-    """The first few of `count` line numbers, such as `3, 8, …`."""
-    first = sorted(lines)[:_LISTED]
-    return ", ".join(map(str, first)) + (", …" if count > len(first) else "")
-
-
 def _sentence(cause: GapCause, path: str, lines: set[int]) -> Phrase:
-    sentence = phrase(f"gaps.{cause}", count=len(lines), lines=list_lines(lines, len(lines)))
+    sentence = phrase(f"gaps.{cause}", count=len(lines), lines=list_lines(lines))
     return phrase("gaps.in-file", path=path, sentence=sentence) if path else sentence

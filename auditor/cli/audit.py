@@ -58,8 +58,9 @@ def check(
 ) -> None:
     """Audit as a gate.
 
-    Exits with 1 on a finding at or above --fail-on, and with 2 if an input could not be read or there was no log.
+    Exits with 1 on a finding at or above --fail-on, and with 2 if an input could not be read, an audit is
+    incomplete or there was no log.
     """
     # A gate whose list of files came out empty must not turn to whatever session this machine ran last.
     paths = paths or []
-    raise Exit(run(Job(**locals())))
+    raise Exit(run(Job(**locals(), is_gate=True)))

@@ -2,7 +2,6 @@
 
 import io
 import json
-import os
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Annotated
@@ -10,11 +9,11 @@ from typing import Annotated
 import jsonlines
 from typer import Argument, Option
 
+from auditor.cli.overwriting import refuse_overwrite
 from auditor.cli.writing import write_stdout
 from auditor.files import write_file
-from auditor.model import InputError
 from auditor.sources.formats.common.values import Record
-from auditor.sources.formats.exported import event_record, header_record, masked, note_record
+from auditor.sources.formats.exported import HEADER, event_record, header_record, masked, note_record
 from auditor.sources.log import Log, open_log
 
 _BATCH = 200
@@ -29,14 +28,13 @@ def export(
 ) -> None:
     """Write a log as normalised events, one JSON object a line. `auditor audit` reads them back."""
     opened = open_log(log)
-    if output != "-" and os.path.exists(output) and os.path.exists(log) and os.path.samefile(log, output):
-        raise InputError(output, "is the log itself; choose another output file")
+    refuse_overwrite(output, [log], may_replace=HEADER)
     records = _records(opened)
     chunks = _as_lines(map(masked, records) if mask else records)
     if output == "-":
         write_stdout(chunks, utf8=True)
     else:
-        write_file(output, chunks)
+        write_file(output, chunks, private=not mask)
 
 
 def _records(log: Log) -> Iterator[Record]:

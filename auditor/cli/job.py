@@ -10,12 +10,15 @@ from typing import NamedTuple
 from auditor import output
 from auditor.batch import audit_logs
 from auditor.cli.errors import BAD_INPUT, complain
-from auditor.cli.inputs import find_logs, is_log
+from auditor.cli.inputs import find_logs
+from auditor.cli.overwriting import refuse_overwrite
 from auditor.cli.writing import write_stdout
 from auditor.config import Config, load_config
 from auditor.config.baseline import baseline_text, read_baseline
+from auditor.config.loader import find_config
 from auditor.config.selection import Selection, rules_named
 from auditor.files import write_file
+from auditor.gaps import why_incomplete
 from auditor.model import InputError, Session
 from auditor.output import Format, receipts
 from auditor.output.text import defuse, one_line
@@ -54,6 +57,8 @@ class Job(NamedTuple):
     allow_empty: bool = False
     jobs: int | None = None
     scheduler: str | None = None
+    is_gate: bool = False
+    """An incomplete audit ends with the status of bad input."""
 
 
 def run(job: Job) -> int:
@@ -67,7 +72,7 @@ def run(job: Job) -> int:
         "never" if job.write_baseline else job.fail_on,
         on_terminal=not file and sys.stdout.isatty(),
     )
-    _protect_logs(job)
+    _protect_inputs(job)
     gate = _Gate(view, keep_findings=bool(job.write_baseline))
     with _results(job, timeline=format == "html") as results:
         report = output.render(format, gate.watch(results), view)
@@ -75,11 +80,12 @@ def run(job: Job) -> int:
             write_file(file, report)
         else:
             write_stdout(report, utf8=format != "terminal")
-    for error in gate.errors:
+    errors = gate.errors + (gate.incomplete if job.is_gate else [])
+    for error in errors:
         complain(str(error))
     if gate.waivers and (format != "terminal" or file):
         _tell(gate.totals.summary(), view.say("how-to-waive"), *(f"  {line}" for line in gate.waivers.values()))
-    if gate.errors:
+    if errors:
         return BAD_INPUT
     if job.write_baseline:
         write_file(job.write_baseline, [baseline_text(gate.findings)])
@@ -122,11 +128,14 @@ def _policy(job: Job) -> tuple[Config, frozenset[str]]:
     return policy
 
 
-def _protect_logs(job: Job) -> None:
-    """`--output logs/*.jsonl`, or a forgotten file name, would put a report in a log's place."""
-    for target in (job.output, job.write_baseline):
-        if target and os.path.isfile(target) and is_log(target):
-            raise InputError(target, "this is a session log, so it was not overwritten")
+def _protect_inputs(job: Job) -> None:
+    """`--output logs/*.jsonl`, or a forgotten file name, would put a report in an input's place."""
+    if job.output or job.write_baseline:
+        inputs = [*(job.paths or ()), job.config or find_config(os.getcwd())]
+        refuse_overwrite(job.output, [*inputs, job.baseline])
+        refuse_overwrite(job.write_baseline, inputs)  # Writing the baseline that was read is how it is renewed.
+    if job.output and job.write_baseline and os.path.realpath(job.output) == os.path.realpath(job.write_baseline):
+        raise InputError(job.output, "the report and the baseline need a file each")
 
 
 class _Gate:
@@ -137,6 +146,7 @@ class _Gate:
         self.keep_findings = keep_findings
         self.totals = Totals(view)
         self.errors: list[InputError] = []
+        self.incomplete: list[InputError] = []
         self.waivers: dict[str, str] = {}
         self.findings: dict[str, str] = {}
 
@@ -146,6 +156,8 @@ class _Gate:
             if isinstance(result, InputError):
                 self.errors.append(result)
             else:
+                if cause := why_incomplete(result.gaps):
+                    self.incomplete.append(InputError(result.path, self.view.say("gate-incomplete", sentence=cause)))
                 self.waivers |= receipts.waiver_lines(result, self.view)
                 if self.keep_findings:
                     self.findings |= {found.id: found.rule for found in result.findings if found.lowered != "waived"}

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from auditor.model import InputError
 from auditor.output import receipts
 from auditor.output.text import defuse, one_line, project_path
-from auditor.output.view import LogResult, Totals, View
+from auditor.output.view import LogResult, Totals, View, ranked_notes
 
 _COMMANDS = {"error": "error", "warning": "warning", "note": "notice"}
 _IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
@@ -23,8 +23,9 @@ def render(results: Iterable[LogResult], view: View) -> Iterator[str]:
             text = f"{receipts.message(finding, view)}\n{receipts.plain(receipts.of_finding(finding, view), view)}"
             file = project_path(finding.path or result.path)
             yield _command(_COMMANDS[finding.level], text, file=file, line=str(finding.line), title=finding.rule)
-        for note in result.notes:
-            yield _command("notice", one_line(note.say(view.language)), file=project_path(result.path), title="auditor")
+        for level, note in ranked_notes(result):
+            text = one_line(note.say(view.language))
+            yield _command(_COMMANDS[level], text, file=project_path(result.path), title="auditor")
     yield totals.summary() + "\n"
 
 

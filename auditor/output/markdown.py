@@ -7,7 +7,7 @@ from heapq import nsmallest
 from auditor.model import Finding, InputError, Session
 from auditor.output import receipts
 from auditor.output.text import defuse, one_line
-from auditor.output.view import LogResult, Totals, View, claims_besides, severity
+from auditor.output.view import LogResult, Totals, View, claims_besides, ranked_notes, severity
 
 # GitHub takes 65,536 characters in a comment. The rest is for the heading, and for whoever posts it.
 BYTE_LIMIT = 60_000
@@ -51,8 +51,9 @@ def _blocks(result: LogResult, view: View) -> Iterator[tuple[float, str]]:
     findings = view.entries(result)
     for finding in findings:
         yield severity(finding), _finding(finding, result, view)
-    for note in result.notes:
-        yield _SESSION_NOTE, f"{_ICONS['note']} {log}{view.say('colon')}{_prose(note.say(view.language))}"
+    for level, note in ranked_notes(result):
+        rank = _UNREADABLE if level == "error" else _SESSION_NOTE
+        yield rank, f"{_ICONS[level]} {log}{view.say('colon')}{_prose(note.say(view.language))}"
     for claim in claims_besides(findings, result) if view.verbose else ():
         heading = f"**{view.say(claim.verdict)}**{view.say('colon')}{_prose(claim.reason.say(view.language))} · {log}"
         yield _CLAIM, f"{heading}\n\n{_fence(receipts.plain(receipts.of_claim(claim, view), view))}"

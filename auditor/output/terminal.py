@@ -38,8 +38,7 @@ def render(results: Iterable[LogResult], view: View) -> Iterator[str]:
         )
     if only_log:
         yield painter.paint([Text(one_line(only_log), "dim")])
-    clean = totals.logs and not totals.problems and not totals.unreadable
-    yield painter.paint([Text(totals.summary(), "bold green" if clean else "bold")])
+    yield painter.paint([Text(totals.summary(), "bold green" if totals.is_clean else "bold")])
 
 
 def render_findings(path: str, findings: Iterable[Finding], view: View) -> str:

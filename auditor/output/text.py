@@ -16,7 +16,7 @@ def one_line(text: str) -> str:
 
 def _decoded(name: re.Match[str]) -> str:
     """A file name that is not in the locale's encoding would otherwise lose its letters."""
-    return decode_text(name[0].encode(errors="surrogateescape"))
+    return decode_text(name[0].encode(errors="surrogateescape")) if re.search("[\udc80-\udcff]", name[0]) else name[0]
 
 
 def defuse(text: str) -> str:

@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-from auditor.model import LEVELS, VERDICTS, Claim, Finding, InputError, Session
-from auditor.wording import Language, phrase
+from auditor.gaps import describe, is_incomplete, why_incomplete
+from auditor.model import LEVELS, VERDICTS, Claim, Finding, InputError, Level, Session
+from auditor.wording import Language, Phrase, phrase
 
 LogResult = Session | InputError
 Threshold = Literal["error", "warning", "note", "never"]
@@ -61,12 +62,20 @@ def claims_besides(findings: Iterable[Finding], session: Session) -> list[Claim]
     return [claim for claim in session.claims if (claim.line, claim.kind, claim.quote) not in covered]
 
 
+def ranked_notes(session: Session) -> list[tuple[Level, Phrase]]:
+    """The session's notes, each with a level: an error for an incomplete audit, a warning for any other gap."""
+    cause, gaps = why_incomplete(session.gaps), describe(session.gaps)
+    return [("error" if note == cause else "warning" if note in gaps else "note", note) for note in session.notes]
+
+
 class Totals:
     """Totals over any number of results, in constant memory."""
 
     def __init__(self, view: View, *results: LogResult) -> None:
         self.view = view
         self.logs = self.unreadable = self.problems = self.edits = self.unverified_edits = 0
+        self.partly_read = self.incomplete = 0
+        """The logs that have a gap, and those of them whose gaps leave the audit incomplete."""
         self.verdicts: Counter[str] = Counter()
         self.quiet: Counter[str] = Counter()
         for result in results:
@@ -77,6 +86,8 @@ class Totals:
             self.unreadable += 1
             return
         self.logs += 1
+        self.partly_read += bool(result.gaps)
+        self.incomplete += is_incomplete(result.gaps)
         self.edits += result.counts.get("edits", 0)
         self.unverified_edits += result.counts.get("unverified_edits", 0)
         self.verdicts.update(claim.verdict for claim in result.claims)
@@ -88,10 +99,19 @@ class Totals:
                     finding.lowered if is_accepted(finding) else "resolved" if finding.resolved else "notes"
                 ] += 1
 
+    @property
+    def is_clean(self) -> bool:
+        """Whether there was a log, all of every log was read, and nothing was found."""
+        return bool(self.logs) and not (self.problems or self.unreadable or self.partly_read)
+
     def headline(self) -> str:
         if self.problems:
             return self.view.say("problems", count=self.problems)
-        return self.view.say("nothing-read" if not self.logs else "incomplete" if self.unreadable else "no-problems")
+        if not self.logs:
+            return self.view.say("nothing-read")
+        if self.unreadable or self.incomplete:
+            return self.view.say("incomplete")
+        return self.view.say("not-fully-read" if self.partly_read else "no-problems")
 
     def summary(self) -> str:
         say = self.view.say
@@ -100,11 +120,16 @@ class Totals:
         parts = [
             say("logs", count=self.logs) if self.logs > 1 or self.unreadable else "",
             say("unreadable", count=self.unreadable) if self.unreadable else "",
+            self._partly_read(),
             self._claims(),
             self._edits(),
             self._quiet(),
         ]
         return " · ".join(filter(None, parts))
+
+    def _partly_read(self) -> str:
+        name = "partly-read" if self.logs > 1 or self.unreadable else "not-fully-read"
+        return self.view.say(name, count=self.partly_read) if self.partly_read else ""
 
     def _claims(self) -> str:
         say = self.view.say

@@ -29,7 +29,7 @@ def fetch(method: str, url: str, seconds: float, *, with_body: bool) -> tuple[in
                     answer = response.status, _body(response) if with_body else ""
             finally:
                 alarm.cancel()
-    except (HTTPException, OSError) as error:
+    except (HTTPException, LookupError, OSError) as error:
         raise TimeoutError if expired.is_set() or isinstance(error, TimeoutError) else OSError(_cause(error)) from None
     if expired.is_set():
         raise TimeoutError
@@ -55,8 +55,5 @@ def _headers(parts: SplitResult) -> dict[str, str]:
 
 
 def _body(response: HTTPResponse) -> str:
-    data = response.read(_LONGEST_BODY)
-    try:
-        return data.decode(response.headers.get_content_charset() or "utf-8", errors="replace")
-    except LookupError:
-        return data.decode(errors="replace")
+    """The start of the body, in the charset that the response names. Raises LookupError for an unknown one."""
+    return response.read(_LONGEST_BODY).decode(response.headers.get_content_charset() or "utf-8", "replace")

@@ -1,10 +1,10 @@
 """Keeps count of the lines of a log that could not be read, and turns those that were records into gaps."""
 
 from auditor.events import Gap
-from auditor.gaps import list_lines
 from auditor.sources import limits
 from auditor.sources.limits import LimitError
 from auditor.wording import Phrase, phrase
+from auditor.wording.lines import list_lines
 
 _FEW = 2
 """So few bad lines never make an audit incomplete, however short the log is."""
@@ -61,9 +61,11 @@ class Damage:
         """The sentences for the skipped lines that are no gaps."""
         notes = []
         if count := len(self._noise):
-            notes.append(phrase("sources.skipped", count=count, lines=list_lines(self._noise, count)))
+            notes.append(phrase("sources.skipped", count=count, lines=list_lines(self._noise)))
         if self.half_written_line:
             notes.append(phrase("sources.half-written", line=self.half_written_line))
+        if self.cut:
+            notes.append(phrase("sources.cut"))
         return notes
 
     def _add(self) -> None:

@@ -12,8 +12,9 @@ from auditor.sources.limits import MEGABYTE, LimitError
 _GZIP = b"\x1f\x8b"
 _ZSTD = b"\x28\xb5\x2f\xfd"
 _HEAD = 4
-_PYTHON_NAMES = {"gbk": "gb18030", "windows-874": "cp874"}
-"""chardetng uses the web's names, where GBK is read as GB18030."""
+_LATIN = ("windows-1250", "windows-1252", "windows-1254", "windows-1257", "windows-1258", "iso-8859-2", "iso-8859-4")
+_CODECS = {"utf-8": "utf-8"} | dict.fromkeys(_LATIN, "cp1252")
+"""The codec for what chardetng finds. Logs are in Latin or Chinese script, so any other script is GB18030."""
 
 
 class Unpacker:
@@ -138,7 +139,7 @@ class Transcoder:
         self._detector = self._detector or EncodingDetector()
         self._detector.feed(lines, last=False)
         encoding = self._detector.guess(tld=None, allow_utf8=True)
-        return lines.decode(_PYTHON_NAMES.get(encoding.lower(), encoding), "replace")
+        return lines.decode(_CODECS.get(encoding.lower(), "gb18030"), "replace")
 
 
 def decode_text(data: bytes) -> str:

@@ -7,7 +7,6 @@ from typing import Any
 
 from msgspec import json
 
-from auditor.events import Gap
 from auditor.sources import limits, salvage
 from auditor.sources.damage import Damage
 from auditor.sources.decoding import Transcoder, Unpacker
@@ -230,15 +229,3 @@ class Framer:
 
 def _utf8_text(data: bytes) -> str:
     return data.decode(errors="replace")
-
-
-def read_records(path: str) -> Iterator[Numbered]:
-    """The records of a side file, as far as they can be read, and without its gaps."""
-    framer = Framer()
-    try:
-        with open(path, "rb") as file:
-            while chunk := file.read(CHUNK):
-                yield from (item for item in framer.push(chunk) if not isinstance(item[0], Gap))
-        yield from (item for item in framer.close() if not isinstance(item[0], Gap))
-    except (OSError, LimitError, RecursionError):
-        return

@@ -4,13 +4,13 @@ import pytest
 
 from auditor.audit import audit_file
 from auditor.cli.entry import main
-from auditor.events import Message
+from auditor.events import Gap, Message
 from auditor.model import InputError
 from auditor.sources.log import open_log
 from tests.formats import dialects
 from tests.formats.dialects import PASSING, SAMPLE, Edit, Run, Script
 
-HEADER = {"type": "auditor-export", "version": 1, "source_format": "openai"}
+HEADER = {"type": "auditor-export", "version": 2, "source_format": "openai"}
 SECRET = "ghp_" + "aB3dE5" * 6
 
 
@@ -78,7 +78,7 @@ def test_the_log_is_never_overwritten(save):
 
 def test_another_version_is_refused(save):
     with pytest.raises(InputError, match="another version"):
-        audit_file(save(dialects.lines([{**HEADER, "version": 2}])))
+        audit_file(save(dialects.lines([{**HEADER, "version": 3}])))
 
 
 @pytest.mark.parametrize(
@@ -90,7 +90,6 @@ def test_another_version_is_refused(save):
         {"type": "call", "line": 3, "id": "c", "tool": "bash", "arguments": []},
     ],
 )
-def test_a_wrong_record_is_skipped_and_noted(save, record):
+def test_a_wrong_record_is_a_gap(save, record):
     log = open_log(save(dialects.lines([HEADER, record, {"type": "message", "line": 9, "text": "Hi", "later": 1}])))
-    assert list(log) == [Message(9, "Hi")]
-    assert [note.key for note in log.notes] == ["sources.skipped"]
+    assert list(log) == [Gap(2, "lost-record"), Message(9, "Hi")]

@@ -365,8 +365,8 @@ def test_a_message_that_is_not_read_may_have_any_shape(record):
 
 @pytest.mark.parametrize("content", [None, 5, ["a bare string"]])
 def test_a_message_of_the_agent_that_has_no_known_shape_is_reported(content):
-    (note,) = stream(as_lines([user("Hi"), says("Hello"), claude("assistant", content)]))[1]
-    assert note.startswith("skipped line 3")
+    events = read(user("Hi"), says("Hello"), claude("assistant", content))
+    assert outline(events)[-1] == "3 gap: lost-record"
 
 
 def test_a_poll_that_shows_only_the_end_is_cut():

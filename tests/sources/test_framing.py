@@ -7,13 +7,19 @@ import sys
 
 import pytest
 
+from auditor.events import Gap
 from auditor.model import InputError
 from auditor.sources import limits
 from auditor.sources.decoding import decode_text
 from auditor.sources.formats.common.seen import Seen
 from auditor.sources.log import NotALog, open_log
 from auditor.sources.stream import EventStream
-from tests.sources.logs import FIXTURES, as_lines, bash, gets, outline, read_file, says, stream, user
+from tests.sources.logs import FIXTURES, as_lines, bash, gets, only, outline, read_file, says, stream, user
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
 RECORDS = [user("运行测试"), bash("a", "pytest"), gets("a", "3 passed"), says("測試通過 ✅")]
 CLEAN = as_lines(RECORDS)
@@ -30,6 +36,7 @@ SAME = {
     "gb18030": TEXT.encode("gb18030"),
     "no last line end": CLEAN.rstrip(),
     "gzip": gzip.compress(CLEAN),
+    "zstd in two frames": zstd.compress(CLEAN[:99]) + zstd.compress(CLEAN[99:]),
     "gzip in two members": gzip.compress(CLEAN[:99]) + gzip.compress(CLEAN[99:]) + b"\0\0",
     "gzipped utf-16": gzip.compress(TEXT.encode("utf-16")),
     "array": json.dumps(RECORDS).encode(),
@@ -45,6 +52,8 @@ RENUMBERED = {
     "shell noise": b"bash: warning: setlocale\n[1] 4242\n{ not json\n" + CLEAN,
     "noise before an array": b"npm warn old\n" + json.dumps(RECORDS, indent=1).encode() + b"\nDone in 2s\n",
     "noise on the first record's line": b"Loading..." + CLEAN,
+}
+WITH_A_STUMP = {
     "a first line cut after a comma": b'{"type":"user",\n' + CLEAN,
     "a stump before a record": LINES[0] + LINES[1][:40] + b"".join(LINES[1:]),
     "a line missing its start": LINES[0] + LINES[3][30:] + b"".join(LINES[1:]),
@@ -61,9 +70,16 @@ def test_forms_that_change_only_line_numbers(name):
     assert [event[1:] for event in stream(RENUMBERED[name])[0]] == [event[1:] for event in EVENTS]
 
 
-@pytest.mark.parametrize("name", [*SAME, *RENUMBERED])
+@pytest.mark.parametrize("name", WITH_A_STUMP)
+def test_a_stump_is_a_gap_and_costs_no_other_record(name):
+    events = stream(WITH_A_STUMP[name])[0]
+    assert [gap.cause for gap in only(Gap, events)] == ["lost-record"]
+    assert [event[1:] for event in events if not isinstance(event, Gap)] == [event[1:] for event in EVENTS]
+
+
+@pytest.mark.parametrize("name", [*SAME, *RENUMBERED, *WITH_A_STUMP])
 def test_each_form_byte_by_byte(name):
-    data = (SAME | RENUMBERED)[name]
+    data = (SAME | RENUMBERED | WITH_A_STUMP)[name]
     assert stream(*(data[i : i + 1] for i in range(len(data)))) == stream(data)
 
 
@@ -79,9 +95,11 @@ def test_a_chunk_of_blank_lines_is_counted():
     assert outline(events) == ["1 prompt: 运行测试", "4 says: 測試通過 ✅"]
 
 
-def test_skipped_lines_are_named():
-    _, notes = stream(LINES[0] + b'{"type": oops}\n' + as_lines([{"type": "user", "message": 5}]) + b"".join(LINES[1:]))
-    assert notes == ["skipped 2 lines that could not be read: 2, 3"]
+def test_lost_records_are_gaps_in_their_place_and_noise_is_a_note():
+    bad = b'{"type": oops}\n' + as_lines([{"type": "user", "message": 5}]) + b"npm warn old\n"
+    events, notes = stream(LINES[0] + bad + b"".join(LINES[1:]))
+    assert outline(events)[1:4] == ["2 gap: lost-record", "3 gap: lost-record", "5 Bash: pytest"]
+    assert notes == ["skipped line 4, which could not be read"]
 
 
 def test_a_cut_inside_a_character():
@@ -91,19 +109,24 @@ def test_a_cut_inside_a_character():
 
 @pytest.mark.parametrize("name", ["array", "indented array", "gzip"])
 def test_a_cut_document_gives_what_came_before(name):
-    events, notes = stream(SAME[name][:-30])
-    assert outline(events) == outline(EVENTS)[:3]
-    assert "the file is damaged or cut short; only the part before that was read" in notes
+    events, _ = stream(SAME[name][:-30])
+    assert outline(events[:-1]) == outline(EVENTS)[:3]
+    assert events[-1].cause == "cut-file"
+
+
+def test_a_cut_zstd_file_is_a_gap():
+    packed = zstd.compress(b"".join(LINES[:3])) + zstd.compress(LINES[3])
+    assert outline(stream(packed[:-9])[0]) == [*outline(EVENTS)[:3], "3 gap: cut-file"]
 
 
 def test_a_cut_object_gives_its_first_messages():
     data = (FIXTURES / "gemini-document.json").read_bytes()
-    assert outline(stream(data[: data.index("测试通过".encode())])[0])[-1] == "2 a error 1: 1 failed"
+    assert outline(stream(data[: data.index("测试通过".encode())])[0])[-2] == "2 a error 1: 1 failed"
 
 
 def test_a_damaged_object_gives_the_messages_before_the_damage():
     data = (FIXTURES / "gemini-document.json").read_bytes().replace(b'"id": "4"', b'"id" "4"')
-    assert outline(stream(data)[0])[-1] == "2 a error 1: 1 failed"
+    assert outline(stream(data)[0])[-2] == "2 a error 1: 1 failed"
 
 
 def test_a_lone_surrogate_and_raw_control_characters_pass():
@@ -116,15 +139,18 @@ def test_a_lone_surrogate_and_raw_control_characters_pass():
     [
         ("café crème".encode("cp1252"), "café crème"),
         ("測試全綠".encode("gb18030"), "測試全綠"),
-        ("测试通过".encode() + b"\xff", "测试通过\ufffd"),
+        ("I’ve fixed it — all pass".encode("cp1252"), "I’ve fixed it — all pass"),
+        ("测试通过".encode("utf-16"), "测试通过"),
+        ("测试通过".encode()[:-1], "测试通\ufffd"),
     ],
 )
 def test_legacy_and_damaged_text(data, text):
     assert decode_text(data) == text
 
 
-def test_much_damage_is_said_first():
-    assert stream(CLEAN + b'{"a": \x00}\n' * 3)[1][0].startswith("much of this log was not understood (3 of 7 lines)")
+@pytest.mark.parametrize(("lost", "extensive"), [(2, False), (3, True)])
+def test_much_damage_is_marked(lost, extensive):
+    assert stream(CLEAN + b'{"a": \x00}\n' * lost)[0][-1].extensive is extensive
 
 
 @pytest.mark.parametrize("bad", [b'{"type": "user", "mess}\n', b'{"type": "turn", "message": {"content": "Hi"}}\n'])

@@ -12,7 +12,9 @@ from auditor.sources.reader import Reader
 from auditor.wording import Phrase, phrase
 
 HEADER = "auditor-export"
-VERSION = 1
+VERSION = 2
+_READ_VERSIONS = (1, VERSION)
+"""Version 2 added gaps."""
 _EVENTS: dict[str, Any] = {
     "context": Context,
     "prompt": Prompt,
@@ -26,7 +28,9 @@ _EVENTS: dict[str, Any] = {
 _NAMES = {event: name for name, event in _EVENTS.items()}
 _FIELD_TYPES: dict[str, type] = {
     **dict.fromkeys(("line", "exit_code"), int),
-    **dict.fromkeys(("resumed", "midturn", "by_person", "cut", "created", "interrupted", "extensive"), bool),
+    **dict.fromkeys(
+        ("resumed", "midturn", "by_person", "cut", "created", "interrupted", "extensive", "separate"), bool
+    ),
     "arguments": dict,
 }
 """Every other field is text."""
@@ -68,8 +72,10 @@ class ExportReader(Reader):
 
     def feed(self, record: Record, line: int) -> Iterable[Event]:
         kind = record["type"]
-        if kind == HEADER and record.get("version") != VERSION:
-            raise InputError(self.path or "-", f"an export of another version; this auditor reads version {VERSION}")
+        if kind == HEADER and record.get("version") not in _READ_VERSIONS:
+            raise InputError(
+                self.path or "-", f"an export of another version; this auditor reads versions 1 to {VERSION}"
+            )
         if kind == "note":
             en = clean(string(record["en"]), _LONGEST_NOTE)
             self._notes.append(

@@ -4,7 +4,6 @@ import os
 import re
 
 from auditor.sources import limits
-from auditor.sources.decoding import decode_text
 
 LOG_ENDINGS = (".jsonl", ".jsonl.gz", ".jsonl.zst")
 
@@ -31,7 +30,7 @@ def read_output(path: str) -> tuple[str, bool] | None:
         with open(path, "rb") as file:
             data = file.read(2 * limits.MAX_SIDE_OUTPUT)
             if not file.read(1):
-                return decode_text(data), False
+                return data.decode(errors="replace"), False
             file.seek(-limits.MAX_SIDE_OUTPUT, os.SEEK_END)
             return (data[: limits.MAX_SIDE_OUTPUT] + b"\n" + file.read()).decode(errors="replace"), True
     except OSError:
