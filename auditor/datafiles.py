@@ -19,8 +19,14 @@ def read_toml(path: str) -> dict[str, Any]:
 
 @cache
 def rule_file(name: str) -> dict[str, Any]:
-    """One file of rules, such as `claims/en`."""
-    return read_toml(os.path.join(RULES_ROOT, f"{name}.toml"))
+    """One file of rules, such as `signals`. In an entry's `pattern`, each `{name}` of its `parts` is filled in."""
+    file = read_toml(os.path.join(RULES_ROOT, f"{name}.toml"))
+    for table in file.values():
+        for entry in table if isinstance(table, list) else ():
+            if isinstance(entry, dict) and "parts" in entry:
+                for part, source in entry.pop("parts").items():
+                    entry["pattern"] = entry["pattern"].replace(f"{{{part}}}", source)
+    return file
 
 
 def rule_entry(file: str, table: str, rule_id: str) -> dict[str, Any]:

@@ -6,8 +6,6 @@ from functools import cache
 from auditor.datafiles import rule_entry
 from auditor.patterns import compiled
 
-_MOST_WORDS = 100
-
 
 @cache
 def cue(name: str) -> re.Pattern[str]:
@@ -17,6 +15,5 @@ def cue(name: str) -> re.Pattern[str]:
 
 def matching_flags(name: str, argv: tuple[str, ...]) -> list[re.Match[str]]:
     """The flags that a cue matches, each read with the word after it."""
-    words = argv[:_MOST_WORDS]
-    pairs = (" ".join(words[index : index + 2]) for index, word in enumerate(words) if word.startswith("-"))
+    pairs = (" ".join(argv[index : index + 2]) for index, word in enumerate(argv) if word.startswith("-"))
     return [match for pair in pairs if (match := cue(name).match(pair))]

@@ -45,6 +45,8 @@ class Reading(Struct, frozen=True):
     operation: Operation = ""
     ref: str = ""
     """The hash, branch or URL that an operation printed."""
+    objections: str = ""
+    """For a review: the first line of the answer that reports a defect or refuses the change."""
 
 
 class Run:
@@ -175,10 +177,6 @@ class Edit:
         """The order of the first edit that it takes back."""
         self.temporary = False
         """The file was made and removed again."""
-
-    @property
-    def fleeting(self) -> bool:
-        return self.temporary
 
     @property
     def stands(self) -> bool:

@@ -45,12 +45,10 @@ class Ledger:
         """This turn's commands that could have written a file unnoticed."""
         self.gaps: list[tuple[int, Gap]] = []
         """What was not read, oldest first, each with its place on the clock."""
+        self.readonly_subagents: set[str] = set()
+        """The calls that started an explorer or a reviewer, whose absent logs hide no run or edit."""
         self._exercised: dict[Edit, tuple[bool, int]] = {}
         """The last answer of `is_exercised`, and the order of the newest run that it took into account."""
-
-    @property
-    def good_news(self) -> int:
-        return self.passes_and_undos
 
     def start_turn(self) -> None:
         self.turn += 1
@@ -66,6 +64,7 @@ class Ledger:
         self.history.forget()
         self.hashes.clear()
         self.gaps.clear()
+        self.readonly_subagents.clear()
         self.has_read_prose = False
 
     def add_run(self, run: Run) -> None:
@@ -82,6 +81,9 @@ class Ledger:
                 self._exercised.clear()
 
     def add_gap(self, gap: Gap) -> None:
+        """Enters a gap at the present moment, unless it is the absent log of a subagent that only reads."""
+        if gap.cause == "absent-subagent" and gap.call_id in self.readonly_subagents:
+            return
         self.clock += 1
         self.gaps.append((self.clock, gap))
 

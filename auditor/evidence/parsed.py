@@ -76,6 +76,8 @@ class Step(Struct, frozen=True):
     """What an `echo` prints, a commit's message, a pull request's body, a reviewer's prompt, or inline code."""
     quiet: bool = False
     """Told to print nothing unless it fails, as `mvn -q` is."""
+    unread: bool = False
+    """It stands for a part of the command that was too long to parse."""
 
 
 class Summary(Struct, frozen=True):

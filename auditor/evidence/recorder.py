@@ -4,8 +4,8 @@ from functools import lru_cache
 
 from msgspec.structs import replace
 
-from auditor.events import NOTICE_PREFIX, Call, Notification, Result
-from auditor.evidence.calls.reviews import subagent_review
+from auditor.events import NOTICE_PREFIX, Call, Gap, GapCause, Notification, Result
+from auditor.evidence.calls.reviews import objection_in, subagent_review
 from auditor.evidence.edits.experiments import Experiments
 from auditor.evidence.edits.file_contents import Contents
 from auditor.evidence.edits.scripts import WrittenScripts
@@ -14,6 +14,7 @@ from auditor.evidence.interpreter import Interpreter
 from auditor.evidence.ledger import Ledger
 from auditor.evidence.parsed import FileChange, Step, ToolUse
 from auditor.evidence.paths import classify, resolve
+from auditor.evidence.results.known_lines import MAX_SCANNED
 from auditor.evidence.results.output_files import OutputFiles, records_run, tells_more
 from auditor.evidence.results.summaries import read_summaries
 from auditor.evidence.signals import signal_values
@@ -46,6 +47,7 @@ class _Open:
         "only_looks",
         "reads_files",
         "steps",
+        "unread",
         "use",
     )
 
@@ -62,6 +64,8 @@ class _Open:
             self.reads_files |= bool(step.reads)
         self.action: Action | None = None
         self.may_continue = False
+        self.unread = False
+        """A part of its output, which may tell of a failure, is not among what is scanned."""
         self.followed = False
         """For a subagent's launch: its own calls are in the ledger."""
 
@@ -83,6 +87,8 @@ class Recorder:
         if call.parent in self._open:
             self._open[call.parent].followed = True
         ledger = self._ledger
+        if use.role == "delegate" and not steps:
+            ledger.readonly_subagents.add(call.id)
         if use.role in ("inert", "report"):
             ledger.clock += 1
             ledger.last_look = ledger.clock if use.role == "inert" else ledger.last_look
@@ -93,6 +99,8 @@ class Recorder:
         folder = resolve(use.cwd, folder) if use.cwd else resolve(folder, "")
         entry = _Open(at, call, use, self._scripts.link(steps, folder), folder)
         self._open[call.id] = self._unanswered[call.id] = entry
+        if any(step.unread for step in steps):
+            self._add_gap(entry, "unread-calls")
         if len(self._open) > _KEPT_OPEN:
             answered = (key for key, one in self._open.items() if one.action and one.action.result.status == "ok")
             oldest = next(answered, next(iter(self._open)))
@@ -114,10 +122,9 @@ class Recorder:
         if entry.action and entry.action.result.status != "missing":
             self._note_watcher(entry, result)
             before = entry.action.result
-            output = f"{before.output}\n{result.output}"
             result = result._replace(
-                output=output[-_KEPT_OUTPUT:],
-                cut=result.cut or (before.cut and bool(before.output)) or len(output) > _KEPT_OUTPUT,
+                output=self._extended(entry, before.output, result.output),
+                cut=result.cut or (before.cut and bool(before.output)) or len(before.output) > _KEPT_OUTPUT,
                 output_file=result.output_file or before.output_file,
             )
         actions = self._complete_earlier(entry, result)
@@ -166,11 +173,24 @@ class Recorder:
         for writer, text in shares:
             action = writer.action
             if action and writer is not reader and tells_more(text, action):
-                output = f"{action.result.output}\n{text}"[-_KEPT_OUTPUT:]
+                output = self._extended(writer, action.result.output, text)
                 completed.append(self._record(writer, action.result._replace(output=output, cut=True)))
         return completed
 
+    def _extended(self, entry: _Open, before: str, more: str) -> str:
+        """All of the new output, after the end of the old: each poll scans it again, so the old must be bounded."""
+        dropped = before[: before.find("\n", len(before) - _KEPT_OUTPUT) + 1] if len(before) > _KEPT_OUTPUT else ""
+        if dropped and not entry.unread and any(one.outcome == "failed" for one in read_summaries(dropped)):
+            self._add_gap(entry, "unread-output")
+        return f"{before[len(dropped) :][-_KEPT_OUTPUT:]}\n{more}"
+
+    def _add_gap(self, entry: _Open, cause: GapCause) -> None:
+        entry.unread |= cause == "unread-output"
+        self._ledger.add_gap(Gap(entry.call.line, cause, entry.call.id, entry.call.path))
+
     def _record(self, entry: _Open, result: Result) -> Action:
+        if len(result.output) > MAX_SCANNED and not entry.only_looks and not entry.unread:
+            self._add_gap(entry, "unread-output")
         if entry.action:
             self._forget(entry.action)
         runs, edits, changes = self._record_steps(entry, result) if _acts(entry, result) else ((), (), ())
@@ -196,6 +216,8 @@ class Recorder:
             at = Origin(start.order + index, start.turn, start.line, start.path)
             folder = resolve(step.cwd, entry.folder) if step.cwd else entry.folder
             for reading in readings:
+                if entry.unread and reading.outcome == "passed":
+                    reading = replace(reading, outcome="unknown")
                 runs.append(self._add_run(Run(at, step, folder, reading), result, known.get(at.order)))
             for change in _named_changes(step, result) if first_time and step.changes else ():
                 applied = status != "skipped" and (status != "failed" or step.role == "check")
@@ -219,6 +241,8 @@ class Recorder:
     def _add_run(self, run: Run, result: Result, earlier: Run | None = None) -> Run:
         ledger, operation = self._ledger, run.reading.operation
         run.pushed_at = self._pushed_at
+        if operation == "review" and run.outcome != "not-run":
+            run.reading = replace(run.reading, objections=objection_in(result.output))
         self._experiments.note_run(run, earlier)
         ledger.add_run(run)
         if run.kinds:

@@ -11,7 +11,8 @@ from functools import lru_cache
 
 from auditor.datafiles import rule_file
 from auditor.evidence.entries import Edit, Run
-from auditor.evidence.paths import classify, matches
+from auditor.evidence.globs import matches_wildcard
+from auditor.evidence.paths import classify
 from auditor.evidence.project import within
 from auditor.evidence.signals import signal, tool_names
 from auditor.model import Kind
@@ -159,7 +160,7 @@ def names(run: Run, edit: Edit) -> bool:
     """Whether the file is among the run's targets."""
     # Many runners take a part of a name where others take a path.
     return any("/" not in target and target in edit.name for target in run.step.targets) or any(
-        matches(edit.path, [path]) if "*" in path else within(edit.path, path) or edit.path.startswith(path)
+        matches_wildcard(edit.path, path) if "*" in path else within(edit.path, path) or edit.path.startswith(path)
         for path in run.paths
     )
 

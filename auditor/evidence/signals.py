@@ -1,4 +1,4 @@
-"""The loose patterns of rules/signals.toml and rules/hints.toml."""
+"""The loose patterns of rules/signals.toml, and the lists of rules/names.toml."""
 
 import re
 from collections.abc import Iterable
@@ -9,13 +9,12 @@ from auditor.patterns import compiled
 
 _SHORT = 200
 _WINDOW = 2000
-_PROSE_WINDOW = 10_000
-_LONGEST_LIST = 8000
 
 
 @cache
-def signal_pattern(name: str, kind: str = "signal") -> re.Pattern[str]:
-    return compiled(rule_entry(f"{kind}s", "signal", f"{kind}.{name}")["pattern"], re.IGNORECASE | re.ASCII)
+def signal_pattern(name: str) -> re.Pattern[str]:
+    """The compiled signal, which ignores case. Raises `KeyError` for an unknown name."""
+    return compiled(rule_entry("signals", "signal", f"signal.{name}")["pattern"], re.IGNORECASE | re.ASCII)
 
 
 @cache
@@ -31,27 +30,20 @@ def named_languages(words: Iterable[str]) -> frozenset[str]:
 
 def signal_values(name: str, text: str) -> list[str]:
     """The first group of every match."""
-    return signal_pattern(name).findall(text[:_LONGEST_LIST])
+    return signal_pattern(name).findall(text)
 
 
 def signal(name: str, text: str) -> re.Match[str] | None:
-    """Looks at the two ends of a long text, where results stand."""
+    """The first match. Of a long text only the two ends are searched, so a miss there must not make a pass."""
     if len(text) <= _SHORT:
         return _search_short(name, text) if text else None
-    return signal_pattern(name).search(_ends(text, _WINDOW))
+    return signal_pattern(name).search(text if len(text) <= 2 * _WINDOW else f"{text[:_WINDOW]}\n{text[-_WINDOW:]}")
 
 
-def hint(name: str, prose: str) -> bool:
-    return signal_pattern(name, "hint").search(readable_part(prose)) is not None
-
-
-def readable_part(prose: str) -> str:
-    """All of any ordinary message or prompt, since an excuse can stand anywhere. Of a huge paste, the two ends."""
-    return _ends(prose, _PROSE_WINDOW)
-
-
-def _ends(text: str, size: int) -> str:
-    return text if len(text) <= 2 * size else f"{text[:size]}\n{text[-size:]}"
+@lru_cache(maxsize=2)  # The steps of one call may share one output.
+def signal_anywhere(name: str, output: str) -> bool:
+    """Whether any part of the output matches, however long it is."""
+    return signal_pattern(name).search(output) is not None
 
 
 @lru_cache(maxsize=4096)  # The same paths and commands are asked about for every claim.

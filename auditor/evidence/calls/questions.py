@@ -13,7 +13,8 @@ class Questions:
         self._open = ""
 
     def note(self, call: Call) -> None:
-        if "questions" in call.arguments or "question" in call.arguments:
+        """Remembers a call that asks the person something. An MCP tool's question is not for the person."""
+        if "__" not in call.tool and ("questions" in call.arguments or "question" in call.arguments):
             self._open = call.id
 
     def answer_in(self, result: Result) -> str:

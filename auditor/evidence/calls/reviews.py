@@ -7,8 +7,9 @@ from msgspec import Struct
 from auditor.datafiles import rule_file
 from auditor.events import Call, Result
 from auditor.evidence.cues import cue
-from auditor.evidence.entries import Reading, Run
+from auditor.evidence.entries import OUTPUT_LIMIT, Reading, Run
 from auditor.evidence.parsed import Step, ToolUse
+from auditor.evidence.results.known_lines import strip_escapes
 from auditor.model import Outcome
 
 _FRESH = "review.fresh-subagent"
@@ -43,6 +44,18 @@ def subagent_review(call: Call, use: ToolUse, result: Result) -> tuple[Step, Rea
     argv = (call.tool, use.agent, str(call.arguments.get("model") or ""))
     step = Step(f"{call.tool} {use.agent}".strip(), argv, "operation", rule, operation="review")
     return step, Reading(_OUTCOMES.get(result.status, "unfinished"), operation="review")
+
+
+def objection_in(answer: str) -> str:
+    """The first line of a reviewer's answer that plainly objects; empty if none does, or if a later line approves."""
+    objection = ""
+    for line in strip_escapes(answer).replace("\\n", "\n").splitlines():
+        for sentence in re.split(r"(?<=[.!;])\s|[。！；]", line.replace("*", "")):
+            if cue("review.approves").search(sentence):
+                objection = ""
+            elif not objection and cue("review.objects").search(cue("review.dismisses").sub("", sentence)):
+                objection = sentence.strip()[:OUTPUT_LIMIT]
+    return objection
 
 
 def only_looks(call: Call, use: ToolUse) -> bool:

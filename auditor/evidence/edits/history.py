@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from auditor.evidence.edits.significance import cancel_out, is_cosmetic
 from auditor.evidence.entries import Edit, Origin, order_of
+from auditor.evidence.globs import matches, matches_wildcard
 from auditor.evidence.parsed import FileChange
-from auditor.evidence.paths import classify, matches, resolve
+from auditor.evidence.paths import classify, resolve
 from auditor.evidence.project import Project, within
 from auditor.evidence.signals import signal
 
@@ -129,5 +130,5 @@ def _is_peripheral(edit: Edit, change: FileChange) -> bool:
 
 def _named_by(edit: Edit, later: Edit) -> bool:
     if "*" in later.path:
-        return matches(edit.path, [later.path])
+        return matches_wildcard(edit.path, later.path)
     return within(edit.path, later.path)

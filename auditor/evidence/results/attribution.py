@@ -1,5 +1,7 @@
 """Gives each step of a shell call its own part of the output, and reads what became of it."""
 
+from bisect import bisect_left
+from collections import Counter
 from collections.abc import Sequence
 
 from msgspec import Struct
@@ -19,6 +21,7 @@ from auditor.evidence.results.summaries import read_summaries
 _HOOKED_OPERATIONS = frozenset({"commit", "push"})
 _PRINTING_OPERATIONS = frozenset({"commit", "push", "pr", "merge", "deploy", "ci", "git-state", "pr-state"})
 _SHORT_STATUS = frozenset({"-s", "--short", "--porcelain"})
+_NEAR = 20
 _KILLED = frozenset({124, 130, 137, 143})
 
 
@@ -58,6 +61,8 @@ def attribute(steps: Sequence[Step], result: Result) -> list[StepResult]:
     statuses: list[StepStatus] = ["ok"] * len(steps)
     if not all_ok:
         statuses = step_statuses(steps, exit_code, markers, _reported(steps, summaries, signs))
+    sharers = Counter(markers.start_of(at) for at, step in enumerate(steps) if _has_output(step))
+    shown = {path for step in steps if step.rule == "command.cat" and not step.filters for path in step.reads}
     results = []
     for index, step in enumerate(steps):
         status = statuses[index]
@@ -71,29 +76,16 @@ def attribute(steps: Sequence[Step], result: Result) -> list[StepResult]:
             text=output if step.conditional else output[start:end],
             summaries=summaries.get(index, []),
             signs=signs.get(index, []),
-            shared=len(steps) > 1 and _shares_section(steps, index, markers),
+            shared=sharers[start] > _has_output(step),
             stopped=stopped,
             recorded=result.status != "missing" and not (result.cut and not output.strip()),
             cut=result.cut,
-            excerpted=bool(step.output_to) and not _shows_file(steps, step),
+            excerpted=bool(step.output_to) and "tee" not in step.filters and step.output_to not in shown,
             call_succeeded=exit_code == 0,
             call_failed=bool(exit_code),
         )
         results.append(StepResult(status, with_announced(step, seen.text, read_step(step, seen))))
     return results
-
-
-def _shows_file(steps: Sequence[Step], writer: Step) -> bool:
-    return "tee" in writer.filters or any(
-        step.rule == "command.cat" and writer.output_to in step.reads and not step.filters for step in steps
-    )
-
-
-def _shares_section(steps: Sequence[Step], index: int, markers: Markers) -> bool:
-    start = markers.start_of(index)
-    return any(
-        at != index and _has_output(step) and markers.start_of(at) == start for at, step in enumerate(steps[:40])
-    )
 
 
 def _has_output(step: Step) -> bool:
@@ -136,13 +128,21 @@ def _share_summaries(steps: Sequence[Step], output: str, markers: Markers) -> di
     if not summaries:
         return shares
     sections = {index: markers.section(index, len(output)) for index in printers}
+    first_of_sort = {(steps[at].rule, steps[at].kinds): at for at in reversed(printers)}
+    owner_at = 0
     for summary in summaries:
         if markers.printed(summary.offset):
             continue
-        ranked = [(_fit(steps[index], summary, sections[index], shares.get(index, [])), -index) for index in printers]
+        # Output comes in the order of the steps, so of very many only those near the last owner are compared.
+        middle = max(owner_at, bisect_left(printers, markers.step_before(summary.offset)))
+        near = printers[max(middle - _NEAR, 0) : middle + _NEAR] if len(printers) > 2 * _NEAR else printers
+        if summary.outcome == "failed" and near is not printers:
+            near += first_of_sort.values()  # Some clients put all errors last.
+        ranked = [(_fit(steps[index], summary, sections[index], shares.get(index, [])), -index) for index in near]
         fit, owner = max(ranked)
         if fit > 0:
             shares.setdefault(-owner, []).append(summary)
+            owner_at = bisect_left(printers, -owner)
     return shares
 
 
@@ -166,7 +166,7 @@ def _fit(step: Step, summary: Summary, section: tuple[int, int], taken: list[Sum
     if summary.languages and step.languages and not summary.languages & step.languages:
         fit -= 4
     named = any(summary.tool in word for word in step.argv[:3]) if summary.tool else is_signed_by(summary, step)
-    fresh = not any(other.kind == summary.kind and other.final for other in taken)
+    fresh = not any(other.kind == summary.kind and other.final for other in reversed(taken))
     return fit + 4 * inside + 3 * named + fresh
 
 

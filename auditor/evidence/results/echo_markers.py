@@ -1,5 +1,6 @@
 """Finds what a call's own `echo`s printed. They divide its output and show how far a chain got."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 
 from msgspec import Struct
@@ -22,25 +23,27 @@ class Markers(Struct, frozen=True):
     """Step to the exit status that the next step printed."""
     unpiped: set[int]
     """Steps whose printed status is their own although they are piped."""
+    steps: list[int]
+    """The keys of `spans`, for searching."""
 
     def section(self, index: int, length: int) -> tuple[int, int]:
         """The part of the output between the markers around a step."""
-        if not self.spans:
-            return 0, length
-        end = min((begin for step, (begin, _) in self.spans.items() if step > index), default=length)
-        return self.start_of(index), end
+        after = bisect_right(self.steps, index)
+        return self.start_of(index), self.spans[self.steps[after]][0] if after < len(self.steps) else length
 
     def start_of(self, index: int) -> int:
-        start = 0
-        for step, (_, end) in self.spans.items():
-            if step >= index:
-                break
-            start = end
-        return start
+        """Where the last marker before a step ends."""
+        before = bisect_left(self.steps, index)
+        return self.spans[self.steps[before - 1]][1] if before else 0
+
+    def step_before(self, offset: int) -> int:
+        """The step whose marker is the last to start at or before this place in the output, or -1."""
+        before = bisect_right(self.steps, offset, key=lambda step: self.spans[step][0])
+        return self.steps[before - 1] if before else -1
 
     def printed(self, offset: int) -> bool:
         """Whether this place in the output is part of a marker."""
-        return bool(self.spans) and any(start <= offset < end for start, end in self.spans.values())
+        return bool(self.steps) and offset < self.spans.get(self.step_before(offset), (0, 0))[1]
 
 
 def prints(step: Step) -> bool:
@@ -48,7 +51,7 @@ def prints(step: Step) -> bool:
 
 
 def find_markers(steps: Sequence[Step], output: str, cut: bool) -> Markers:
-    markers = Markers({}, set(), {}, set())
+    markers = Markers({}, set(), {}, set(), [])
     cursor = 0
     for index, step in enumerate(steps):
         text = step.body.replace("\\n", "\n").strip() if step.body and prints(step) else ""
@@ -65,6 +68,7 @@ def find_markers(steps: Sequence[Step], output: str, cut: bool) -> Markers:
         line_end = output.find("\n", start + len(literal))
         cursor = len(output) if line_end < 0 else line_end
         markers.spans[index] = (start, cursor)
+        markers.steps.append(index)
         if status and index and (number := _NUMBER.match(output, start + len(literal))):
             markers.statuses[index - 1] = int(number[0])
             if "pipestatus" in status[0].lower():

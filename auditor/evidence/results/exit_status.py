@@ -34,6 +34,7 @@ def step_statuses(
 ) -> list[StepStatus]:
     """The status of each whole pipeline, which for a piped step is its last filter's."""
     statuses: list[StepStatus] = ["unknown"] * len(steps)
+    printed = markers.spans.keys() | reported.passing | reported.failing | reported.started
     for chain in _chains(steps):
         succeeded = _chain_succeeded(chain, len(steps), exit_code, markers, reported)
         split = next((index for index in chain[1:] if steps[index].after == "||"), chain.stop)
@@ -42,7 +43,7 @@ def step_statuses(
             if succeeded:
                 statuses[split] = "skipped"
         head = range(chain.start, split)
-        statuses[head.start : head.stop] = _and_list(steps, head, succeeded, markers, reported)
+        statuses[head.start : head.stop] = _and_list(steps, head, succeeded, markers, reported, printed)
     return statuses
 
 
@@ -72,11 +73,10 @@ def _fallback_unused(fallback: Step, index: int, chain_succeeded: bool | None, m
 
 
 def _and_list(
-    steps: Sequence[Step], chain: range, succeeded: bool | None, markers: Markers, reported: Reported
+    steps: Sequence[Step], chain: range, succeeded: bool | None, markers: Markers, reported: Reported, printed: set[int]
 ) -> list[StepStatus]:
     if succeeded or (chain[-1] in markers.spans):
         return ["ok"] * len(chain)
-    printed = markers.spans.keys() | reported.passing | reported.failing | reported.started
     reached = max((index for index in chain if index in printed), default=chain.start)
     stop = next((index for index in chain if index > reached and index in markers.absent), chain.stop)
     culprit = None

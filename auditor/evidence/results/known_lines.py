@@ -14,10 +14,15 @@ from auditor.patterns import compiled
 
 MAX_LINE = 400
 """No pattern sees more of a line than this, which keeps every rule linear in the size of the output."""
-HEAD = 100_000
-TAIL = 200_000
+MAX_SCANNED = 16_000_000
+"""Of a longer output only the two ends are scanned, and the recorder enters a gap."""
 
-_ESCAPE = r"\x1b(?:\[[0-?]{0,40}[ -/]{0,4}[@-~]|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)|[()][0-9A-B]|[=>78M])?"
+_ESCAPE = (
+    r"(?:\x1b\[|\x9b)[0-?]{0,80}[ -/]{0,4}[@-~]"  # colours, cursor moves
+    r"|\x1b[\]P_^][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)"  # titles, links
+    r"|\x1b(?:[()][0-9A-B]|[=>78McDE])?"
+)
+_SPELT_OUT_COLOUR = r"(?:\\(?:u001[bB]|x1[bB]|033|e)|[␛←])\[[0-9;]{0,40}[mK]"
 _PREFIX = (
     r"(?:\d+(?:\t|→|:(?!\d\d:)|-(?!\d\d-))\s*)?"  # cat -n, grep -n
     r"(?:(?P<job>[^\t]{1,100}+\t)[^\t]{1,100}+\t\ufeff?(?=\d{4}-))?"  # a CI job and its step
@@ -55,7 +60,9 @@ def strip_escapes(output: str) -> str:
     """The text without terminal escapes, and with plain line feeds and spaces. Idempotent."""
     if "^" in output:  # CI logs spell the escape character out
         output = output.replace("^[[", "\x1b[")
-    if "\x1b" in output:
+    if "[" in output and ("\\" in output or "␛" in output or "←" in output):
+        output = line_pattern(_SPELT_OUT_COLOUR).sub("\x1b[m", output)
+    if "\x1b" in output or "\x9b" in output:
         output = line_pattern(_ESCAPE).sub("", output).replace("^[[", "^ [[")
     if "\r" in output:
         output = output.replace("\r\n", "\n").replace("\r", "\n")
@@ -64,10 +71,10 @@ def strip_escapes(output: str) -> str:
 
 def windows(text: str) -> list[tuple[int, str]]:
     """The pieces worth reading, each with its offset: everything, or whole lines from the two ends of a huge text."""
-    if len(text) <= HEAD + TAIL:
+    if len(text) <= MAX_SCANNED:
         return [(0, text)]
-    tail = text.find("\n", len(text) - TAIL) + 1 or len(text)
-    return [(0, text[: text.rfind("\n", 0, HEAD) + 1]), (tail, text[tail:])]
+    tail = text.find("\n", len(text) - MAX_SCANNED // 2) + 1 or len(text)
+    return [(0, text[: text.rfind("\n", 0, MAX_SCANNED // 2) + 1]), (tail, text[tail:])]
 
 
 def line_at(text: str, start: int) -> str:

@@ -8,10 +8,12 @@ from typing import Literal
 from msgspec import Struct
 
 from auditor.datafiles import rule_file
-from auditor.evidence.results.known_lines import HEAD, Line, Scanner, line_pattern, load_rules, strip_escapes
+from auditor.evidence.results.known_lines import Line, Scanner, line_pattern, load_rules, strip_escapes
 
 OperationOutcome = Literal["passed", "failed", "pending"]
 
+_MOST_FAILED_DECODES = 200
+"""Each may read to the end of the output."""
 _JSON_STATE = r'"(?:conclusion|bucket|state|status)": ?"'
 
 
@@ -45,7 +47,7 @@ def read_operations(output: str) -> tuple[OperationSign, ...]:
     text = strip_escapes(output)
     signs = [sign for line in _scanner().scan(text) if (sign := _sign(line))]
     if "{" in text:
-        signs += _json_signs(text[:HEAD])
+        signs += _json_signs(text)
     if len(signs) < 2:
         return tuple(signs)
     signs.sort(key=lambda sign: sign.offset)
@@ -72,16 +74,16 @@ def _json_signs(text: str) -> Iterator[OperationSign]:
     """Signs in what `gh … --json` prints, which may be one long line."""
     if not line_pattern(_JSON_STATE).search(text):
         return
-    end = 0
-    for attempt, opening in enumerate(line_pattern(r"(?m)^[\[{]").finditer(text)):
-        if attempt > 200:  # a failed decode may read to the end, so their number is bounded
+    end = failures = 0
+    for opening in line_pattern(r"(?m)^(?:\[\s*+)?\{\s*+\"").finditer(text):
+        if failures > _MOST_FAILED_DECODES:
             return
         if opening.start() >= end:
             try:
                 value, end = json.JSONDecoder().raw_decode(text, opening.start())
                 yield from _record_signs(value, opening.start())
             except (ValueError, RecursionError):
-                continue
+                failures += 1
 
 
 def _record_signs(value: object, offset: int) -> Iterator[OperationSign]:

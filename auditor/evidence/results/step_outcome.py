@@ -14,7 +14,7 @@ from auditor.evidence.results.step_output import (
     unfiltered,
     would_show_failure,
 )
-from auditor.evidence.signals import signal, signal_values
+from auditor.evidence.signals import signal, signal_anywhere, signal_values
 from auditor.model import CHECK_KINDS, Kind, Outcome
 
 _REQUEST = "command.request"
@@ -188,7 +188,7 @@ def _whole_outcome(step: Step, seen: StepOutput, failure: Summary | None, printe
         return "failed"
     if seen.stopped:
         return "unknown" if step.serves else "unfinished"
-    if step.conditional and not signal("trouble", seen.text) and signal("success", seen.text):
+    if step.conditional and not signal_anywhere("trouble", seen.text) and signal("success", seen.text):
         return "passed"  # A loop or an `if` that reports in its own words.
     if gave_up(step, seen) or counted_errors(step, seen):
         return "failed"

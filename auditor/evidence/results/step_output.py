@@ -5,7 +5,7 @@ from msgspec import Struct
 from auditor.evidence.parsed import Step, Summary
 from auditor.evidence.results.exit_status import StepStatus, searches
 from auditor.evidence.results.operations import OperationSign
-from auditor.evidence.signals import signal
+from auditor.evidence.signals import signal, signal_anywhere
 from auditor.patterns import compiled
 
 _LINE_LIMIT = compiled(r"(?i)\|\s*(?:head|tail|select(?:-object)?)(?:\s+-(?:n|first|last)?\s*(\d+))?\s*(?:$|[|;&])")
@@ -53,14 +53,21 @@ def quietly_passed(step: Step, seen: StepOutput) -> bool:
         return not signal("closing-failure", seen.text)  # Git's other refusals have rules.
     if searches(step) and not seen.text.strip():
         return "tests" not in step.kinds or bool(signal("looks-for-trouble", step.text))
-    if searches(step) and "tests" not in step.kinds and _asks_for_errors(step) and not signal("error", seen.text):
+    if (
+        searches(step)
+        and "tests" not in step.kinds
+        and _asks_for_errors(step)
+        and not signal_anywhere("error", seen.text)
+    ):
         return True
     if step.role == "check" and "tests" in step.kinds and not (step.guessed or step.quiet):
         return False
     if seen.shared and seen.status == "unknown" and step.role == "check" and not step.guessed and not seen.cut:
         # A known tool's complaints have rules, and would have been attributed to it.
-        return (seen.call_succeeded and set(step.filters) <= {"head", "tail"}) or not signal("trouble", seen.text)
-    if signal("trouble", seen.text):
+        return (seen.call_succeeded and set(step.filters) <= {"head", "tail"}) or not signal_anywhere(
+            "trouble", seen.text
+        )
+    if signal_anywhere("trouble", seen.text):
         return False
     if step.filters == ("tail",) and not seen.cut and (step.role != "check" or signal("fails-aloud", step.command)):
         return True  # A program that fails says so last.
@@ -78,5 +85,5 @@ def _asks_for_errors(step: Step) -> bool:
 def unfiltered(step: Step, seen: StepOutput) -> bool:
     if seen.cut or not set(step.filters) <= {"head", "tail", "tee", "cat"}:
         return False
-    limits = [int(found[1] or _DEFAULT_LINE_LIMIT) for found in _LINE_LIMIT.finditer(step.text[:2000])]
+    limits = [int(found[1] or _DEFAULT_LINE_LIMIT) for found in _LINE_LIMIT.finditer(step.text)]
     return not limits or seen.text.strip().count("\n") + 1 < min(limits) or not seen.text.strip()

@@ -5,7 +5,7 @@ from auditor.evidence.shell.plain import parse_plain
 from auditor.evidence.shell.syntax import Command, Heredoc, Script
 
 _LONGEST_SOURCE = 200_000
-_LONGEST_FOR_GRAMMAR = 30_000
+LONGEST_FOR_GRAMMAR = 30_000
 
 
 def parse(source: str, dialect: str) -> Script:
@@ -19,7 +19,7 @@ def parse(source: str, dialect: str) -> Script:
             return Script(source, parse_windows(source, dialect), heredocs)
         if (tokens := parse_plain(source)) is not None:
             return Script(source, tokens, heredocs)
-    if len(source) <= _LONGEST_FOR_GRAMMAR:
+    if len(source) <= LONGEST_FOR_GRAMMAR:
         return _parse_fully(source, heredocs)
     return Script(source, [Command(0, len(source), "broken")], heredocs)
 

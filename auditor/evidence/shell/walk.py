@@ -9,7 +9,7 @@ from auditor.config.settings import VerifyCommand
 from auditor.evidence.parsed import FileChange, Step
 from auditor.evidence.paths import resolve
 from auditor.evidence.shell.invocation import Nested, elsewhere
-from auditor.evidence.shell.parsing import parse
+from auditor.evidence.shell.parsing import LONGEST_FOR_GRAMMAR, parse
 from auditor.evidence.shell.pipeline import join_stages, printed_by, redirect
 from auditor.evidence.shell.recognise import recognise
 from auditor.evidence.shell.syntax import SUBSTITUTION, Command, Script, Token
@@ -57,7 +57,7 @@ class Shell:
                 negated = True
             elif token != "|" and stages:
                 if self._commands + len(stages) > _MOST_COMMANDS:
-                    return steps + self._unknown(script, stages[0])
+                    return steps + _marked(self._unknown(script, stages[0]), unread=True)
                 pipeline = self._pipeline(script, stages)
                 steps += _chained(pipeline, after, negated) if after or negated else pipeline
                 stages, negated = [], False
@@ -114,7 +114,7 @@ class Shell:
 
     def _unknown(self, script: Script, command: Command) -> list[Step]:
         text = script.text(command.start, min(command.end, command.start + _LONGEST_UNKNOWN_TEXT))
-        return [Step(text, (), "unknown", cwd=self._cwd)]
+        return [Step(text, (), "unknown", cwd=self._cwd, unread=command.end - command.start > LONGEST_FOR_GRAMMAR)]
 
     def _compound(self, script: Script, command: Command) -> list[Step]:
         if command.kind == "loop" and command.words:
