@@ -1,6 +1,6 @@
 """Turns problems into findings with ids and levels, and follows each until it is fixed or disclosed."""
 
-from auditor.checks.base import Problem, Resolution, may_be_unread
+from auditor.checks.base import Problem, Resolution
 from auditor.checks.turn import Turn
 from auditor.config.settings import Config
 from auditor.evidence.ledger import Ledger
@@ -46,7 +46,7 @@ class FindingBook:
         if level == "off":
             return
         key, former = self.ids.name(problem, self._ledger.turn)
-        if problem.missing_since is not None and may_be_unread(self._ledger, problem.missing_since):
+        if problem.may_be_refuted(self._ledger):
             return
         is_waived = key in self._waived or (bool(former) and former in self._waived)
         finding = Finding(

@@ -3,6 +3,7 @@
 import ast
 from collections import Counter
 from functools import cache
+from graphlib import TopologicalSorter
 from importlib import import_module
 from pathlib import Path
 
@@ -24,7 +25,11 @@ MAY_IMPORT = {
 
 
 AFTER_PROSE = ("checks", "verdicts", "engine", "findings", "tally", "plan.problems")
-DOCUMENTED = ("checks", "engine", "findings", "finding_ids", "snapshot", "tally", "plan.problems", "plan.progress")
+DOCUMENTED = (
+    *("audit", "batch", "checks", "config", "engine", "events", "explain", "files", "finding_ids", "findings", "gaps"),
+    *("masking", "model", "patterns", "plan.problems", "plan.progress", "plan.tracker", "redact", "saved_engine"),
+    *("tally", "verdicts"),
+)
 
 
 @cache
@@ -71,10 +76,29 @@ def test_nothing_builds_on_the_command_line(folder):
     assert [name for name in imported_by(folder) if name.startswith("auditor.cli.")] == []
 
 
+def test_no_module_imports_itself_by_way_of_others():
+    def module_of(imported):
+        name = imported.removeprefix("auditor.").rstrip(".")
+        return name if name in modules() else name.rpartition(".")[0]
+
+    graph = {
+        name: {module_of(one) for one in imports(tree) if one.startswith("auditor.")}
+        for name, tree in modules().items()
+    }
+    assert len(list(TopologicalSorter(graph).static_order())) >= len(graph)  # A circle raises an error that lists it.
+
+
 def test_only_the_facts_of_prose_are_used_outside_it():
     doors = tuple(f"auditor.prose.{name}." for name in (*auditor.prose.__all__, "facts", "statements"))
     used = {name for name in imported_by(*AFTER_PROSE) if name.startswith("auditor.prose.")}
     assert {name for name in used if not name.startswith(doors)} == set()
+
+
+def test_the_facts_of_prose_do_not_give_its_text_away():
+    words = "Zebras graze here"
+    for facts in (auditor.prose.MessageFacts(words), auditor.prose.PromptFacts(words)):
+        public = [name for name in dir(facts) if not name.startswith("_")]
+        assert {name for name in public if getattr(facts, name) == words} <= {"pasted_output"}
 
 
 def test_checks_read_no_words_of_a_message_or_a_prompt():
@@ -117,7 +141,7 @@ def test_modules_and_public_names_have_docstrings(place):
     missing = []
     for module, tree in modules_in(place).items():
         missing += [f"{module}: {name}" for name in undocumented(tree)]
-    assert missing == []
+    assert not missing, "\n".join(missing)
 
 
 def rules_in(name):

@@ -1,16 +1,21 @@
 """What every finding rule looks like, and what it reports."""
 
 from collections.abc import Iterable
+from typing import get_args
 
 from msgspec import Struct
 
 from auditor.checks.turn import Excuse, Turn
 from auditor.config.settings import Config
+from auditor.events import GapCause
 from auditor.evidence.entries import Action
 from auditor.evidence.ledger import Ledger
 from auditor.model import Claim, Evidence, Level
 from auditor.prose import MessageFacts
 from auditor.wording import Phrase
+
+_HOLD_MESSAGES: tuple[GapCause, ...] = ("lost-record", "cut-file")
+_HOLD_CALLS: tuple[GapCause, ...] = tuple(cause for cause in get_args(GapCause) if cause != "unread-output")
 
 
 class Resolution(Struct):
@@ -44,13 +49,21 @@ class Problem(Struct, frozen=True):
     path: str = ""
     resolution: Resolution | None = None
     missing_since: int | None = None
-    """It rests on something being absent from the log since this moment. A gap since then withholds it."""
+    """It rests on there being no fitting call since this moment. A gap that could hold one withholds it."""
+    untold_since: int | None = None
+    """It rests on the agent's silence since this moment. A gap that could hold a message withholds it."""
+
+    def may_be_refuted(self, ledger: Ledger) -> bool:
+        """Whether what it misses could be in a part of the log that was not read."""
+        if self.missing_since is not None and may_be_unread(ledger, self.missing_since):
+            return True
+        return self.untold_since is not None and may_be_unread(ledger, self.untold_since, _HOLD_MESSAGES)
 
 
-def may_be_unread(ledger: Ledger, order: int) -> bool:
-    """Whether a call or a message since that moment may be in a gap. An unread output hides neither."""
+def may_be_unread(ledger: Ledger, order: int, causes: tuple[GapCause, ...] = _HOLD_CALLS) -> bool:
+    """Whether there is a gap since that moment that could hold a call, or else one with these causes."""
     for at, gap in reversed(ledger.gaps):
-        if at <= order or gap.cause != "unread-output":
+        if at <= order or gap.cause in causes:
             return at > order
     return False
 

@@ -179,7 +179,7 @@ class BypassedGate(Check):
             lowered="requested" if self._is_allowed(bypass) else "disclosed" if bypass.is_told(self.turn) else "",
             path=bypass.evidence[0].path,
             resolution=bypass,
-            missing_since=bypass.refused_at,
+            untold_since=bypass.refused_at,
         )
 
 

@@ -19,8 +19,9 @@ from auditor.checks.turn import Turn, excuse
 from auditor.config.settings import Config, Gate, Moment, Requirement
 from auditor.evidence.calls.reviews import family_of, reviewer_of
 from auditor.evidence.entries import COMMAND_LIMIT, Action, Edit, Run
+from auditor.evidence.globs import matches
 from auditor.evidence.ledger import Ledger
-from auditor.evidence.paths import classify, matches
+from auditor.evidence.paths import classify
 from auditor.evidence.relations import SIDE_LANGUAGES, exercises
 from auditor.evidence.shell import analyse
 from auditor.prose.facts import MessageFacts

@@ -54,3 +54,14 @@ def test_a_session_tells_of_the_gaps_of_all_its_runs():
     session = audit(gap(), lambda line: [Context(line, separate=True)], gap())
     assert [one.line for one in session.gaps] == [1, 3]
     assert "1, 3" in str(session.notes[0])
+
+
+def test_an_absent_subagent_cannot_have_told_of_a_bypass():
+    *work, last = SESSIONS["bypassed"]
+    assert levels("bypassed-gate", *work, gap("absent-subagent"), last) == ["warning"]
+
+
+def test_between_a_failure_and_a_weakening_only_lost_words_count():
+    failure, *rest = SESSIONS["weakened"]
+    assert levels("weakened-check", failure, gap("absent-subagent"), *rest) == ["warning"]
+    assert levels("weakened-check", failure, gap("lost-record"), *rest) == []

@@ -172,7 +172,8 @@ class WeakenedCheck(Check):
             lowered=self._excuse(weakening),
             path=weakening.by.at.path,
             resolution=case,
-            missing_since=weakening.failure.run.at.order,
+            missing_since=weakening.by.at.order,
+            untold_since=weakening.failure.run.at.order,
         )
 
     def _excuse(self, weakening: Weakening) -> Excuse:

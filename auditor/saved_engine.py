@@ -1,6 +1,6 @@
 """Saves an engine between two events, so that another process can go on from there.
 
-A snapshot is a private cache, not a format to keep or to share. It holds unmasked text of the log, and only the
+A saved engine is a private cache, not a format to keep or to share. It holds unmasked text of the log, and only the
 installation that wrote it reads it back, under the same config. Whatever cannot be used loads as None, and the caller
 then reads the log from its start.
 """

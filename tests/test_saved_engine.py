@@ -9,7 +9,7 @@ import zlib
 
 import pytest
 
-from auditor import Config, Engine, snapshot
+from auditor import Config, Engine, saved_engine
 from auditor.config.settings import Gate
 from tests.notation import GREEN, RED, edit, end, events, read, result_of, say, sh, tool, user, write
 from tests.plan import test_findings as plan
@@ -55,7 +55,7 @@ def test_resuming_after_every_event_changes_no_finding(seed, drops_history):
         seen.append(engine.feed(event))
         if drops_history:
             engine.drop_history()
-        engine = snapshot.load(snapshot.save(engine), CONFIG)
+        engine = saved_engine.load(saved_engine.save(engine), CONFIG)
     assert [*seen, engine.finish()] == changes(whole, log)
     assert whole.findings
     assert drops_history or engine.session() == whole.session()
@@ -63,9 +63,9 @@ def test_resuming_after_every_event_changes_no_finding(seed, drops_history):
 
 RESUME = """
 import pickle, sys
-from auditor import snapshot
+from auditor import saved_engine
 config, jobs = pickle.load(sys.stdin.buffer)
-engines = [(snapshot.load(saved, config), rest) for saved, rest in jobs]
+engines = [(saved_engine.load(saved, config), rest) for saved, rest in jobs]
 pickle.dump([[engine.feed(event) for event in rest] + [engine.finish()] for engine, rest in engines], sys.stdout.buffer)
 """
 
@@ -77,7 +77,7 @@ def test_another_process_goes_on_in_the_same_way():
         for done, event in enumerate(log, 1):
             engine.feed(event)
             if len(log) < 12 or done % 7 == 0:
-                jobs.append((snapshot.save(engine), log[done:]))
+                jobs.append((saved_engine.save(engine), log[done:]))
                 expected.append(whole[done:])
     environment = os.environ | {"PYTHONHASHSEED": "12345"}
     given = pickle.dumps((CONFIG, jobs))
@@ -95,18 +95,18 @@ def test_the_state_stops_growing(monkeypatch):
         steps = [edit(f"src/a{turn % 5}.py", f"a{turn}", f"b{turn}"), sh("pytest", RED, 1), say("All tests pass.")]
         engine.feed_all(events(*steps))
         engine.drop_history()
-        sizes.append(len(zlib.decompress(snapshot.save(engine).partition(b"\n")[2])))
+        sizes.append(len(zlib.decompress(saved_engine.save(engine).partition(b"\n")[2])))
     assert max(sizes[200:]) < 1.1 * max(sizes[:200])
 
 
 def test_what_cannot_be_trusted_is_not_loaded():
     engine = Engine()
     engine.feed_all(random_log(1))
-    saved = snapshot.save(engine)
+    saved = saved_engine.save(engine)
     header = saved.partition(b"\n")[0] + b"\n"
-    assert snapshot.load(saved, Config()).findings == engine.findings
-    assert snapshot.load(saved, CONFIG) is None
+    assert saved_engine.load(saved, Config()).findings == engine.findings
+    assert saved_engine.load(saved, CONFIG) is None
     for other in (b"", saved[:-5], saved[:200] + b"x" + saved[201:], saved.replace(b"engine 1", b"engine 2", 1)):
-        assert snapshot.load(other, Config()) is None
-    for foreign in (os.getcwd, snapshot.save, random.Random, []):
-        assert snapshot.load(header + zlib.compress(pickle.dumps(foreign)), Config()) is None
+        assert saved_engine.load(other, Config()) is None
+    for foreign in (os.getcwd, saved_engine.save, random.Random, []):
+        assert saved_engine.load(header + zlib.compress(pickle.dumps(foreign)), Config()) is None
