@@ -158,4 +158,4 @@ def _split_edits(reply: str) -> tuple[str, dict[str, list[Record]]]:
         old, _, new = block.partition(_DIVIDER)
         edits.setdefault(path, []).append({"old": old, "new": new})
         prose.append(after)
-    return take_tagged("".join(prose), "source")[0], edits
+    return take_tagged("".join(prose), "source")[0].strip(), edits
