@@ -39,3 +39,11 @@ def test_the_draft_of_a_killed_process_is_no_obstacle(tmp_path):
     (tmp_path / f".report.json.{os.getpid()}.tmp").write_text("half")
     write_file(str(tmp_path / "report.json"), ["new"])
     assert [path.read_text() for path in tmp_path.iterdir()] == ["new"]
+
+
+def test_the_draft_of_another_process_goes_only_once_that_has_ended(tmp_path):
+    running = tmp_path / f".report.json.{os.getppid()}.tmp"
+    for draft in (running, tmp_path / ".report.json.99999999.tmp"):
+        draft.touch()
+    write_file(str(tmp_path / "report.json"), ["new"])
+    assert sorted(tmp_path.iterdir()) == [running, tmp_path / "report.json"]

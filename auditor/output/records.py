@@ -3,6 +3,8 @@
 import json
 from typing import Any
 
+from auditor.events import Gap
+from auditor.gaps import is_incomplete
 from auditor.model import Claim, Evidence, Finding, InputError, Session
 from auditor.output.text import defuse_json
 from auditor.wording import Language
@@ -28,6 +30,7 @@ def session_record(session: Session, language: Language = "en") -> Record:
         "claims": [claim_record(claim, language) for claim in session.claims],
         "findings": [finding_record(finding, language) for finding in session.findings],
         "notes": [note.say(language) for note in session.notes],
+        **_present(gaps=[gap_record(gap) for gap in session.gaps], incomplete=is_incomplete(session.gaps)),
     }
 
 
@@ -76,6 +79,11 @@ def evidence_record(item: Evidence) -> Record:
         "text": item.text,
         **_present(output=item.output, outcome=item.outcome, status_hidden=item.status_hidden, path=item.path),
     }
+
+
+def gap_record(gap: Gap) -> Record:
+    """Where something was not read, and why."""
+    return {"line": gap.line, "cause": gap.cause, **_present(path=gap.path)}
 
 
 def error_record(error: InputError) -> Record:

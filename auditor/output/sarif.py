@@ -11,7 +11,7 @@ from auditor.model import Finding, InputError
 from auditor.output import receipts
 from auditor.output.records import Record, dumps
 from auditor.output.text import first_paragraph, one_line, project_path
-from auditor.output.view import LogResult, View, is_accepted
+from auditor.output.view import LogResult, View, is_accepted, ranked_notes
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 # SARIF reads brackets as links and braces as placeholders.
@@ -27,7 +27,8 @@ def render(results: Iterable[LogResult], view: View) -> Iterator[str]:
         else:
             # GitHub's code scanning ignores `suppressions`, and would open an alert for an accepted finding.
             found += [_result(finding, result.path, view) for finding in result.findings if not is_accepted(finding)]
-            notices += [_notice("warning", note.say(view.language), result.path) for note in result.notes]
+            for level, note in ranked_notes(result):
+                notices.append(_notice(level if level == "error" else "warning", note.say(view.language), result.path))
     run = {
         "tool": {"driver": {"name": "auditor", "version": version("transcript-auditor"), "rules": _rules()}},
         "invocations": [

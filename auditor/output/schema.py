@@ -6,6 +6,7 @@ from pydantic import BaseModel, Field, RootModel
 
 from auditor import model
 from auditor.config import baseline
+from auditor.events import GapCause
 
 
 class Evidence(BaseModel):
@@ -54,6 +55,14 @@ class Finding(BaseModel):
     path: str = Field("", description="The log that `line` counts in, if not the session's own.")
 
 
+class Gap(BaseModel):
+    """A place where something happened that was not read."""
+
+    line: int
+    cause: GapCause
+    path: str = Field("", description="The log that `line` counts in, if not the session's own.")
+
+
 class Session(BaseModel):
     """The audit of one log."""
 
@@ -67,6 +76,8 @@ class Session(BaseModel):
     claims: list[Claim]
     findings: list[Finding]
     notes: list[str] = Field(description="What limits this audit, such as skipped lines.")
+    gaps: list[Gap] = Field([], description="What was not read.")
+    incomplete: bool = Field(False, description="So much was not read that `check` exits with 2.")
 
 
 class Error(BaseModel):

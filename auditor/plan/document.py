@@ -5,6 +5,7 @@ import os
 from collections import Counter
 from typing import Any, NamedTuple
 
+from auditor.files import write_file
 from auditor.model import InputError
 from auditor.plan.outline import Outline, outline_of
 from auditor.plan.schema import mistakes
@@ -57,15 +58,9 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 def create_plan(path: str, language: Language) -> None:
     """Writes an example plan. Raises `InputError` if the file exists or cannot be written."""
     text = json.dumps(_example(language), indent=2, ensure_ascii=False) + "\n"
-    try:
-        os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
-        with open(path, "x", encoding="utf-8") as file:
-            file.write(text)
-    except OSError as error:
-        exists = os.path.lexists(path)
-        raise InputError(
-            path, "already exists, and was left as it is" if exists else f"cannot write: {error.strerror}"
-        ) from None
+    if os.path.lexists(path):
+        raise InputError(path, "already exists, and was left as it is")
+    write_file(path, [text])
 
 
 def _example(language: Language) -> dict[str, Any]:

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from auditor.events import Call, Context, Message, Notification, Prompt, Result, TurnEnd
+from auditor.events import Call, Context, Gap, Message, Notification, Prompt, Result, TurnEnd
 from auditor.evidence.calls.purpose import interpret
 from auditor.evidence.parsed import FileChange
 from auditor.sources.log import NotALog, open_log
@@ -138,8 +138,7 @@ class TestChat:
 
     def test_a_damaged_message_costs_only_itself(self, save):
         log = open_log(save({"messages": [said("user", "Go."), 7, said("assistant", "Done.")]}))
-        assert list(log) == [Prompt(1, "Go."), Message(3, "Done.")]
-        assert [note.key for note in log.notes] == ["formats.skipped-messages"]
+        assert list(log) == [Prompt(1, "Go."), Gap(2, "lost-record"), Message(3, "Done.")]
 
     def test_reasoning_is_no_prose(self, read):
         content = [{"type": "thinking", "thinking": "Tests pass."}, *text("<think>Lint passes.</think>Looking.")]

@@ -1,9 +1,11 @@
 """Decides, when an agent stops, whether it is sent back and what the person is told."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from auditor.config import Config
+from auditor.events import Gap
+from auditor.gaps import describe
 from auditor.live import notices
 from auditor.live.clients import GEMINI, Payload
 from auditor.live.hook import pinned_config
@@ -28,6 +30,7 @@ def answer_stop(payload: Payload, options: HookOptions, state: SessionState) -> 
         findings = [finding for finding in findings if finding.claim]
     answer = _Answer(turn, payload.agent_id, state, may_block=options.mode == "block")
     answer.add_findings(findings)
+    answer.add_gaps(gap for gap in turn.gaps if not (payload.awaits_subagents and gap.cause == "absent-subagent"))
     if options.plan and not (payload.agent_id or payload.awaits_subagents):
         from auditor.plan.hook import open_steps
 
@@ -85,6 +88,12 @@ class _Answer:
                     self._count(1, SENT, finding.id)
         if news := [finding for finding in telling if self._is_news("finding", finding.id)]:
             self._to_person.append(notices.told(phrase("live.to-person"), news, self._turn.language))
+
+    def add_gaps(self, gaps: Iterable[Gap]) -> None:
+        """Tells the person, once, what was not read. The agent is never sent back for it."""
+        news = [gap for gap in gaps if self._is_news("gap", gap.cause, gap.line, gap.path)]
+        for sentence in describe(gap._replace(path=notices.quoted(gap.path)) for gap in news):
+            self._tell_person(phrase("gaps.notice", sentence=sentence))
 
     def add_plan(self, steps: Sequence[str], cap: int) -> None:
         if not steps:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 
 from auditor.config.settings import Config
 from auditor.engine import Engine
-from auditor.events import NOTICE_PREFIX, Call, Event, Message, Notification, Prompt, Result
+from auditor.events import NOTICE_PREFIX, Call, Event, Gap, Message, Notification, Prompt, Result
 from auditor.live.watch.follower import RESTART, Follower, stamp_of
 from auditor.model import Finding, InputError
 from auditor.prose import language_of
@@ -26,6 +26,8 @@ class LastTurn:
         self.engine = Engine(config)
         self.prompts = 0
         """How often the person has spoken. Text that holds a notice never counts, so a notice cannot renew a cap."""
+        self.gaps: list[Gap] = []
+        """What was not read in this turn. `judge` fills it in."""
         self._observe = observe
         self._events: list[Event] = []
 
@@ -63,9 +65,11 @@ class LastTurn:
 
     def judge(self) -> list[Finding]:
         """Ends the turn and returns its findings. Call it once, after the last event."""
+        earlier = set(self.engine.gaps)
         for event in self._events:
             self.engine.feed(event)
         self.engine.end_turn()
+        self.gaps = [gap for gap in self.engine.gaps if gap not in earlier]
         return [finding for finding in self.engine.findings if finding.turn == self.engine.turn]
 
     @property
@@ -83,13 +87,13 @@ def conversation_language(asked: str, said: str) -> Language:
 
 def read_turn(path: str, said: str, start: Callable[[], LastTurn], *, cumulative: bool = False) -> LastTurn:
     """Reads the log, and waits a little for it to reach `said`. `cumulative`: `said` is all of the turn's prose."""
-    follower, stream, turn = Follower(path), EventStream(path), start()
+    follower, stream, turn = Follower(path), EventStream(path, utf8=True), start()
     deadline = None
     try:
         while True:
             for chunk in follower.read():
                 if chunk == RESTART:
-                    stream, turn = EventStream(path), start()
+                    stream, turn = EventStream(path, utf8=True), start()
                 else:
                     turn.take(stream.push(chunk))
             turn.take(stream.flush())

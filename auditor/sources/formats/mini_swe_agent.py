@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from auditor.events import Event, Notification, TurnEnd
+from auditor.events import Event, Gap, Notification, TurnEnd
 from auditor.sources.formats.chat import ChatReader, as_chat, sample
 from auditor.sources.formats.common.fields import string, table
 from auditor.sources.formats.common.harness_output import Output, unwrap
@@ -33,7 +33,7 @@ class MiniSweAgentReader(ChatReader):
     def __init__(self, path: str = "") -> None:
         super().__init__(path)
         self._cwd = ""
-        self._started = False
+        self._started = self._after_output = False
         self._report: list[Event] = []
         """The prose beside the command that submits. It closes the turn, so it is sent after that command."""
 
@@ -63,9 +63,12 @@ class MiniSweAgentReader(ChatReader):
                 yield from self.result(line, None, Output("", "cancelled"))
             else:
                 yield from self.wrapped_result(line, message.get("tool_call_id"), text)
+        elif role == "user" and text.startswith("<returncode>") and self._after_output:
+            yield Gap(line, "lost-record")  # Two outputs in a row: the step between them is lost.
         elif role == "user":
             is_prompt = not self._started or text.startswith("The user added a new task")
             yield from user_events(text, line) if is_prompt else [Notification(line, text)]
+        self._after_output = role != "assistant"
 
     def finish(self) -> list[Event]:
         return [*self._release(submitted=True), *super().finish()]

@@ -9,6 +9,7 @@ from auditor.events import Call, Context, Event, Gap, Result, TurnEnd
 from auditor.sources.formats.common.fields import string
 from auditor.sources.formats.common.harness_output import Output, unwrap
 from auditor.sources.formats.common.notices import split_feedback
+from auditor.sources.formats.common.seen import Seen
 from auditor.sources.formats.common.values import Record, arguments_of, timestamp_of
 from auditor.sources.reader import MALFORMED, Reader
 from auditor.wording import Phrase, phrase
@@ -33,12 +34,13 @@ class TranscriptReader(Reader):
         super().__init__(path)
         self.open: OrderedDict[str, Call] = OrderedDict()
         """Calls that await their first result, oldest first."""
+        self._called = Seen()
         self._polls: dict[str, str] = {}  # a poll's id, and the handle that it asks about
         self._running: dict[str, str] = {}  # a handle, and the id of the call that launched it
         self._parents: set[str] = set()
         self._known = Context(0)
         self._previous: list[Any] = []
-        self._calls = self._results = self._missing = self._skipped = self._offset = 0
+        self._calls = self._results = self._missing = self._offset = 0
 
     def messages_of(self, record: Record) -> list[Any] | None:
         """The messages of a document. None if the record is itself a message."""
@@ -60,8 +62,6 @@ class TranscriptReader(Reader):
     def limitations(self) -> Iterator[Phrase]:
         if self._missing:
             yield phrase("formats.missing-results" if self._results else "formats.no-results", count=self._missing)
-        if self._skipped:
-            yield phrase("formats.skipped-messages", count=self._skipped)
 
     def next_run(self, line: int) -> Iterator[Event]:
         """Ends the run so far. The one that starts at `line` shares nothing with it but the file."""
@@ -84,7 +84,7 @@ class TranscriptReader(Reader):
             try:
                 yield from self.read_message(message, line)
             except MALFORMED:
-                self._skipped += 1
+                yield Gap(line, "lost-record")
 
     def context(
         self, line: int, *, session_id: object = "", cwd: object = "", model: object = "", time: object = ""
@@ -108,6 +108,7 @@ class TranscriptReader(Reader):
         """The call, unless it only polls a command that is running."""
         self._calls += 1
         key = "" if call_id is None else str(call_id)
+        self._called.is_new(key)
         if not key or key in self.open:
             key = f"call-{self._calls}"
         call = self.open[key] = Call(line, key, string(tool), arguments_of(arguments), cwd, parent)
@@ -137,10 +138,13 @@ class TranscriptReader(Reader):
                 line, call.id, output._replace(status="error") if failed and output.status == "ok" else output
             )
             yield from feedback
+        else:
+            yield from self._without_call(line, call_id)
 
     def result(self, line: int, call_id: object, output: Output, *, created: bool | None = None) -> Iterator[Event]:
         call = self.awaited(call_id)
         if call is None:
+            yield from self._without_call(line, call_id)
             return
         del self.open[call.id]
         self._results += 1
@@ -153,6 +157,11 @@ class TranscriptReader(Reader):
         if output.status == "running":
             self._running[output.handle] = call.id
         yield Result(line, call.id, output.text, output.status, output.exit_code, output.cut, created=created)
+
+    def _without_call(self, line: int, call_id: object) -> Iterator[Gap]:
+        """A result that names a call which the log never showed is the trace of a lost record."""
+        if call_id not in (None, "") and str(call_id) not in self._called:
+            yield Gap(line, "lost-record", str(call_id))
 
     def progress(self, line: int, handle: str, output: Output, *, over: bool = False) -> Iterator[Result]:
         """News of a running command. It goes on running until an exit code or a stop is seen."""
