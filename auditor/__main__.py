@@ -4,6 +4,7 @@ import sys
 
 
 def main() -> int:
+    """Runs the command that the arguments name, and returns its exit status."""
     arguments = sys.argv[1:]
     # An agent waits for its hook, so the hook must not pay for the imports of the command line.
     if arguments[:1] == ["hook"]:

@@ -13,6 +13,7 @@ RULES_ROOT = os.path.join(DATA_ROOT, "rules")
 
 
 def read_toml(path: str) -> dict[str, Any]:
+    """The tables of a TOML file that ships with the program."""
     with open(path, encoding="utf-8") as file:
         return rtoml.loads(file.read())
 

@@ -17,6 +17,7 @@ class Phrase(NamedTuple):
     values: Mapping[str, object]
 
     def say(self, language: Language = "en") -> str:
+        """The sentence in a language, in its singular form if it has one and `count` is 1."""
         area, name = self.key.split(".", 1)
         entry = _catalogue(area)[name]
         singular = entry.get(f"{language}_one") if self.values.get("count") == 1 else None
@@ -30,6 +31,7 @@ class Phrase(NamedTuple):
 
 
 def phrase(key: str, /, **values: object) -> Phrase:
+    """The sentence with this key, and the values for its placeholders."""
     return Phrase(key, values)
 
 
