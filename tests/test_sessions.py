@@ -85,3 +85,14 @@ def test_a_snapshot_taken_while_a_command_ran(kept):
 )
 def test_different_sessions_are_not_merged(kept, runs):
     assert [session.path for session in kept(*runs)] == ["0", "1"]
+
+
+def test_runs_that_went_the_same_way_in_different_projects(tmp_path):
+    def editing(name):
+        edit = using("e", "write_file", {"path": f"/{name}/cart.py", "content": "a = 1"})
+        return [said("user", "Go."), edit, answered("e", "Written."), said("assistant", "Here it is.")]
+
+    runs = [{"instance_id": name, "cwd": f"/{name[0]}", "messages": editing(name[0])} for name in ("a1", "a2", "b1")]
+    (tmp_path / "runs").write_text(lines(runs))
+    found = [(s.session_id, s.project, s.counts["unverified_edits"]) for s in audit_sessions(tmp_path / "runs")]
+    assert found == [("a1", "/a", 1), ("a2", "/a", 1), ("b1", "/b", 1)]

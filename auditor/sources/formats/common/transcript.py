@@ -40,6 +40,7 @@ class TranscriptReader(Reader):
         self._parents: set[str] = set()
         self._known = Context(0)
         self._previous: list[Any] = []
+        self._previous_name: object = None
         self._calls = self._results = self._missing = self._offset = 0
 
     def messages_of(self, record: Record) -> list[Any] | None:
@@ -74,7 +75,9 @@ class TranscriptReader(Reader):
 
     def _read_document(self, document: Record, messages: list[Any]) -> Iterator[Event]:
         # A log of API requests repeats the conversation so far in each.
-        seen = len(self._previous) if messages[: len(self._previous)] == self._previous else 0
+        name = document.get("instance_id") or document.get("session_id")
+        goes_on = name == self._previous_name and messages[: len(self._previous)] == self._previous
+        seen, self._previous_name = len(self._previous) if goes_on else 0, name
         if not seen and self._previous:
             self._offset += len(self._previous)
             yield from self.next_run(self._offset + 1)
