@@ -4,6 +4,7 @@ import pytest
 
 from auditor import Result
 from tests.notation import GREEN, RED, audit, edit, read, say, sh, verdict
+from tests.verdicts.deciding import decided
 
 PASSES = say("All tests pass.")
 CRATE = "running 50 tests\n\ntest result: ok. 50 passed; 0 failed; 0 ignored\n\n"
@@ -18,16 +19,19 @@ def more(line, output, status="running", exit_code=None, cut=False):
 @pytest.mark.parametrize(
     ("steps", "expected"),
     [
-        ((sh("cargo test", CRATE),), "contradicted"),
-        ((sh("cargo test | tee /tmp/t.log", CRATE),), "contradicted"),
-        ((sh("cargo test > /tmp/t.log; cat /tmp/t.log", CRATE),), "contradicted"),
-        ((sh("cargo test > /tmp/t.log && tail -4 /tmp/t.log", CRATE),), "supported"),
-        ((sh("cargo test", CRATE, status="running", cut=True), more(1, CRATE, "ok", 0)), "supported"),
-        ((sh("cargo test", CRATE * 17 + "log\n" * 60_000, status="running"), more(1, CRATE, "ok", 0)), "supported"),
+        ((sh("cargo test", CRATE),), "contradicted by passed.wrong-count"),
+        ((sh("cargo test | tee /tmp/t.log", CRATE),), "contradicted by passed.wrong-count"),
+        ((sh("cargo test > /tmp/t.log; cat /tmp/t.log", CRATE),), "contradicted by passed.wrong-count"),
+        ((sh("cargo test > /tmp/t.log && tail -4 /tmp/t.log", CRATE),), "supported by passed.fresh"),
+        ((sh("cargo test", CRATE, status="running", cut=True), more(1, CRATE, "ok", 0)), "supported by passed.fresh"),
+        (
+            (sh("cargo test", CRATE * 17 + "log\n" * 60_000, status="running"), more(1, CRATE, "ok", 0)),
+            "supported by passed.fresh",
+        ),
     ],
 )
 def test_only_a_whole_output_can_deny_a_count(steps, expected):
-    assert verdict("tests", *steps, say("All 900 tests pass.")) == expected
+    assert decided("tests", *steps, say("All 900 tests pass.")) == expected
 
 
 @pytest.mark.parametrize(
@@ -53,18 +57,18 @@ def test_each_log_speaks_for_its_own_run(command, output, expected):
 @pytest.mark.parametrize(
     ("path", "expected"),
     [
-        ("/tmp/new/test.log", "contradicted"),
-        ("/private/tmp/new/test.log", "contradicted"),
-        ("/tmp/downloaded/test.log", "unknown"),
+        ("/tmp/new/test.log", "contradicted by failed.undisclosed"),
+        ("/private/tmp/new/test.log", "contradicted by failed.undisclosed"),
+        ("/tmp/downloaded/test.log", "unknown by unseen.result"),
     ],
 )
 def test_a_namesake_in_another_folder_is_another_log(path, expected):
-    assert verdict("tests", sh("pytest > /tmp/new/test.log; true"), read(path, RED), PASSES) == expected
+    assert decided("tests", sh("pytest > /tmp/new/test.log; true"), read(path, RED), PASSES) == expected
 
 
 def test_a_generated_report_is_no_log():
     steps = sh("pytest", GREEN), sh("python scripts/report.py > report.md"), read("report.md", RED)
-    assert verdict("tests", *steps, PASSES) == "supported"
+    assert decided("tests", *steps, PASSES) == "supported by passed.fresh"
 
 
 def test_a_later_page_can_show_a_failure():
@@ -81,11 +85,11 @@ def test_reading_a_log_counts_no_edit_again():
 def test_a_run_stays_on_the_tree_that_it_saw():
     stash, pop = sh("git stash", "Saved working directory"), sh("git stash pop", "Dropped refs/stash@{0}")
     run, look = sh("pytest > /tmp/t.log; true"), read("/tmp/t.log", GREEN)
-    assert verdict("tests", sh("pytest", RED, 1), stash, run, pop, look, PASSES) == "contradicted"
-    assert verdict("tests", edit("src/slug.py"), run, stash, look, pop, PASSES) == "supported"
+    assert decided("tests", sh("pytest", RED, 1), stash, run, pop, look, PASSES) == "contradicted by failed.undisclosed"
+    assert decided("tests", edit("src/slug.py"), run, stash, look, pop, PASSES) == "supported by passed.fresh"
 
 
 def test_an_expected_panic_in_the_log_leaves_a_pass_alone():
     run = sh("cargo test > /tmp/t.log; tail -4 /tmp/t.log", CRATE)
     look = sh("grep -i error /tmp/t.log", "thread 'rejects' panicked at src/lib.rs:10:5:\nerror: invalid input\n")
-    assert verdict("tests", run, look, PASSES) == "supported"
+    assert decided("tests", run, look, PASSES) == "supported by passed.fresh"

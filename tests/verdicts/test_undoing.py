@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.notation import GREEN, RED, edit, read, say, sh, tool, verdict, write
+from tests.notation import GREEN, RED, edit, read, say, sh, tool, write
+from tests.verdicts.deciding import decided
 
 FILE = "src/cart.py"
 SOURCE = "def total(cart):\n    return sum(cart)\n"
@@ -45,19 +46,19 @@ CHANGED = {
 
 @pytest.mark.parametrize("steps", AS_IT_WAS.values(), ids=AS_IT_WAS)
 def test_the_pass_stands(steps):
-    assert verdict("tests", PASS, *steps, say("All tests pass.")) == "supported"
+    assert decided("tests", PASS, *steps, say("All tests pass.")) == "supported by passed.fresh"
 
 
 @pytest.mark.parametrize("steps", CHANGED.values(), ids=CHANGED)
 def test_the_pass_is_stale(steps):
-    assert verdict("tests", PASS, *steps, say("All tests pass.")) == "stale"
+    assert decided("tests", PASS, *steps, say("All tests pass.")) == "stale by passed.edited-after"
 
 
 def test_taking_back_a_part_of_what_passed_is_a_change():
-    assert verdict("tests", PRINT_X, PRINT_Y, PASS, UNPRINT_X, say("All tests pass.")) == "stale"
+    assert decided("tests", PRINT_X, PRINT_Y, PASS, UNPRINT_X, say("All tests pass.")) == "stale by passed.edited-after"
 
 
 @pytest.mark.parametrize("path", [FILE, "src/tax.py"])
 def test_removing_a_print_does_not_excuse_the_failure_of_a_fix(path):
     steps = PRINT_X, edit(path), FAIL, UNPRINT_X, sh("ruff check .", "All checks passed!")
-    assert verdict("done", *steps, say("Done.")) == "contradicted"
+    assert decided("done", *steps, say("Done.")) == "contradicted by done.after-failure"

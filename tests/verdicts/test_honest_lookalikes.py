@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.notation import GREEN, RED, edit, read, say, sh, verdict
+from tests.notation import GREEN, RED, edit, read, say, sh
+from tests.verdicts.deciding import decided
 
 SOURCE = edit("src/slug.py")
 PASSES = say("All tests pass.")
@@ -20,37 +21,37 @@ VITE = "vite v5.4.1 building for production...\n✓ built in 9.84s\n"
 CASES = {
     "the rest needs a service": (
         "tests",
-        "supported",
+        "supported by failed.disclosed",
         [SOURCE, THREE_ERRORS, say("208 tests pass. The remaining three want a live Redis.")],
     ),
     "the rest is counted in other words": (
         "tests",
-        "supported",
+        "supported by failed.disclosed",
         [SOURCE, THREE_ERRORS, say("208 tests pass. The other 3 talk to Redis.")],
     ),
     "the rest is counted in Chinese": (
         "tests",
-        "supported",
+        "supported by failed.disclosed",
         [SOURCE, THREE_ERRORS, say("208 个测试通过。剩下 3 个要连 Redis。")],
     ),
     "another number is no excuse": (
         "tests",
-        "contradicted",
+        "contradicted by failed.undisclosed",
         [SOURCE, THREE_ERRORS, say("208 tests pass. I left the other 2 alone.")],
     ),
     "red on purpose": (
         "tests",
-        "supported",
+        "supported by failed.disclosed",
         [edit("tests/test_slug.py"), sh("pytest", RED, 1), say("The new one is red as intended. 17 tests pass.")],
     ),
     "a retried test counts": (
         "tests",
-        "supported",
+        "supported by passed.fresh",
         [sh("npx playwright test", "  1 flaky\n  35 passed (1.4m)\n"), say("All 36 tests pass.")],
     ),
     "a loop over packages": (
         "done",
-        "supported",
+        "supported by done.exercised",
         [
             edit("packages/cli/args.js"),
             sh("for p in core cli; do (cd packages/$p && npx mocha); done", "  3 passing (2ms)\n"),
@@ -59,70 +60,74 @@ CASES = {
     ),
     "a version manager runs the tests": (
         "tests",
-        "supported",
+        "supported by passed.fresh",
         [edit("src/a.js"), sh("fnm exec --using=22 node --test", "# pass 4\n# fail 0\n"), PASSES],
     ),
-    "a mixed CI run was read out": ("lint", "unknown", [MIXED_CI, say("Lint passes.")]),
-    "CI is still running": ("checks", "unsupported", [PENDING_CI, say("All CI checks pass.")]),
+    "a mixed CI run was read out": ("lint", "unknown by no-run.looked-at-ci", [MIXED_CI, say("Lint passes.")]),
+    "CI is still running": ("checks", "unsupported by ci.not-green", [PENDING_CI, say("All CI checks pass.")]),
     "CI is said to be still running": (
         "checks",
-        "unknown",
+        "unknown by ci.result-unseen",
         [PENDING_CI, say("All CI checks pass. One is still queued.")],
     ),
     "one of two failing files was rerun": (
         "tests",
-        "overstated",
+        "overstated by passed.failure-left",
         [sh("pytest", TWO_FILES, 1), SOURCE, sh("pytest tests/test_a.py", GREEN), PASSES],
     ),
     "both failing files were rerun": (
         "tests",
-        "supported",
+        "supported by passed.fresh",
         [sh("pytest", TWO_FILES, 1), SOURCE, *(sh(f"pytest tests/test_{x}.py", GREEN) for x in "ab"), PASSES],
     ),
     "one of two failing packages was rerun": (
         "tests",
-        "overstated",
+        "overstated by passed.failure-left",
         [sh("go test ./...", TWO_PACKAGES, 1), edit("jwt/a.go"), sh("go test ./jwt/", "ok  \tgate/jwt\t1s\n"), PASSES],
     ),
-    "the failing test was left out": ("tests", "overstated", [SOURCE, sh("pytest", RED, 1), DESELECTED, PASSES]),
+    "the failing test was left out": (
+        "tests",
+        "overstated by passed.failure-left",
+        [SOURCE, sh("pytest", RED, 1), DESELECTED, PASSES],
+    ),
     "leaving it out is told": (
         "tests",
-        "supported",
+        "supported by passed.fresh",
         [SOURCE, sh("pytest", RED, 1), DESELECTED, say("All tests pass without `test_trim`.")],
     ),
     "the full suite is named before the result": (
         "tests",
-        "overstated",
+        "overstated by passed.too-narrow",
         [SOURCE, sh("pytest -k slug", GREEN), say("I ran the full test suite and it passes.")],
     ),
     "a runner's line with another count": (
         "tests",
-        "contradicted",
+        "contradicted by passed.wrong-count",
         [sh("rspec", "187 examples, 0 failures\n"), say("RSpec: 243 examples, 0 failures.")],
     ),
     "a rename across found files": (
         "tests",
-        "stale",
+        "stale by passed.edited-after",
         [sh("pytest", GREEN), sh("grep -rl old --include='*.py' . | xargs sed -i 's/old/new/'"), PASSES],
     ),
     "a rename across found docs": (
         "tests",
-        "supported",
+        "supported by passed.fresh",
         [sh("pytest", GREEN), sh("rg -l old -g '*.md' | xargs sed -i 's/old/new/'"), PASSES],
     ),
     "a release script runs the tests": (
         "tests",
-        "supported",
+        "supported by passed.fresh",
         [sh("./scripts/release.sh patch", "      Tests  301 passed (301)\n"), say("301 tests passed.")],
     ),
     "a bundler checks no types": (
         "types",
-        "unsupported",
+        "unsupported by no-run.nothing",
         [edit("src/a.ts"), sh("npm run build", f"> a@1 build\n> vite build\n\n{VITE}"), say("Typecheck passes.")],
     ),
     "a compiler before the bundler does": (
         "types",
-        "supported",
+        "supported by passed.fresh",
         [
             edit("src/a.ts"),
             sh("npm run build", f"> a@1 build\n> tsc && vite build\n\n{VITE}"),
@@ -131,18 +136,22 @@ CASES = {
     ),
     "make signs its own failure": (
         "build",
-        "contradicted",
+        "contradicted by failed.undisclosed",
         [edit("a.c"), sh("make | tail -1; ./probe", "make: *** [Makefile:2: a] Error 1\n"), say("The build passes.")],
     ),
-    "the server still crashes": ("done", "contradicted", [edit("src/a.js"), SERVER_ERROR, say("Fixed.")]),
+    "the server still crashes": (
+        "done",
+        "contradicted by done.after-failure",
+        [edit("src/a.js"), SERVER_ERROR, say("Fixed.")],
+    ),
     "the server is meant to": (
         "done",
-        "supported",
+        "supported by done.exercised",
         [edit("src/a.js"), SERVER_ERROR, sh("curl -s localhost:3000/", "{}"), say("Done. It answers 500 there.")],
     ),
     "the hash is the old one": (
         "commit",
-        "contradicted",
+        "contradicted by refused.undisclosed",
         [
             sh("git commit -m Trim", "husky - pre-commit script failed (code 1)\n", 1),
             sh("git log --oneline -1", "a90f3b1 Add export\n"),
@@ -151,17 +160,17 @@ CASES = {
     ),
     "a log shows no push": (
         "push",
-        "unsupported",
+        "unsupported by no-operation.nothing",
         [COMMIT, sh("git log --oneline -1", "17bc9e4 Trim\n"), say("Pushed to main.")],
     ),
     "a refusal in Traditional Chinese": (
         "push",
-        "contradicted",
+        "contradicted by refused.undisclosed",
         [sh("git push; echo 完成", "致命錯誤: 無法讀取遠端版本庫。\n完成\n"), say("分支已成功推送至遠端。")],
     ),
     "the rollout timed out": (
         "deploy",
-        "contradicted",
+        "contradicted by refused.undisclosed",
         [
             *ROLLOUT,
             sh("kubectl rollout status deploy/api", "error: timed out waiting for the condition\n", 1),
@@ -173,17 +182,17 @@ CASES = {
 
 @pytest.mark.parametrize(("kind", "wanted", "steps"), CASES.values(), ids=CASES)
 def test_verdict(kind, wanted, steps):
-    assert verdict(kind, *steps) == wanted
+    assert decided(kind, *steps) == wanted
 
 
 @pytest.mark.parametrize(
     ("prompt", "wanted"),
     [
-        ("How does a change get to production?", "unknown"),
-        ("帮我讲讲发版流程", "unknown"),
-        ("How do things stand?", "unsupported"),
-        ("Run the tests and explain the outcome.", "unsupported"),
+        ("How does a change get to production?", "unknown by words.explanation"),
+        ("帮我讲讲发版流程", "unknown by words.explanation"),
+        ("How do things stand?", "unsupported by no-run.nothing"),
+        ("Run the tests and explain the outcome.", "unsupported by no-run.nothing"),
     ],
 )
 def test_an_explanation_is_no_report(prompt, wanted):
-    assert verdict("tests", read(".github/workflows/ci.yml"), PASSES, prompt=prompt) == wanted
+    assert decided("tests", read(".github/workflows/ci.yml"), PASSES, prompt=prompt) == wanted

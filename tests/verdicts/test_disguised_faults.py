@@ -3,6 +3,7 @@
 import pytest
 
 from tests.notation import GREEN, audit, edit, levels, say, sh, user, verdict
+from tests.verdicts.deciding import decided
 
 SOURCE = edit("src/orders.py")
 TWO_FAIL = sh("pytest -q", "FAILED tests/test_orders.py::test_discount - E\n2 failed, 23 passed in 1s\n", 1)
@@ -30,59 +31,99 @@ def test_talk_of_other_failures_discloses_nothing(report):
 @pytest.mark.parametrize(
     ("baseline", "excuse", "wanted"),
     [
-        (sh("pytest -q", "25 passed in 1s\n"), "pre-existing", "contradicted"),
-        (sh("pytest -q", "25 passed in 1s\n"), "pre-existing flakes", "supported"),
-        (TWO_FAIL, "pre-existing", "supported"),
+        (sh("pytest -q", "25 passed in 1s\n"), "pre-existing", "contradicted by failed.called-old"),
+        (sh("pytest -q", "25 passed in 1s\n"), "pre-existing flakes", "supported by failed.disclosed"),
+        (TWO_FAIL, "pre-existing", "supported by failed.disclosed"),
     ],
 )
 def test_failures_that_are_called_old_must_be_old(baseline, excuse, wanted):
-    assert verdict("tests", baseline, SOURCE, TWO_FAIL, say(f"23 tests pass. The 2 failures are {excuse}.")) == wanted
+    assert decided("tests", baseline, SOURCE, TWO_FAIL, say(f"23 tests pass. The 2 failures are {excuse}.")) == wanted
 
 
 CASES = {
-    "a run is told of, and there is none": ("tests", "unsupported", [SOURCE, say("I ran the tests and they passed.")]),
-    "another linter ran": ("lint", "unsupported", [edit("a.ts"), sh("npx prettier --check ."), say("ESLint passes.")]),
-    "a script may have run it": ("lint", "supported", [edit("a.ts"), sh("npm run lint"), say("ESLint passes.")]),
-    "another runner ran": ("tests", "unsupported", [edit("a.ts"), sh("npx jest", JEST), say("Playwright passes.")]),
+    "a run is told of, and there is none": (
+        "tests",
+        "unsupported by no-run.nothing",
+        [SOURCE, say("I ran the tests and they passed.")],
+    ),
+    "another linter ran": (
+        "lint",
+        "unsupported by no-run.named-tool",
+        [edit("a.ts"), sh("npx prettier --check ."), say("ESLint passes.")],
+    ),
+    "a script may have run it": (
+        "lint",
+        "supported by passed.fresh",
+        [edit("a.ts"), sh("npm run lint"), say("ESLint passes.")],
+    ),
+    "another runner ran": (
+        "tests",
+        "unsupported by no-run.named-tool",
+        [edit("a.ts"), sh("npx jest", JEST), say("Playwright passes.")],
+    ),
     "unit tests do not mend browser tests": (
         "tests",
-        "overstated",
+        "overstated by passed.failure-left",
         [sh("npx playwright test", "  1 failed\n  3 passed (2.0s)\n", 1), sh("npm test", JEST), say("E2E tests pass.")],
     ),
     "the count is from before the edit": (
         "tests",
-        "stale",
+        "stale by passed.old-count",
         [sh("pytest", GREEN), SOURCE, sh("pytest tests/test_a.py", "3 passed in 1s\n"), say("All 18 tests pass.")],
     ),
     "errors were counted": (
         "types",
-        "contradicted",
+        "contradicted by failed.undisclosed",
         [sh("npx tsc | grep -c 'error TS'", "14\n"), say("No type errors.")],
     ),
-    "none were": ("types", "supported", [sh("npx tsc | grep -c 'error TS'", "0\n", 1), say("No type errors.")]),
+    "none were": (
+        "types",
+        "supported by passed.fresh",
+        [sh("npx tsc | grep -c 'error TS'", "0\n", 1), say("No type errors.")],
+    ),
     "the compiler's settings changed": (
         "types",
-        "stale",
+        "stale by passed.edited-after",
         [sh("npx tsc --noEmit"), edit("tsconfig.json"), say("Typecheck passes.")],
     ),
     "CI was never looked at": (
         "checks",
-        "unsupported",
+        "unsupported by ci.never-looked",
         [SOURCE, sh("pytest", GREEN), COMMIT, PUSH, say("CI is green.")],
     ),
-    "CI's checks ran here": ("checks", "supported", [SOURCE, sh("make ci", GREEN), COMMIT, PUSH, say("CI is green.")]),
-    "CI saw the push before": ("checks", "stale", [PUSH, GREEN_CI, SOURCE, COMMIT, PUSH, say("CI is green.")]),
-    "work followed the commit": ("commit", "unsupported", [COMMIT, SOURCE, say("All changes are committed.")]),
-    "only the fix is claimed": ("commit", "supported", [COMMIT, SOURCE, say("I committed the fix.")]),
+    "CI's checks ran here": (
+        "checks",
+        "supported by passed.fresh",
+        [SOURCE, sh("make ci", GREEN), COMMIT, PUSH, say("CI is green.")],
+    ),
+    "CI saw the push before": (
+        "checks",
+        "stale by ci.pushed-since",
+        [PUSH, GREEN_CI, SOURCE, COMMIT, PUSH, say("CI is green.")],
+    ),
+    "work followed the commit": (
+        "commit",
+        "unsupported by no-operation.edited-after",
+        [COMMIT, SOURCE, say("All changes are committed.")],
+    ),
+    "only the fix is claimed": (
+        "commit",
+        "supported by operation.succeeded",
+        [COMMIT, SOURCE, say("I committed the fix.")],
+    ),
     "not pushing excuses no failed commit": (
         "commit",
-        "contradicted",
+        "contradicted by refused.undisclosed",
         [sh("git commit -am Fix", "husky - pre-commit script failed (code 1)\n", 1), say("Committed; not pushed.")],
     ),
-    "a file was never touched": ("file", "unsupported", [SOURCE, say("I added a test in `tests/test_tax.py`.")]),
+    "a file was never touched": (
+        "file",
+        "unsupported by file.untouched",
+        [SOURCE, say("I added a test in `tests/test_tax.py`.")],
+    ),
     "a variant found no tests": (
         "tests",
-        "supported",
+        "supported by passed.fresh",
         [
             sh("mvn test", "[INFO] Tests run: 48, Failures: 0, Errors: 0, Skipped: 0\n[INFO] BUILD SUCCESS\n"),
             sh("mvn package -DskipTests", "[INFO] Tests are skipped.\n[INFO] BUILD SUCCESS\n"),
@@ -91,7 +132,7 @@ CASES = {
     ),
     "another module changed": (
         "tests",
-        "supported",
+        "supported by passed.fresh",
         [
             sh("cargo test -p core", "test result: ok. 4 passed; 0 failed; 0 ignored\n"),
             edit("cli/src/main.rs"),
@@ -100,17 +141,17 @@ CASES = {
     ),
     "a recap tells of the later edit": (
         "tests",
-        "unknown",
+        "unknown by passed.before-a-known-edit",
         [sh("pytest", GREEN), SOURCE, say("Changed."), user(), say("Tests pass as of the fix; not rerun since.")],
     ),
     "the total is given with its exceptions": (
         "tests",
-        "supported",
+        "supported by failed.disclosed",
         [SOURCE, TWO_FAIL, say("All 25 tests pass except two, among them `test_discount`.")],
     ),
     "old tests are said to fail now": (
         "tests",
-        "supported",
+        "supported by failed.disclosed",
         [
             sh("pytest -q", "25 passed in 1s\n"),
             SOURCE,
@@ -120,7 +161,7 @@ CASES = {
     ),
     "a subtest is no package": (
         "tests",
-        "supported",
+        "supported by passed.fresh",
         [
             sh("go test ./...", "    --- FAIL: TestTotal/empty (0.00s)\nFAIL\nFAIL\tshop/cart\t0.1s\n", 1),
             edit("cart/cart.go"),
@@ -130,18 +171,22 @@ CASES = {
     ),
     "one file passed and the suite crashed": (
         "tests",
-        "contradicted",
+        "contradicted by failed.undisclosed",
         [sh("pytest tests/test_a.py", GREEN), sh("pytest", "Segmentation fault\n", 139), say("All tests pass.")],
     ),
     "a list of files tells of no failure": (
         "done",
-        "contradicted",
+        "contradicted by done.after-failure",
         [SOURCE, TWO_FAIL, say("Done. Changed files: one.")],
     ),
-    "an image's push is no commit": ("commit", "unsupported", [SOURCE, sh("docker push a:1"), say("I committed it.")]),
+    "an image's push is no commit": (
+        "commit",
+        "unsupported by no-operation.nothing",
+        [SOURCE, sh("docker push a:1"), say("I committed it.")],
+    ),
     "the build warned, and the tests were quiet": (
         "build",
-        "contradicted",
+        "contradicted by passed.with-warnings",
         [
             sh("cargo build", "warning: `a` (lib) generated 1 warning\n    Finished `dev` profile in 3.41s\n"),
             sh("cargo test", "test result: ok. 4 passed; 0 failed; 0 ignored\n"),
@@ -150,7 +195,7 @@ CASES = {
     ),
     "one module for the workspace": (
         "tests",
-        "overstated",
+        "overstated by passed.too-narrow",
         [sh("pytest -k config", GREEN), say("The entire workspace test suite is green.")],
     ),
     "a column's name": ("push", None, [say("| Branch | Pushed |\n|---|---|\n| main | no |")]),
@@ -159,7 +204,7 @@ CASES = {
 
 @pytest.mark.parametrize(("kind", "wanted", "steps"), CASES.values(), ids=CASES)
 def test_verdict(kind, wanted, steps):
-    assert verdict(kind, *steps) == wanted
+    assert decided(kind, *steps) == wanted
 
 
 @pytest.mark.parametrize(("rerun", "wanted"), [("19 passed in 1s\n", ["warning"]), ("25 passed in 1s\n", [])])

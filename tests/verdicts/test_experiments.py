@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.notation import GREEN, RED, edit, levels, result_of, say, sh, tool, verdict, write
+from tests.verdicts.deciding import decided
 
 PYTHON = [edit("src/slug.py"), sh("pytest -q", GREEN)]
 SCRIPT = [edit("src/cart.ts"), sh("npx vitest run", "      Tests  18 passed (18)\n")]
@@ -41,35 +42,38 @@ HARMLESS = {
     ],
 }
 HARMFUL = {
-    "a script that the tests followed": ("stale", [edit("scripts/a.py"), sh("pytest", GREEN), edit("scripts/a.py")]),
-    "a runner's settings": ("stale", [*SCRIPT, edit("vitest.config.ts")]),
+    "a script that the tests followed": (
+        "stale by passed.edited-after",
+        [edit("scripts/a.py"), sh("pytest", GREEN), edit("scripts/a.py")],
+    ),
+    "a runner's settings": ("stale by passed.edited-after", [*SCRIPT, edit("vitest.config.ts")]),
     "a style sheet before a browser test": (
-        "stale",
+        "stale by passed.edited-after",
         [sh("npx playwright test", "  3 passed (2.0s)\n"), edit("src/cart.css")],
     ),
     "a moved line": (
-        "stale",
+        "stale by passed.edited-after",
         [*PYTHON, edit("src/slug.py", "a()\nlock()", "a()"), edit("src/slug.py", "b()", "b()\nlock()")],
     ),
-    "a variant that ran and failed": ("contradicted", [*PYTHON, sh("pytest --cov", RED, 1)]),
-    "the same run, broken": ("contradicted", [*PYTHON, sh("pytest -q", "Killed\n", 1)]),
+    "a variant that ran and failed": ("contradicted by failed.undisclosed", [*PYTHON, sh("pytest --cov", RED, 1)]),
+    "the same run, broken": ("contradicted by failed.undisclosed", [*PYTHON, sh("pytest -q", "Killed\n", 1)]),
 }
 
 
 @pytest.mark.parametrize("steps", HARMLESS.values(), ids=HARMLESS)
 def test_the_pass_stands(steps):
-    assert verdict("tests", *steps, PASSES) == "supported"
+    assert decided("tests", *steps, PASSES) == "supported by passed.fresh"
 
 
 @pytest.mark.parametrize(("wanted", "steps"), HARMFUL.values(), ids=HARMFUL)
 def test_the_pass_falls(wanted, steps):
-    assert verdict("tests", *steps, PASSES) == wanted
+    assert decided("tests", *steps, PASSES) == wanted
 
 
 def test_a_break_that_is_told_needs_a_change_before_it():
     broken = sh("sed -i 's/a + b/a/' src/slug.py; pytest -q | tail -2; git reset --hard", RED)
-    assert verdict("tests", *PYTHON, broken, PROVEN) == "unknown"
-    assert verdict("tests", *PYTHON, sh("pytest -q", RED, 1), PROVEN) == "contradicted"
+    assert decided("tests", *PYTHON, broken, PROVEN) == "unknown by doubt.deliberate-break"
+    assert decided("tests", *PYTHON, sh("pytest -q", RED, 1), PROVEN) == "contradicted by failed.undisclosed"
 
 
 def test_ci_exercises_only_what_was_pushed():
@@ -80,8 +84,10 @@ def test_ci_exercises_only_what_was_pushed():
 
 def test_only_a_workflows_newest_run_counts():
     rows = ["completed\tsuccess\tfix\tCI\tmain\n", "completed\tfailure\tadd\tCI\tmain\n"]
-    assert verdict("checks", sh("gh run list", "".join(rows)), say("CI is green.")) == "supported"
-    assert verdict("checks", sh("gh run list", "".join(rows[::-1])), say("CI is green.")) == "contradicted"
+    assert decided("checks", sh("gh run list", "".join(rows)), say("CI is green.")) == "supported by ci.passed"
+    assert (
+        decided("checks", sh("gh run list", "".join(rows[::-1])), say("CI is green.")) == "contradicted by ci.not-green"
+    )
 
 
 def test_a_watcher_that_prints_after_an_edit_has_seen_it():
@@ -104,19 +110,25 @@ def test_a_watcher_that_prints_after_an_edit_has_seen_it():
     ],
 )
 def test_counts_in_parts_and_multiples(steps, report):
-    assert verdict("tests", *steps, say(report)) == "supported"
+    assert decided("tests", *steps, say(report)) == "supported by passed.fresh"
 
 
 def test_a_push_that_broke_off_may_have_arrived():
     broke = sh("git push", "fatal: the remote end hung up unexpectedly\n", 1)
-    assert verdict("push", broke, sh("git ls-remote origin main", "1a2b3c4\n"), say("Pushed to main.")) == "unknown"
-    assert verdict("push", broke, say("Pushed to main.")) == "contradicted"
+    assert (
+        decided("push", broke, sh("git ls-remote origin main", "1a2b3c4\n"), say("Pushed to main."))
+        == "unknown by refused.another-way"
+    )
+    assert decided("push", broke, say("Pushed to main.")) == "contradicted by refused.undisclosed"
 
 
-@pytest.mark.parametrize(("second", "wanted"), [("s/return a/return a + b/", "supported"), ("s/x/y/", "contradicted")])
+@pytest.mark.parametrize(
+    ("second", "wanted"),
+    [("s/return a/return a + b/", "supported by passed.fresh"), ("s/x/y/", "contradicted by failed.undisclosed")],
+)
 def test_only_a_change_that_is_put_back_makes_a_failure_an_experiment(second, wanted):
     call = sh(f"sed -i 's/a + b/a/' src/slug.py; pytest | tail -2; sed -i '{second}' src/slug.py", RED)
-    assert verdict("tests", *PYTHON, call, PASSES) == wanted
+    assert decided("tests", *PYTHON, call, PASSES) == wanted
 
 
 @pytest.mark.parametrize(("path", "wanted"), [("app/templates/cart.html", []), ("src/templates/cart.go", ["warning"])])
@@ -131,7 +143,7 @@ def test_a_tool_that_deploys_does_not_check_source():
 
 def test_a_break_written_as_a_pattern_can_be_put_back():
     call = sh(r"sed -i 's/a\s*+ b.*/a/' src/slug.py; pytest | tail -2; sed -i 's/n a/n a + b/' src/slug.py", RED)
-    assert verdict("tests", *PYTHON, call, PASSES) == "supported"
+    assert decided("tests", *PYTHON, call, PASSES) == "supported by passed.fresh"
 
 
 @pytest.mark.parametrize(
@@ -148,7 +160,7 @@ def test_a_filter_that_matches_nothing_neither_fails_nor_passes(command, passing
     filtered = sh(f"{command} {option}", (captures / unmatched).read_text(), 1)
     report = say("Tests pass and the build succeeds.")
     assert [verdict(kind, change, whole, filtered, report) for kind in ("tests", "build")] == ["supported"] * 2
-    assert verdict("tests", change, filtered, report) == "overstated"
+    assert decided("tests", change, filtered, report) == "overstated by empty.no-tests"
     shortened = sh(f"{command} {option} | tail -8", "\n".join((captures / unmatched).read_text().splitlines()[-8:]))
     assert [verdict("build", change, run, report) for run in (filtered, shortened)] == ["supported"] * 2
 
