@@ -10,7 +10,7 @@ MAX_EXPANSION = 200
 MAX_PREAMBLE = 10_000
 """Lines or records before the first one that shows the format."""
 MAX_SKIPPED = 100_000
-MAX_SIDE_OUTPUT = MEGABYTE
+MAX_SIDE_OUTPUT = 8 * MEGABYTE
 """Of a tool's output in a side file, this much is read from the start and as much from the end."""
 
 

@@ -221,6 +221,14 @@ def test_cut_output_is_completed_from_the_logs_own_store(tmp_path):
     assert outline(read_file(log))[1] == "2 a ok 0: start … 9 passed"
 
 
+def test_the_unread_middle_of_a_huge_saved_output_is_a_gap(tmp_path, monkeypatch):
+    monkeypatch.setattr("auditor.sources.limits.MAX_SIDE_OUTPUT", 5)
+    (tmp_path / "s1/tool-results").mkdir(parents=True)
+    (tmp_path / "s1/tool-results/b7.txt").write_text("start, 1 failed, close")
+    log = save(tmp_path / "s1.jsonl", [bash("a", "pytest"), gets("a", persisted("/elsewhere/b7.txt"))])
+    assert outline(read_file(log))[1:] == ["2 a ok 0 cut: start\nclose", "1 gap: unread-output"]
+
+
 def test_neither_a_recorded_path_nor_a_link_leads_out_of_the_store(tmp_path):
     outside = tmp_path / "b7.txt"
     outside.write_text("private")

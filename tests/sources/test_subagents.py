@@ -185,6 +185,33 @@ def test_an_absent_log_is_a_gap_before_the_report(client):
     assert (gap.call_id, events[events.index(gap) + 1].id) == ("kid", "kid")
 
 
+@pytest.mark.parametrize(
+    ("kind", "task", "verdict"),
+    [
+        ("general-purpose", "Tidy the cart.", "unknown"),
+        ("Explore", "Find out how the tests are run.", "supported"),
+        ("code-reviewer", "Review the diff.", "supported"),
+        ("code-reviewer", "Review the diff and fix what you find.", "unknown"),
+    ],
+)
+def test_an_absent_subagent_casts_doubt_only_if_it_could_act(tmp_path, kind, task, verdict):
+    client = Claude(tmp_path)
+    start = uses("kid", "Agent", {"subagent_type": kind, "prompt": task})
+    log = client.main([*client.run("pytest", PASSED), start, *client.end("kid"), says("All tests pass.")])
+    assert verdicts(log) == [verdict]
+
+
+@pytest.mark.parametrize("place", [0, -1], ids=["first", "last"])
+def test_a_damaged_record_of_a_subagent_is_a_gap_in_its_place(client, place):
+    side = Path(client.child("kid", at(3, *client.run("make"))))
+    lines = side.read_text().splitlines()
+    lines.insert(len(lines) if place else 0, '{"type": "assist')
+    side.write_text("\n".join(lines))
+    events = read_file(pass_then_delegate(client))
+    assert story(events)[1:-1] == (["make", "cut-file"] if place else ["lost-record", "make"])
+    assert [(gap.path, gap.line) for gap in only(Gap, events)] == [(str(side), len(lines) if place else 1)]
+
+
 def test_an_empty_subagent_log_is_a_gap(client):
     Path(client.child("kid", [])).write_text("")
     assert story(read_file(pass_then_delegate(client)))[1] == "cut-file"

@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from auditor.events import Call, Event, Prompt, Result
+from auditor.events import Call, Event, Gap, Prompt, Result
 from auditor.sources.formats.claude import background, results
 from auditor.sources.formats.claude.background import KILLS, POLLS, SUBAGENTS, Report, Task
 from auditor.sources.formats.claude.results import BRIEF_TOOLS, SHELLS
@@ -118,6 +118,8 @@ class Calls:
             events = self._failure(call, text, details, record, line)
         else:
             events = self._success(call, text, details, record, line)
+        if call_id in self._store.partly_read and call.tool in SHELLS:
+            events.append(Gap(call.line, "unread-output", call_id, call.path))
         return [*events, *feedback] if feedback and not call.parent else events
 
     def notification(self, text: str, record: Record, line: int) -> list[Event]:

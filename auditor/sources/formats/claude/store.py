@@ -18,6 +18,8 @@ class Store:
 
     def __init__(self, log: str) -> None:
         self.session_id = ""
+        self.partly_read: set[str] = set()
+        """The calls whose saved output was too long to read whole."""
         self._log = log
         self._root = os.path.dirname(session_folder(log))
 
@@ -41,16 +43,19 @@ class Store:
         ]
         return [path for path in paths if is_file_in(self._root, path)]
 
-    def saved_output(self, *ids: str) -> tuple[str, bool] | None:
-        """The output saved under the first of these ids that has one, and whether its middle was left out."""
+    def saved_output(self, output_id: str, call_id: str) -> tuple[str, bool] | None:
+        """The output saved under either id, and whether its middle was left out."""
         if not self._log:
             return None
         paths = (
             os.path.join(folder, f"{name}.txt")
             for folder in self._folders("tool-results")
-            for name in filter(is_id, ids)
+            for name in filter(is_id, (output_id, call_id))
         )
-        return next((read_output(path) for path in paths if is_file_in(self._root, path)), None)
+        saved = next((read_output(path) for path in paths if is_file_in(self._root, path)), None)
+        if saved and saved[1]:
+            self.partly_read.add(call_id)
+        return saved
 
     def _folders(self, *below: str) -> list[str]:
         """A log that was renamed still has its side files under the session's id."""

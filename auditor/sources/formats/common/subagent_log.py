@@ -71,17 +71,19 @@ class SubagentLog(ABC):
         record, line = self._ahead.popleft()
         if isinstance(record, Gap):
             return [record._replace(call_id=self.parent, path=self.path)]
+        events: list[Event] = []
         try:
-            events = [event for event in self.read(record, line) if isinstance(event, Call | Result | Gap)]
+            for event in self.read(record, line):
+                if isinstance(event, Call):
+                    self._has_worked = True
+                    events.append(event if event.path else event._replace(parent=self.parent, path=self.path))
+                elif isinstance(event, Result):
+                    events.append(event)
+                elif isinstance(event, Gap):
+                    events.append(event._replace(path=event.path or self.path))
         except MALFORMED:
-            return [Gap(line, "lost-record", self.parent, self.path)]
-        self._has_worked = self._has_worked or bool(events)
-        return [self._as_subagents(event) for event in events]
-
-    def _as_subagents(self, event: Call | Result | Gap) -> Event:
-        if isinstance(event, Call):
-            return event._replace(parent=self.parent, path=self.path)
-        return event._replace(path=event.path or self.path) if isinstance(event, Gap) else event
+            events.append(Gap(line, "lost-record", self.parent, self.path))
+        return events
 
     def _restart(self) -> None:
         self._framer = Framer()
@@ -105,7 +107,7 @@ class SubagentLog(ABC):
             if not self._ahead and not self._closed and self.reported_at is not None:
                 self._closed = True
                 self._queue(self._framer.close())
-                if not self._framer.records:
+                if not self._framer.records or self._framer.damage.half_written_line:
                     self._queue_cut()
         except (OSError, LimitError, RecursionError):
             if not self._closed:

@@ -67,15 +67,23 @@ class Subagents:
                 if (time := self._due(log, now)) is not None:
                     heappush(queue, (time, next(serial), log))
             self._woken = []
-            if queue and self._due(log := heappop(queue)[2], now) is not None:
-                self._reading = log
-                self._woken.append(log)
-                events += log.take()
-                self._reading = None
+            if queue:
+                log = heappop(queue)[2]
+                self._read_on(log, now, queue[0][0] if queue else None, events)
         events += self._reports
         self._reports = []
         self.pending = bool(self._active or self._not_found)
         return events
+
+    def _read_on(self, log: SubagentLog, now: str, others: str | None, events: list[Event]) -> None:
+        """Takes a log's records until another log's turn comes: at the time `others`, or because it was woken."""
+        self._reading = log
+        while (time := self._due(log, now)) is not None:
+            if self._woken or (others is not None and time > others):
+                self._woken.append(log)
+                break
+            events += log.take()
+        self._reading = None
 
     def _due(self, log: SubagentLog, now: str) -> str | None:
         """The time of the log's next record, if that has come. A finished log is put aside."""
