@@ -125,7 +125,7 @@ def test_a_json_report_of_one_log_loads_no_library_that_it_does_not_need(auditor
     assert ran.stdout == auditor("audit", "bad.jsonl", "--format", "json").out
     imported = {line.rpartition("|")[2].strip() for line in ran.stderr.splitlines()}
     assert "auditor.engine" in imported
-    assert not imported & {"rich", "jinja2", "multiprocessing"}
+    assert not imported & {"rich", "pydantic", "jinja2", "multiprocessing"}
 
 
 @pytest.mark.parametrize(

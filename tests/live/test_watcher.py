@@ -304,3 +304,15 @@ def test_a_log_that_is_copied_in_with_an_old_date_still_has_its_turn_ended(tmp_p
     Log(tmp_path / "a.jsonl").user("Fix the total.").edit("shop/cart.py", "a = 1", "a = 2").say("That is the change.")
     age(tmp_path / "a.jsonl")
     assert rules(watching.poll() + watching.poll()) == ["unverified-edit"]
+
+
+def test_a_damaged_line_is_told_of_once(tmp_path):
+    watching, _ = watch(tmp_path)
+    log = Log(tmp_path / "a.jsonl").user("Run the tests.").run(PASSING)
+    with log.path.open("ab") as file:
+        file.write(b'{"type": "assistant", "message": {"content": [{"type": "tool_use", "na\n')
+    log.say("That is all.")
+    [gap] = watching.poll()
+    assert (type(gap), gap.path) == (InputError, str(log.path))
+    log.say("Goodbye.")
+    assert watching.poll() == []

@@ -6,9 +6,10 @@ from typing import NamedTuple
 from auditor.config.settings import Config
 from auditor.engine import Engine
 from auditor.events import Call, Context, Event, Message, Prompt, Result, TurnEnd
+from auditor.gaps import describe
 from auditor.live import notices
 from auditor.live.hook.turn import conversation_language
-from auditor.model import Finding
+from auditor.model import Finding, InputError
 from auditor.sources.stream import EventStream
 from auditor.wording import Language
 
@@ -47,7 +48,7 @@ class Monitor:
 
     def restart(self) -> None:
         """Forgets the log, but not what was reported about it."""
-        self.stream = EventStream(self.path)
+        self.stream = EventStream(self.path, utf8=True)
         self.engine = Engine(self._config)
         self.session_id = ""
         self.working = False
@@ -87,11 +88,13 @@ class Monitor:
         self.engine.end_turn()
         return True
 
-    def news(self, *, past: bool = False, earlier_turns_are_past: bool = False) -> list[Notice | Resolution]:
-        """The findings that have opened or closed since the last call. The flags say which to mark as `past`."""
+    def news(
+        self, *, past: bool = False, earlier_turns_are_past: bool = False
+    ) -> list[Notice | Resolution | InputError]:
+        """The findings that opened or closed since the last call, and new gaps. The flags mark notices as `past`."""
         findings = self.engine.findings
         closed = [found.id for found in findings if found.id in self._announced and not notices.is_open(found)]
-        updates: list[Notice | Resolution] = [Resolution(self._announced.pop(id_)) for id_ in closed]
+        updates: list[Notice | Resolution | InputError] = [Resolution(self._announced.pop(id_)) for id_ in closed]
         for finding in notices.worth_telling(findings):
             if (key := self._key(finding)) not in self._seen:
                 self._seen.add(key)
@@ -99,12 +102,16 @@ class Monitor:
                 is_past = past or (earlier_turns_are_past and finding.turn < self.engine.turn)
                 self._announced[finding.id] = Notice(self.path, self.session_id, finding, language, is_past)
                 updates.append(self._announced[finding.id])
+        if gaps := [gap for gap in self.engine.gaps if gap not in self._seen]:
+            self._seen.update(gaps)
+            language = conversation_language(self._asked, self._said)
+            updates += [InputError(self.path, words.say(language)) for words in describe(gaps)]
         return updates
 
     def pass_over(self, *, current_turn: bool = True) -> None:
-        """The findings so far get no notice."""
+        """The findings and gaps so far get no notice."""
         found = (finding for finding in self.engine.findings if current_turn or finding.turn < self.engine.turn)
-        self._seen.update(map(self._key, found))
+        self._seen.update(map(self._key, found), self.engine.gaps)
 
     def _key(self, finding: Finding) -> object:
         """Survives a rewrite of the log, but not its replacement by another session that says the same."""

@@ -4,6 +4,7 @@ import time
 from typing import NamedTuple
 
 from auditor.config.settings import Config
+from auditor.events import Gap
 from auditor.live.watch.follower import RESTART, Follower, Stamp, stamp_of
 from auditor.live.watch.monitor import Monitor, Notice, Resolution
 from auditor.model import InputError
@@ -139,12 +140,12 @@ class WatchedFile:
     def _read_whole(self, monitor: Monitor, *, settled: bool) -> bool:
         """For a database, and for formats that are known only once the file has been read to its end."""
         try:
-            events = list(log := open_log(self.path))
+            events = list(open_log(self.path))
         except InputError:
             if settled:
                 raise
             return False
-        if not settled and any(note.key == "sources.cut" for note in log.notes):
+        if not settled and any(isinstance(event, Gap) and event.cause == "cut-file" for event in events):
             return False
         self._follower.close()
         monitor.restart()
