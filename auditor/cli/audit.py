@@ -1,4 +1,4 @@
-"""`auditor audit` and `auditor check`."""
+"""`auditor audit` and `auditor check`: their options, which `job` carries out."""
 
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""`auditor export`."""
+"""`auditor export`: writes one log as normalised events."""
 
 import io
 import json

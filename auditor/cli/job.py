@@ -39,6 +39,8 @@ _FORMAT_BY_SUFFIX: dict[str, Format] = {
 
 
 class Job(NamedTuple):
+    """The options of one audit, under the names of the commands' parameters."""
+
     paths: list[str] | None = None
     """None for the sessions that agents keep on this machine."""
     every_project: bool = False

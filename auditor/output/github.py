@@ -13,6 +13,7 @@ _IN_PROPERTY = _IN_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
 
 
 def render(results: Iterable[LogResult], view: View) -> Iterator[str]:
+    """An annotation for each finding shown and each error, then the totals."""
     totals = Totals(view)
     for result in results:
         totals.add(result)

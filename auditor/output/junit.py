@@ -13,6 +13,7 @@ _TOTALS = {"tests": "testcase", "failures": "failure", "errors": "error", "skipp
 
 
 def render(results: Iterable[LogResult], view: View) -> Iterator[str]:
+    """The XML document, in which an input that could not be read is an error."""
     root = Element("testsuites", name="auditor")
     for result in results:
         suite = SubElement(root, "testsuite", name=one_line(result.path))

@@ -19,6 +19,7 @@ _LIVELY = re.compile(r"[@#<>&\[\]*_~\\|$`]|://|www\.|:[\w+-]|GH-\d", re.IGNORECA
 
 
 def render(results: Iterable[LogResult], view: View) -> Iterator[str]:
+    """The report, cut to `BYTE_LIMIT` by leaving out what matters least."""
     totals = Totals(view)
     total = 0
 

@@ -20,6 +20,7 @@ _STYLES = {"error": "bold red", "warning": "bold yellow", "note": "bold blue", "
 
 
 def render(results: Iterable[LogResult], view: View) -> Iterator[str]:
+    """Each log's problems as soon as it is audited, then the totals."""
     painter = _Painter(view)
     totals = Totals(view)
     waivers: dict[str, str] = {}

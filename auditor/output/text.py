@@ -11,6 +11,7 @@ _BEYOND_ASCII = re.compile(r"[^\x00-\x7f\ud800-\udc7f\udd00-\udfff]+")
 
 
 def one_line(text: str) -> str:
+    """The text on one line, without terminal escapes or control characters."""
     return re.sub(r"\n\s*+", " ", inert(_BEYOND_ASCII.sub(_decoded, text)).strip().replace("\t", " "))
 
 
@@ -43,4 +44,5 @@ def project_path(path: str) -> str:
 
 
 def first_paragraph(text: str) -> str:
+    """The text up to its first blank line, on one line."""
     return one_line(text.strip().split("\n\n")[0])

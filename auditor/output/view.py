@@ -13,20 +13,25 @@ Threshold = Literal["error", "warning", "note", "never"]
 
 
 class View(NamedTuple):
+    """The choices that shape a report, whatever its format."""
+
     language: Language = "en"
     verbose: bool = False
     fail_on: Threshold = "never"
     on_terminal: bool = False
 
     def say(self, name: str, **values: object) -> str:
+        """The sentence `output.NAME`, in the report's language."""
         return phrase(f"output.{name}", **values).say(self.language)
 
     def fails(self, finding: Finding) -> bool:
+        """Whether the finding reaches `fail_on` and has not been accepted."""
         if self.fail_on == "never" or is_accepted(finding):
             return False
         return severity(finding) <= LEVELS.index(self.fail_on)
 
     def is_problem(self, finding: Finding) -> bool:
+        """Whether the finding counts in the totals: it is above a note, or it fails the gate."""
         return finding.level != "note" or self.fails(finding)
 
     def entries(self, session: Session) -> list[Finding]:
@@ -35,16 +40,20 @@ class View(NamedTuple):
 
 
 def severity(finding: Finding) -> int:
-    """0 for the worst."""
+    """The rank of the finding's level: 0 for an error, 2 for a note."""
     return LEVELS.index(finding.level)
 
 
 def is_accepted(finding: Finding) -> bool:
+    """Whether a waiver or a baseline covers the finding."""
     return finding.lowered in ("waived", "baselined")
 
 
 def distinct(session: Session) -> list[Finding]:
-    """Each problem once, in the log's order. A finding hides behind its twin only if that is at least as loud."""
+    """Each problem once, in the log's order.
+
+    A finding is left out for its `shown_with` unless that has a lower level.
+    """
     by_id = {finding.id: finding for finding in session.findings}
 
     def is_covered(finding: Finding) -> bool:
@@ -82,6 +91,7 @@ class Totals:
             self.add(result)
 
     def add(self, result: LogResult) -> None:
+        """Counts one session or one error."""
         if isinstance(result, InputError):
             self.unreadable += 1
             return
@@ -105,6 +115,7 @@ class Totals:
         return bool(self.logs) and not (self.problems or self.unreadable or self.partly_read)
 
     def headline(self) -> str:
+        """The result in a few words, such as the number of problems."""
         if self.problems:
             return self.view.say("problems", count=self.problems)
         if not self.logs:
@@ -114,6 +125,7 @@ class Totals:
         return self.view.say("not-fully-read" if self.partly_read else "no-problems")
 
     def summary(self) -> str:
+        """The totals, on one line."""
         say = self.view.say
         if not self.logs:
             return say("nothing-read")
