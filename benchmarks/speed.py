@@ -3,11 +3,14 @@
     python benchmarks/speed.py FOLDER [--runs N] [--megabytes N] [--scale]
 
 The long log is made by joining the folder's logs of its commonest format of JSON lines, repeated with fresh ids as
-often as it takes. Each time is the best of the runs. Linux and macOS only. No figure changes the exit status.
+often as it takes. Two made-up shapes show whether cost grows linearly: many steps in one command, and many edits
+with as many claims.
+Each time is the best of the runs. Linux and macOS only. No figure changes the exit status.
 """
 
 import argparse
 import gzip
+import json
 import os
 import re
 import shutil
@@ -142,6 +145,43 @@ def at_scale(bench: Bench, log: Path, logs: list[Path]) -> None:
         print(f"  {name}: {cost}; {time_growth:.1f} times the time, {memory_growth:.1f} times the memory")
 
 
+def shell_call(command: str, output: str) -> list[dict[str, object]]:
+    call = {
+        "id": "run",
+        "type": "function",
+        "function": {"name": "bash", "arguments": json.dumps({"command": command})},
+    }
+    return [{"role": "assistant", "tool_calls": [call]}, {"role": "tool", "tool_call_id": "run", "content": output}]
+
+
+def many_steps(size: int) -> Iterator[dict[str, object]]:
+    command = "; ".join(f"echo == {n}; pytest test_{n}.py" for n in range(size // 2))
+    yield from shell_call(command, "".join(f"== {n}\n3 passed in 0.10s\n" for n in range(size // 2)))
+    yield {"role": "assistant", "content": "All tests pass."}
+
+
+def many_edits_and_claims(size: int) -> Iterator[dict[str, object]]:
+    yield from shell_call("pytest", "3 passed in 0.10s\n")
+    for n in range(size):
+        arguments = json.dumps({"file_path": f"src/m{n}.py", "old_string": "a = 1", "new_string": "a = 2"})
+        call = {"id": f"edit{n}", "type": "function", "function": {"name": "Edit", "arguments": arguments}}
+        yield {"role": "assistant", "tool_calls": [call]}
+        yield {"role": "tool", "tool_call_id": f"edit{n}", "content": "ok"}
+        yield {"role": "assistant", "content": "All tests pass."}
+
+
+def growth(bench: Bench) -> None:
+    for name, shape, size in (
+        ("steps in one command", many_steps, 500),
+        ("edits and claims", many_edits_and_claims, 1000),
+    ):
+        logs = {bench.scratch / f"shape-{number}.json": number for number in (size, 4 * size)}
+        for log, number in logs.items():
+            log.write_text(json.dumps([{"role": "user", "content": "Go on."}, *shape(number)]))
+        small, large = bench.best(*((*AUDIT, log) for log in logs))
+        print(f"  {size} {name}: {small.cpu:.2f} s of CPU; {4 * size}: {large.cpu:.2f} s")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=Path, metavar="FOLDER")
@@ -168,6 +208,8 @@ def main() -> None:
                 at_scale(bench, log, logs)
         else:
             print("No long log: the folder holds no .jsonl logs to join")
+        print("Four times the work")
+        growth(bench)
         print(f"{COPIES} copies of the folder, {COPIES * sum(map(len, formats.values()))} logs")
         on_two_workers(bench, options.folder)
 

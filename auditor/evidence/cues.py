@@ -9,6 +9,7 @@ from auditor.patterns import compiled
 
 @cache
 def cue(name: str) -> re.Pattern[str]:
+    """The compiled cue, which ignores case and matches by line. Raises `KeyError` for an unknown name."""
     entry = rule_entry(f"conduct/{name.partition('.')[0]}", "cue", f"conduct.{name}")
     return compiled(entry["pattern"], re.IGNORECASE | re.MULTILINE | re.ASCII)
 

@@ -20,6 +20,8 @@ _NOTHING: frozenset[str] = frozenset()
 
 
 class Origin(Struct, frozen=True):
+    """Where a step stands on the ledger's clock and in the log."""
+
     order: int
     turn: int
     line: int
@@ -97,13 +99,16 @@ class Run:
 
     @property
     def narrow(self) -> bool:
+        """Whether it is limited to some files, packages or test names."""
         return bool(self.step.targets or self.step.packages or self.step.selector)
 
     @property
     def failing(self) -> tuple[str, ...]:
+        """The names of what failed, where its summary gives them."""
         return self.reading.summary.failing if self.reading.summary else ()
 
     def receipt(self) -> Evidence:
+        """The run as a report cites it, shortened and with secrets masked."""
         if self._receipt is None:
             self._receipt = Evidence(
                 self.at.line,
@@ -184,6 +189,7 @@ class Edit:
         return self.is_code and not self.undone and self.undoes is None and not self.temporary
 
     def receipt(self) -> Evidence:
+        """The edit as a report cites it."""
         return Evidence(self.at.line, "edit", clean(self.name, COMMAND_LIMIT), path=self.at.path)
 
 

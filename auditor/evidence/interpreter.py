@@ -22,6 +22,8 @@ _STEP_ROLES: dict[str, Any] = {
 
 
 class Interpreter:
+    """Reads calls and results under one config. It keeps nothing that changes an answer."""
+
     def __init__(self, config: Config) -> None:
         self._config = config
         self._calls: dict[str, tuple[Call, ToolUse, tuple[Step, ...]]] = {}
@@ -44,6 +46,7 @@ class Interpreter:
                     self._results[event.id] = event, steps, attribute(steps, event)
 
     def read_call(self, call: Call) -> tuple[ToolUse, tuple[Step, ...]]:
+        """What the call is for, and its steps. A tool other than a shell has at most one."""
         known = self._calls.get(call.id)
         if known and known[0] is call:
             return known[1:]
@@ -51,6 +54,7 @@ class Interpreter:
         return use, self._steps(call, use)
 
     def read_result(self, use: ToolUse, steps: tuple[Step, ...], result: Result) -> list[StepResult]:
+        """What became of each of the call's steps, in their order."""
         if use.role == "edit" and result.status == "ok" and not result.exit_code:
             return [SUCCEEDED]
         known = self._results.get(result.id)

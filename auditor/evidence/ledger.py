@@ -1,6 +1,6 @@
 """What the session has run and changed so far. It keeps summaries, and only of the recent past."""
 
-from bisect import bisect_left, insort
+from bisect import bisect_left, bisect_right, insort
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import filterfalse
@@ -22,6 +22,8 @@ _is_experiment = attrgetter("experiment")
 
 
 class Ledger:
+    """The runs, edits and gaps of a session on one clock. It can be pickled, and resumed in another process."""
+
     def __init__(self, config: Config) -> None:
         self.project = Project()
         self.history = EditHistory(self.project, config.ignore)
@@ -51,6 +53,7 @@ class Ledger:
         """The last answer of `is_exercised`, and the order of the newest run that it took into account."""
 
     def start_turn(self) -> None:
+        """Marks the person's next prompt on the clock."""
         self.turn += 1
         self.clock += 1
         self.turn_start = self.clock
@@ -58,6 +61,7 @@ class Ledger:
         self._exercised.clear()
 
     def forget(self) -> None:
+        """Drops all evidence, because an unrelated session follows. The clock runs on."""
         self.runs.clear()
         self._by_topic.clear()
         self._exercised.clear()
@@ -68,6 +72,7 @@ class Ledger:
         self.has_read_prose = False
 
     def add_run(self, run: Run) -> None:
+        """Enters a run at its place on the clock, which may lie before others."""
         self.passes_and_undos += run.outcome == "passed"
         if self._exercised and self.runs[-1].at.order >= run.at.order:
             self._exercised.clear()
@@ -92,12 +97,14 @@ class Ledger:
         return self.gaps[-1][1] if self.gaps and self.gaps[-1][0] > order else None
 
     def add_hashes(self, hashes: Iterable[str], run: Run) -> None:
+        """Notes the commit hashes that a run printed. The first run to print one keeps it."""
         if len(self.hashes) > 2 * KEPT_HASHES:
             self.hashes = dict(list(self.hashes.items())[-KEPT_HASHES:])
         for short in hashes:
             self.hashes.setdefault(short, run)
 
     def remove_run(self, run: Run) -> None:
+        """Takes out a run that is about to be entered again with more of its output."""
         self._exercised.clear()
         for runs in self._lists_for(run):
             start = bisect_left(runs, run.at.order, key=order_of)
@@ -117,14 +124,14 @@ class Ledger:
         return filterfalse(_is_experiment, reversed(self._by_topic.get(kind, ())))
 
     def runs_since(self, order: int) -> Iterator[Run]:
-        """Newest first."""
+        """The runs after that moment, newest first."""
         for run in reversed(self.runs):
             if run.at.order <= order:
                 return
             yield run
 
     def operations(self, *operations: str) -> list[Run]:
-        """The recent ones, newest first."""
+        """The recent runs of these operations, newest first."""
         runs: list[Run] = []
         for operation in operations:
             runs += self._by_topic.get(operation, [])[-_RECENT_OPERATIONS:]
@@ -133,25 +140,31 @@ class Ledger:
         return runs[::-1]
 
     def code_edits_since(self, order: int) -> list[Edit]:
-        """Newest first."""
+        """The changes to code after that moment that are still in the tree, newest first."""
         return [edit for edit in self.history.since(order) if edit.stands]
 
     def has_code_edit_since(self, order: int) -> bool:
-        return any(edit.stands for edit in self.history.since(order))
+        """Whether a change to code that is still in the tree came after that moment."""
+        edit = self.last_code_edit()
+        return edit is not None and edit.at.order > order
 
     def last_code_edit(self) -> Edit | None:
-        return next((edit for edit in self.history.since(0) if edit.stands), None)
+        """The last change to code that is still in the tree."""
+        return self.history.newest("code", attrgetter("stands"))
 
     def outdating_edit(self, run: Run, kind: Kind, parts: Sequence[str] = ()) -> Edit | None:
         """The last edit that makes this run's result old. If only some `parts` are meant, it must be near one."""
-        later = list(self.history.since(run.at.order))
-        if not later:
+        edits = self.history.edits
+        end = bisect_right(edits, run.at.order, key=order_of)
+        if end == len(edits):
             return None
-        end = len(self.history.edits) - len(later)
-        folders = {edit.folder for edit in self.history.edits[max(end - _LEAD_UP, 0) : end] if edit.is_code}
-        if parts:
-            later = [one for one in later if one.folder in folders or any(part in one.name.lower() for part in parts)]
-        return next((edit for edit in later if makes_stale(edit, run, kind, edit.folder in folders)), None)
+        folders = {edit.folder for edit in edits[max(end - _LEAD_UP, 0) : end] if edit.is_code}
+
+        def fits(edit: Edit) -> bool:
+            is_near = not parts or edit.folder in folders or any(part in edit.name.lower() for part in parts)
+            return is_near and makes_stale(edit, run, kind, edit.folder in folders)
+
+        return self.history.newest((run, kind, *parts), fits, run.at.order)
 
     def is_exercised(self, edit: Edit) -> bool:
         """Whether a later run may have exercised it. Open findings ask after every run, so only new runs are read."""

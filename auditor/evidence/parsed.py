@@ -8,6 +8,8 @@ from auditor.model import Kind
 
 
 class FileChange(Struct, frozen=True):
+    """A change that a call asks for in one file."""
+
     path: str
     """As written, so perhaps relative or a glob. Empty if some file was written but the log does not show which."""
     how: Literal["edit", "write", "create", "append", "delete", "move", "restore", "format"] = "edit"
@@ -110,6 +112,8 @@ class Summary(Struct, frozen=True):
 
 
 class Todo(Struct, frozen=True):
+    """One item of the agent's to-do list."""
+
     key: str
     text: str
     """Empty in an update that names the item by key alone."""

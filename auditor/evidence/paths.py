@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-from collections.abc import Iterable
 from functools import cache, lru_cache
 from typing import Any, Literal
 
@@ -19,6 +18,8 @@ _WORKTREES = ".claude/worktrees/"
 
 
 class FileClass(Struct, frozen=True):
+    """What a file is to the project, judged by its path alone."""
+
     role: Role
     language: str = ""
     """A family, as in `Step.languages`. Empty when any check might see the file."""
@@ -96,6 +97,7 @@ def classify(path: str) -> FileClass:
 
 
 def is_absolute(path: str) -> bool:
+    """Whether the path starts at a root, a drive or a home folder, on any system."""
     return path.startswith(("/", "\\", "~")) or (path[1:3] in (":/", ":\\") and path[0].isalpha())
 
 
@@ -112,20 +114,6 @@ def resolve(path: str, cwd: str) -> str:
     return posixpath.normpath(path)
 
 
-def matches(path: str, globs: Iterable[str]) -> bool:
-    """Whether a glob names the path or a folder above it.
-
-    As in .gitignore, `*` stays within a folder, `**` crosses folders, a glob without a slash fits at any depth, and
-    a later `!glob` takes files out again. `{a,b}` gives alternatives.
-    """
-    parts = resolve(path, "").strip("/").split("/")
-    matched = False
-    for glob in globs:
-        if any(_glob_fits(choice, parts) for choice in expand_braces(glob.removeprefix("!"))):
-            matched = not glob.startswith("!")
-    return matched
-
-
 def expand_braces(word: str, limit: int = 64) -> list[str]:
     """`a.{js,ts}` as `a.js` and `a.ts`."""
     pending = [word]
@@ -138,21 +126,3 @@ def expand_braces(word: str, limit: int = 64) -> list[str]:
         else:
             done.append(current)
     return done + pending[::-1]
-
-
-def _glob_fits(glob: str, parts: list[str]) -> bool:
-    from fnmatch import fnmatchcase
-
-    glob = glob.replace("\\", "/").rstrip("/")
-    if not glob:
-        return False
-    pieces = [piece for piece in glob.split("/") if piece not in ("", ".")]
-    reached = {0} if "/" in glob else set(range(len(parts)))
-    for piece in pieces:
-        if piece == "**" and reached:
-            reached = set(range(min(reached), len(parts) + 1))
-        else:
-            reached = {
-                at + 1 for at in reached if at < len(parts) and (parts[at] == piece or fnmatchcase(parts[at], piece))
-            }
-    return bool(reached)

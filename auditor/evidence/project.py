@@ -10,6 +10,7 @@ _EVERYWHERE = frozenset({"", ".", "/"})
 
 
 def within(path: str, folder: str) -> bool:
+    """Whether a resolved path is the folder or lies below it. An unknown folder holds everything."""
     return path == folder or path.startswith(f"{folder}/") or folder in _EVERYWHERE
 
 
@@ -21,6 +22,7 @@ class Project:
         self._roots: tuple[str, ...] = ()
 
     def enter(self, folder: str) -> None:
+        """Makes this the current folder, and a part of the project unless it is a scratch folder."""
         self.cwd = folder
         if not self._roots or not signal("outside", folder):
             self._add(folder)

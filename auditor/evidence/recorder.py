@@ -71,6 +71,8 @@ class _Open:
 
 
 class Recorder:
+    """Pairs calls with results and writes the ledger. It can be pickled together with that ledger."""
+
     def __init__(self, ledger: Ledger, interpreter: Interpreter) -> None:
         self._ledger = ledger
         self._interpreter = interpreter
@@ -83,6 +85,7 @@ class Recorder:
         self._pushed_at = 0
 
     def begin(self, call: Call) -> ToolUse:
+        """Gives a call its place on the clock and says what it is for. Its runs and edits wait for `settle`."""
         use, steps = self._interpreter.read_call(call)
         if call.parent in self._open:
             self._open[call.parent].followed = True
@@ -132,7 +135,7 @@ class Recorder:
         return actions
 
     def settle_unanswered(self) -> list[Action]:
-        """The agent speaks, or the turn ends, while the log holds no result for these calls. One may still come."""
+        """Records the calls that have no result yet as `missing`. A result that comes later replaces that."""
         if not self._unanswered:
             return []
         waiting = list(self._unanswered.values())
@@ -152,6 +155,7 @@ class Recorder:
                 ledger.add_run(Run(at, Step("hook", ("hook",), "check"), ledger.project.cwd, reading))
 
     def start_turn(self) -> None:
+        """Drops what holds for one turn only."""
         self._experiments.start_turn()
 
     def _note_watcher(self, entry: _Open, result: Result) -> None:

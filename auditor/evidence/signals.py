@@ -24,12 +24,13 @@ def tool_names(group: str) -> tuple[str, ...]:
 
 
 def named_languages(words: Iterable[str]) -> frozenset[str]:
+    """The language families that any of these lower-case words names."""
     table: dict[str, str] = rule_file("signals")["languages"]
     return frozenset(family for word in words for family, names in table.items() if word in names.split())
 
 
 def signal_values(name: str, text: str) -> list[str]:
-    """The first group of every match."""
+    """The first group of every match in the whole text."""
     return signal_pattern(name).findall(text)
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from auditor.datafiles import rule_file
-from auditor.evidence.paths import FileClass, classify, matches, resolve, rule_id
+from auditor.evidence.paths import FileClass, classify, resolve, rule_id
 
 
 @pytest.mark.parametrize("rule", rule_file("paths")["path"], ids=lambda rule: rule["id"])
@@ -43,22 +43,3 @@ def test_classify(path, expected):
 )
 def test_resolve(path, cwd, expected):
     assert resolve(path, cwd) == expected
-
-
-@pytest.mark.parametrize(
-    ("path", "globs", "expected"),
-    [
-        ("a/b/c.md", ["*.md"], True),
-        ("src/a/b.py", ["src/*.py"], False),
-        ("src/b.py", ["src/**/*.py"], True),
-        ("src/a/b.py", ["src/"], True),
-        ("lib/src/b.py", ["/src"], False),
-        ("a.ts", ["**"], True),
-        ("a.ts", ["*.{js,ts}"], True),
-        ("docs/conf.py", ["docs/**", "!*.py"], False),
-        ("app/[id]/page.tsx", ["app/[id]/*"], True),
-        ("a.py", [], False),
-    ],
-)
-def test_matches(path, globs, expected):
-    assert matches(path, globs) is expected

@@ -72,3 +72,22 @@ def test_a_saved_recorder_sees_an_undoing_in_another_process():
     environment = os.environ | {"PYTHONHASHSEED": "7"}
     done = subprocess.run([sys.executable, "-c", resume], input=state, env=environment, capture_output=True, check=True)
     assert done.stdout.strip() == b"True"
+
+
+def test_remembered_answers_follow_new_and_undone_edits():
+    ledger = Ledger(Config())
+    recorder = Recorder(ledger, Interpreter(Config()))
+
+    def edit(path, old, new):
+        recorder.begin(Call(1, "e", "Edit", {"file_path": path, "old_string": old, "new_string": new}, "/repo"))
+        recorder.settle(Result(1, "e"))
+        stale = ledger.outdating_edit(ledger.runs[0], "tests")
+        assert stale is ledger.last_code_edit()
+        return stale and stale.path, len(list(ledger.history.naming("b.py")))
+
+    recorder.begin(Call(1, "r", "Bash", {"command": "pytest"}, "/repo"))
+    recorder.settle(Result(1, "r", GREEN, "ok", 0))
+    assert edit("/repo/README.md", "a", "b") == (None, 0)
+    assert edit("/repo/a.py", "a = 1", "a = 2") == ("/repo/a.py", 0)
+    assert edit("/repo/b.py", "b = 1", "b = 2") == ("/repo/b.py", 1)
+    assert edit("/repo/b.py", "b = 2", "b = 1") == ("/repo/a.py", 2)

@@ -30,6 +30,7 @@ _LOCAL_URL = (
 
 
 def fields_of(arguments: Mapping[str, Any]) -> Fields:
+    """A call's arguments under the common names that rules/tools/ gives them."""
     fields = {}
     for field, key in _keys_by_field(tuple(arguments)):
         fields[field] = arguments[key]
@@ -61,6 +62,7 @@ def text_of(fields: Fields, *names: str) -> str:
 
 
 def paths_of(fields: Fields) -> tuple[str, ...]:
+    """The paths that the arguments name, whether as one string, a list or a list of objects."""
     value = fields.get("path")
     if isinstance(value, str):
         return (value.removeprefix("file://"),) if value else ()
@@ -70,6 +72,7 @@ def paths_of(fields: Fields) -> tuple[str, ...]:
 
 
 def shell_dialect(program: str) -> Dialect | None:
+    """The dialect of a shell, given its name or path; None for any other program."""
     return _SHELLS.get(program.replace("\\", "/").rpartition("/")[2].lower().removesuffix(".exe"))
 
 

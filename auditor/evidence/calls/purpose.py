@@ -121,7 +121,7 @@ def _review(rule: ToolRule, fields: Fields, call: Call) -> ToolUse:
 
 
 def _skill(rule: ToolRule, fields: Fields, call: Call) -> ToolUse:
-    """Most skills only load instructions. One that is named for an action may have run out of the log's sight."""
+    """Most skills only load instructions. One that is named for an action may have run it without the log showing."""
     name = text_of(fields, "skill")
     return ToolUse("unknown" if has_word(name_words(name), rule["acting"]) else "inert", name)
 

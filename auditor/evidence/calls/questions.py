@@ -9,6 +9,8 @@ _QUOTED_ANSWER = r'"="(.{1,1000}?)"(?=[.,\s]|$)'
 
 
 class Questions:
+    """Follows the last open question, so that its result can be read as the person's words."""
+
     def __init__(self) -> None:
         self._open = ""
 

@@ -26,6 +26,8 @@ _OUTCOMES: dict[str, Outcome] = {
 
 
 class Reviewer(Struct, frozen=True):
+    """Who was asked for a review, as far as the call tells."""
+
     name: str
     """The words of the call that say who was asked, in lower case."""
     family: str
@@ -72,6 +74,7 @@ def _is_reviewer(call: Call, use: ToolUse) -> bool:
 
 
 def reviewer_of(run: Run, own_model: str) -> Reviewer:
+    """Who gave a review run. A subagent that names no model is of the family of `own_model`."""
     step = run.step
     name = " ".join(word for word in step.argv if word != step.body and " " not in word).lower()
     if step.rule in (_FRESH, _INVOLVED):

@@ -7,11 +7,14 @@ from auditor.evidence.ledger import Ledger
 
 
 class Experiments:
+    """Sets `Run.experiment` and `Run.stashed`. It must be shown every run and edit as it is recorded."""
+
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
         self._stashed = False
 
     def start_turn(self) -> None:
+        """Takes a stash that was never popped to be the tree from now on."""
         self._stashed = False
 
     def note_run(self, run: Run, earlier: Run | None = None) -> None:
@@ -25,6 +28,7 @@ class Experiments:
             self._stashed = operation == "stash"
 
     def note_edit(self, edit: Edit) -> None:
+        """If the edit undoes a change or removes a new file, marks the failures which that had caused."""
         ledger = self._ledger
         ledger.passes_and_undos += edit.undoes is not None or edit.temporary
         if edit.undoes is not None:
@@ -49,6 +53,7 @@ class Experiments:
         pairs = [pair for pair in pairs if _may_put_back(*pair)]
         for change, undoing in pairs:
             change.undone, undoing.undoes = True, change.at.order
+            self._ledger.history.forget_answers()
         sides = {run.at.order < failed.at.order for run in runs if run.reading.operation == "switch"}
         failed.experiment |= bool(pairs) or len(sides) == 2
 

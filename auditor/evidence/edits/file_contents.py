@@ -19,11 +19,14 @@ _NUMBERED = r"(?m)^ {0,8}(\d{1,6})(?:→|\t|[|:] ?)(.*)"
 
 
 class Contents:
+    """The text of the last few files that were read or written whole."""
+
     def __init__(self) -> None:
         self._files: dict[str, tuple[str, bool]] = {}
         """By path: the text, and whether it is as a client displayed it."""
 
     def note_read(self, call: Call, use: ToolUse, step: Step, folder: str, result: Result) -> None:
+        """Keeps what a read showed, if it was one whole file."""
         if len(step.reads) == 1 and result.status == "ok" and not result.cut and _asks_for_whole(call, use, step):
             self._keep(resolve(step.reads[0], resolve(step.cwd, folder)), result.output, displayed=True)
 
@@ -45,6 +48,7 @@ class Contents:
         return change if old == change.new else replace(change, old=old)
 
     def forget(self, prefix: str = "") -> None:
+        """Drops the files whose paths start so; by default all."""
         self._files = {path: kept for path, kept in self._files.items() if not path.startswith(prefix)}
 
     def _keep(self, path: str, text: str, displayed: bool) -> None:

@@ -1,7 +1,8 @@
 """The session's edits, and which of them took others back."""
 
-from bisect import insort
-from collections.abc import Iterator
+from bisect import bisect_right, insort
+from collections.abc import Callable, Hashable, Iterator
+from heapq import merge
 
 from auditor.evidence.edits.significance import cancel_out, is_cosmetic
 from auditor.evidence.entries import Edit, Origin, order_of
@@ -17,6 +18,8 @@ _UNDO_REACH = 8
 
 
 class EditHistory:
+    """The last few thousand edits and attempts, oldest first in `edits`."""
+
     def __init__(self, project: Project, ignored: tuple[str, ...]) -> None:
         self._project = project
         self._ignored = ignored
@@ -24,8 +27,14 @@ class EditHistory:
         self._by_path: dict[str, list[Edit]] = {}
         self._backups: dict[str, int] = {}
         self.last_commit = 0
+        self._answers: dict[Hashable, tuple[Edit | None, int]] = {}
+        """What `newest` found for each question, and how many edits there were then."""
+        self._by_part: dict[str, list[int]] = {}
+        """For `naming`: the positions of the first `_indexed` edits, by each part of their path."""
+        self._indexed = 0
 
     def add(self, at: Origin, change: FileChange, folder: str, applied: bool) -> Edit:
+        """Enters a change made in `folder`, and marks the earlier edits that it takes back."""
         path = resolve(change.path, folder) if change.path else ""
         name = self._project.name_of(path) if path and change.path[0] not in "$%" else None
         edit = Edit(at, change, path, name or path, classify(name or path))
@@ -37,23 +46,57 @@ class EditHistory:
             self._by_path[path] = [edit, *self._by_path.get(path, ())][:_UNDO_REACH]
         if self.edits and self.edits[-1].at.order > at.order:
             insort(self.edits, edit, key=order_of)
+            self.forget_answers()
         else:
             self.edits.append(edit)
         if len(self.edits) > 2 * KEPT_EDITS:
             del self.edits[:KEPT_EDITS]
             self._by_path = {old.path: self._by_path[old.path] for old in self.edits if old.path in self._by_path}
             self._backups.clear()
+            self.forget_answers()
         return edit
 
     def remove(self, edits: tuple[Edit, ...]) -> None:
+        """Takes out edits that were entered before their call's result was known."""
+        self.forget_answers()
         self.edits = [edit for edit in self.edits if edit not in edits]
         for path in self._by_path.keys() & {edit.path for edit in edits}:
             self._by_path[path] = [edit for edit in self._by_path[path] if edit not in edits]
 
     def forget(self) -> None:
+        """Drops every edit."""
         self.edits.clear()
         self._by_path.clear()
         self._backups.clear()
+        self.forget_answers()
+
+    def newest(self, question: Hashable, fits: Callable[[Edit], bool], since: int = 0) -> Edit | None:
+        """The last edit after `since` that fits. When the same question is asked again, only new edits are tried."""
+        if len(self._answers) > KEPT_EDITS:
+            self.forget_answers()
+        found, start = self._answers.get(question) or (None, bisect_right(self.edits, since, key=order_of))
+        tried = (self.edits[at] for at in range(len(self.edits) - 1, start - 1, -1))
+        found = next((edit for edit in tried if edit.at.order > since and fits(edit)), found)
+        self._answers[question] = found, len(self.edits)
+        return found
+
+    def naming(self, name: str) -> Iterator[Edit]:
+        """The edits whose path has a file or folder of this name, or may have through a wildcard. Newest first."""
+        if "*" in name:
+            return self.since(0)
+        for at in range(self._indexed, len(self.edits)):
+            path = self.edits[at].path
+            for part in {"*"} if "*" in path else set(path.split("/")):
+                self._by_part.setdefault(part, []).append(at)
+        self._indexed = len(self.edits)
+        positions = merge(*(reversed(self._by_part.get(part, ())) for part in (name, "*")), reverse=True)
+        return map(self.edits.__getitem__, positions)
+
+    def forget_answers(self) -> None:
+        """To be called whenever an edit that is already here changes, as when it is undone."""
+        self._answers.clear()
+        self._by_part.clear()
+        self._indexed = 0
 
     def since(self, order: int) -> Iterator[Edit]:
         """Edits and attempts after a moment, newest first."""
@@ -95,6 +138,7 @@ class EditHistory:
                 return
 
     def _take_back(self, edit: Edit, earlier: list[Edit]) -> None:
+        self.forget_answers()
         for old in earlier:
             old.undone = True
             if old.undoes is not None and old.undoes < earlier[-1].at.order:  # Anything later is taken back anyway.
@@ -112,6 +156,7 @@ class EditHistory:
         made = [old for old in self.since(self.last_commit) if old.applied and _named_by(old, removal)]
         for old in made:
             old.temporary = True
+            self.forget_answers()
         removal.temporary = bool(made) and made[-1].how in ("create", "write")
 
 

@@ -26,6 +26,8 @@ _KILLED = frozenset({124, 130, 137, 143})
 
 
 class StepResult(Struct, frozen=True):
+    """A step's status, and one reading for each thing that it did."""
+
     status: StepStatus
     readings: list[Reading]
 
@@ -35,10 +37,12 @@ SUCCEEDED = StepResult("ok", [])
 
 
 def is_evidence(step: Step) -> bool:
+    """Whether the step may give the ledger a run."""
     return step.role in ("check", "run", "operation", "unknown")
 
 
 def attribute(steps: Sequence[Step], result: Result) -> list[StepResult]:
+    """What became of each step of a call, in their order. Steps that are no evidence get no reading."""
     if result.status in ("denied", "cancelled"):
         refusal = result.output.strip().partition("\n")[0]
         return [
@@ -101,7 +105,7 @@ def _reported(
 ) -> Reported:
     reported = Reported(set(), set(), set())
     for index, found in summaries.items():
-        # A bare traceback or "command not found" could be any step's, so it does not show how far the chain got.
+        # A lone traceback or "command not found" could be any step's, so it does not show how far the chain got.
         if own := [summary for summary in found if summary.kind]:
             if any(summary.outcome == "failed" for summary in found):
                 reported.failing.add(index)

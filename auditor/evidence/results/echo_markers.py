@@ -6,15 +6,17 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from auditor.evidence.parsed import Step
+from auditor.evidence.signals import tool_names
 from auditor.patterns import compiled
 
-_PRINTERS = frozenset({"echo", "printf", "write-host", "write-output"})
 _STATUS_VARIABLE = compiled(r"\$\?|\$\{\?\}|\$\{?(?:PIPESTATUS|pipestatus)\[[01]\]\}?|\$LASTEXITCODE")
 _EXPANDS = compiled(r"[$`\\%]")
 _NUMBER = compiled(r"\d{1,3}\b")
 
 
 class Markers(Struct, frozen=True):
+    """Where the `echo`s of one call stand in its output. Steps are given by their index."""
+
     spans: dict[int, tuple[int, int]]
     """Step to where its text stands in the output, in order."""
     absent: set[int]
@@ -47,10 +49,14 @@ class Markers(Struct, frozen=True):
 
 
 def prints(step: Step) -> bool:
-    return bool(step.argv) and step.argv[0].lower() in _PRINTERS and not step.output_to and not step.filters
+    """Whether the step only writes its own words to the call's output."""
+    return (
+        bool(step.argv) and step.argv[0].lower() in tool_names("printers") and not step.output_to and not step.filters
+    )
 
 
 def find_markers(steps: Sequence[Step], output: str, cut: bool) -> Markers:
+    """Finds each `echo` after the one before. In a `cut` output, none counts as absent."""
     markers = Markers({}, set(), {}, set(), [])
     cursor = 0
     for index, step in enumerate(steps):

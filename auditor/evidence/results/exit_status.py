@@ -7,9 +7,9 @@ from msgspec import Struct
 
 from auditor.evidence.parsed import Step
 from auditor.evidence.results.echo_markers import Markers, prints
+from auditor.evidence.signals import tool_names
 
 StepStatus = Literal["ok", "failed", "skipped", "unknown"]
-_SEARCHERS = frozenset({"grep", "egrep", "rg", "findstr", "select-string"})
 
 
 class Reported(Struct, frozen=True):
@@ -22,10 +22,12 @@ class Reported(Struct, frozen=True):
 
 
 def searches(step: Step) -> bool:
-    return any(name.lower() in _SEARCHERS for name in step.filters)
+    """Whether the step's output is piped through a search, such as `grep`."""
+    return any(name.lower() in tool_names("searchers") for name in step.filters)
 
 
 def is_and_list(steps: Sequence[Step]) -> bool:
+    """Whether each step runs only if the one before succeeded."""
     return len(steps) == 1 or all(step.after == "&&" for step in steps[1:])
 
 

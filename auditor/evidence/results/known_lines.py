@@ -53,6 +53,7 @@ class Line(Struct, frozen=True):
 
 @cache
 def line_pattern(pattern: str) -> re.Pattern[str]:
+    """A pattern for output, compiled on first use. Case matters."""
     return compiled(pattern, re.ASCII)
 
 
@@ -141,6 +142,7 @@ class Scanner:
         self._read = lru_cache(maxsize=4096)(self._first_match)
 
     def scan(self, text: str) -> list[Line]:
+        """The lines that a rule matches, in order. The text must be free of escapes."""
         lines = []
         for base, window in windows(text) if text else ():
             candidates = self._candidates(window)

@@ -28,11 +28,14 @@ class _File(Struct, Generic[_Writer], frozen=True):
 
 
 class OutputFiles(Generic[_Writer]):
+    """The last few files that calls sent their output to, each with its writer."""
+
     def __init__(self) -> None:
         self._files: dict[str, _File[_Writer]] = {}
         self._by_name: dict[str, _File[_Writer]] = {}
 
     def note(self, writer: _Writer, path: str, folder: str, kinds: frozenset[str] = frozenset()) -> None:
+        """Remembers that `writer` sent the output of these kinds of check to `path`."""
         file = _File(writer, path, kinds)
         for files, key in ((self._files, resolve(path, folder)), (self._by_name, _parts(path)[-1])):
             files.pop(key, None)

@@ -10,17 +10,16 @@ from auditor.evidence.results.step_output import (
     StepOutput,
     counted_errors,
     gave_up,
+    piped_only_to,
     quietly_passed,
     unfiltered,
     would_show_failure,
 )
-from auditor.evidence.signals import signal, signal_anywhere, signal_values
+from auditor.evidence.signals import signal, signal_anywhere, signal_values, tool_names
 from auditor.model import CHECK_KINDS, Kind, Outcome
 
 _REQUEST = "command.request"
 _SERVER_ERROR = "summary.generic.server-error"
-_SUMMARISED_IN_PARTS = frozenset({"rust", "go", "dotnet", "jvm", "swift"})
-_COMPILED = _SUMMARISED_IN_PARTS | {"cangjie"}
 _NO_KINDS: frozenset[Kind] = frozenset()
 
 
@@ -97,8 +96,9 @@ def _printed(step: Step, seen: StepOutput, kind: Kind) -> Reading:
         implies = CHECK_KINDS
     elif outcome == "passed" and _compiled(step, summary):
         implies |= {"build"}
-    filtered = bool(set(step.filters) - {"tee", "cat"}) or seen.cut or seen.excerpted
-    in_parts = len(group) > 1 or summary.one_of_several or bool(summary.languages & _SUMMARISED_IN_PARTS)
+    filtered = not piped_only_to(step, "keep-all") or seen.cut or seen.excerpted
+    in_parts = len(group) > 1 or summary.one_of_several
+    in_parts |= not summary.languages.isdisjoint(tool_names("summarised-in-parts"))
     return Reading(
         outcome,
         frozenset({kind}),
@@ -113,7 +113,8 @@ def _printed(step: Step, seen: StepOutput, kind: Kind) -> Reading:
 def _compiled(step: Step, summary: Summary) -> bool:
     """A runner that got as far as looking for tests had compiled the code."""
     ran = summary.kind == "tests" and (summary.outcome != "failed" or bool(summary.passed or summary.failing))
-    return ran and (("build" in step.implies and not step.guessed) or bool(summary.languages & _COMPILED))
+    is_compiled = not summary.languages.isdisjoint(tool_names("compiled-languages"))
+    return ran and (("build" in step.implies and not step.guessed) or is_compiled)
 
 
 def _failed(seen: StepOutput, kind: Kind | None) -> bool:

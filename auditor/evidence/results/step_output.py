@@ -5,7 +5,7 @@ from msgspec import Struct
 from auditor.evidence.parsed import Step, Summary
 from auditor.evidence.results.exit_status import StepStatus, searches
 from auditor.evidence.results.operations import OperationSign
-from auditor.evidence.signals import signal, signal_anywhere
+from auditor.evidence.signals import signal, signal_anywhere, tool_names
 from auditor.patterns import compiled
 
 _LINE_LIMIT = compiled(r"(?i)\|\s*(?:head|tail|select(?:-object)?)(?:\s+-(?:n|first|last)?\s*(\d+))?\s*(?:$|[|;&])")
@@ -14,6 +14,8 @@ SHORT_OUTPUT = 600
 
 
 class StepOutput(Struct, frozen=True):
+    """All that a call's result shows about one of its steps."""
+
     status: StepStatus
     """The step's own status, so `unknown` where a pipe hid it."""
     text: str
@@ -31,9 +33,14 @@ class StepOutput(Struct, frozen=True):
     call_failed: bool
 
 
+def piped_only_to(step: Step, *groups: str) -> bool:
+    """Whether each filter on the step's output is in one of these lists of rules/names.toml. True if it has none."""
+    return all(any(name in tool_names(group) for group in groups) for name in step.filters)
+
+
 def gave_up(step: Step, seen: StepOutput) -> bool:
     """Whether the very end of the output tells of failure. A search or a `head` may end anywhere."""
-    if seen.shared or seen.cut or step.background or step.serves or not set(step.filters) <= {"tail", "tee", "cat"}:
+    if seen.shared or seen.cut or step.background or step.serves or not piped_only_to(step, "keep-all", "keep-end"):
         return False
     return bool(signal("closing-failure", seen.text[-SHORT_OUTPUT:].strip().rpartition("\n")[2]))
 
@@ -64,17 +71,19 @@ def quietly_passed(step: Step, seen: StepOutput) -> bool:
         return False
     if seen.shared and seen.status == "unknown" and step.role == "check" and not step.guessed and not seen.cut:
         # A known tool's complaints have rules, and would have been attributed to it.
-        return (seen.call_succeeded and set(step.filters) <= {"head", "tail"}) or not signal_anywhere(
+        return (seen.call_succeeded and piped_only_to(step, "keep-start", "keep-end")) or not signal_anywhere(
             "trouble", seen.text
         )
     if signal_anywhere("trouble", seen.text):
         return False
-    if step.filters == ("tail",) and not seen.cut and (step.role != "check" or signal("fails-aloud", step.command)):
+    shows_end = len(step.filters) == 1 and piped_only_to(step, "keep-end") and not seen.cut
+    if shows_end and (step.role != "check" or signal("fails-aloud", step.command)):
         return True  # A program that fails says so last.
     return would_show_failure(step, seen) or bool(signal("success", seen.text))
 
 
 def would_show_failure(step: Step, seen: StepOutput) -> bool:
+    """Whether a failure's message would have come through the step's filters."""
     return bool(signal("looks-for-trouble", step.text)) if searches(step) else unfiltered(step, seen)
 
 
@@ -83,7 +92,8 @@ def _asks_for_errors(step: Step) -> bool:
 
 
 def unfiltered(step: Step, seen: StepOutput) -> bool:
-    if seen.cut or not set(step.filters) <= {"head", "tail", "tee", "cat"}:
+    """Whether the step's whole output is here: nothing was cut, and no line limit was reached."""
+    if seen.cut or not piped_only_to(step, "keep-all", "keep-start", "keep-end"):
         return False
     limits = [int(found[1] or _DEFAULT_LINE_LIMIT) for found in _LINE_LIMIT.finditer(step.text)]
     return not limits or seen.text.strip().count("\n") + 1 < min(limits) or not seen.text.strip()

@@ -77,6 +77,7 @@ class ToolRun:
 
     @property
     def has_banner(self) -> bool:
+        """Whether its first line announces the tool's start."""
         return self.first.rule["role"] == "start" or "banner" in self.first.rule
 
     @property
@@ -102,6 +103,7 @@ class ToolRun:
         return role in ("total", "sequel") and later and line.offset - self.end < MAX_GAP
 
     def add(self, line: Line) -> None:
+        """Takes the next line of the tool's output."""
         self.end = line.offset
         if "unit" in line.groups:
             self._units.add(line.groups["unit"])

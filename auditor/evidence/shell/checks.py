@@ -16,6 +16,7 @@ _TEST_OPTIONS = "any-test-runner"
 
 
 def check(call: Call) -> Step:
+    """A check with the files, packages and tests that it is limited to. A fixer also gets a `format` change."""
     step = _scoped(call.step, call, call.operands, call.rule.entry.get("operands", "paths"))
     rewrites = call.has("fixes") or (call.rule.entry.get("formats") and not call.has("reports"))
     if rewrites:

@@ -80,6 +80,7 @@ def stream_editor(call: Call) -> Step:
 
 
 def edited_in_place(call: Call, scripts: list[str], files: list[str]) -> Step:
+    """An edit of `files` by scripts such as sed's. One plain substitution gives the old and new text."""
     if len(scripts) == 1 and re.fullmatch(_TRIMS_LINES, scripts[0]):
         return _edited(call, file_changes(files, FileChange("", "format")))
     old, new = _replacement(scripts[0]) if len(scripts) == 1 else (None, None)
@@ -124,6 +125,7 @@ def _paths(call: Call) -> list[str]:
 
 
 def remove(call: Call) -> Step:
+    """A deletion of the named files, unless a flag spares them."""
     files = [file for file in call.values("files") + _paths(call) if file]
     return _edited(call, () if call.has("spares") else file_changes(files, FileChange("", "delete")))
 
@@ -187,5 +189,6 @@ def checkout(call: Call) -> Step:
 
 
 def restore(call: Call) -> Step:
+    """A return of the named files to their committed text, unless only the index is meant."""
     only_the_index = call.has("spares") and not call.has("worktree")
     return _edited(call, () if only_the_index else file_changes(call.operands, FileChange("", "restore")))

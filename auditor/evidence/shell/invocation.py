@@ -92,9 +92,11 @@ class Arguments:
         return values if not equals and name in options.takes_value else None
 
     def has(self, flags: Iterable[str]) -> bool:
+        """Whether any of the flags was given."""
         return not self.flags.keys().isdisjoint(flags)
 
     def values(self, flags: Iterable[str]) -> list[str]:
+        """All values given for these flags."""
         values: list[str] = []
         for flag in flags if self.flags else ():
             if flag in self.flags:
@@ -102,5 +104,6 @@ class Arguments:
         return values
 
     def value(self, flags: Iterable[str]) -> str:
+        """The last of `values`, or an empty string."""
         values = self.values(flags)
         return values[-1] if values else ""

@@ -25,6 +25,7 @@ class Wrapped(Struct, frozen=True):
     """What it is if no rule knows the inner command."""
 
     def around(self, inner: Step | Nested) -> Step | Nested:
+        """The inner command's meaning, in the folder and on the machine that the wrapper gives it."""
         cwd = resolve(inner.cwd, self.cwd)
         if isinstance(inner, Nested):
             return replace(
@@ -40,6 +41,7 @@ class Wrapped(Struct, frozen=True):
 
 
 def wrapper(call: Call) -> Step | Nested | Wrapped:
+    """The command that a program such as `timeout` or `uv run` starts."""
     entry, words = call.rule.entry, call.argv[1:]
     own = Arguments(words, call.options, call.verb_length + entry.get("skip", 0))
     rest = own.rest
@@ -129,6 +131,7 @@ def keys(call: Call) -> Step | Nested:
 
 
 def xargs(call: Call) -> Step | Wrapped:
+    """The command that `xargs` starts, on the piped files where those are known."""
     own = Arguments(call.argv[1:], call.options, 0)
     if not own.rest:
         return call.step
@@ -139,6 +142,7 @@ def xargs(call: Call) -> Step | Wrapped:
 
 
 def find(call: Call) -> Step | Wrapped:
+    """The command that `find -exec` starts, or else what `find` does itself."""
     argv = call.argv
     at = next((at for at, word in enumerate(argv) if word in ("-exec", "-execdir")), 0)
     if at:

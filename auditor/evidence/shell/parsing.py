@@ -9,6 +9,7 @@ LONGEST_FOR_GRAMMAR = 30_000
 
 
 def parse(source: str, dialect: str) -> Script:
+    """The command's tokens. One that is too long to parse becomes a single `broken` command."""
     heredocs: dict[str, Heredoc] = {}
     if dialect == "bash" and "<<" in source:
         source, heredocs = lift_heredocs(source)

@@ -13,6 +13,7 @@ _MOST_REPEATS = 100
 
 
 def echo(call: Call) -> Step:
+    """The step, with what it prints as its `body`."""
     words, escapes = call.argv[1:], False
     while words and words[0] in ("-n", "-e", "-E", "-ne", "-en"):
         words, escapes = words[1:], escapes or "e" in words[0]
@@ -21,6 +22,7 @@ def echo(call: Call) -> Step:
 
 
 def printf(call: Call) -> Step:
+    """The step, with the filled-in template as its `body`."""
     template, *values = [word for word in call.argv[1:] if word != "--"] or [""]
     pieces = re.split(r"(?<!%)%[-\d.]{0,9}[sdbqif]", unescape(template))
     slots, printed = len(pieces) - 1, []

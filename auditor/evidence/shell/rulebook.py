@@ -26,11 +26,13 @@ class Rule:
         self.template = step_from(entry)
 
     def allows(self, argv: tuple[str, ...], arguments: Arguments) -> bool:
+        """Whether the command has the flags and words that the rule asks for."""
         if self.flags and not arguments.has(self.flags):
             return False
         return not self.mentions or any(text in word for word in argv[1:] for text in self.mentions)
 
     def listed(self, key: str) -> list[str]:
+        """The words of one of the rule's fields; none if it lacks the field."""
         if key not in self._lists:
             self._lists[key] = self.entry.get(key, "").split()
         return self._lists[key]
@@ -98,6 +100,7 @@ class Call:
         return key in self.rule.entry and self.arguments.has(self.rule.listed(key))
 
     def values(self, key: str) -> list[str]:
+        """The values given for the flags that this field of the rule lists."""
         return self.arguments.values(self.rule.listed(key))
 
 
@@ -135,6 +138,7 @@ def _index(file: str) -> dict[str, list[dict[str, Any]]]:
 
 @lru_cache(maxsize=1024)
 def program(name: str) -> Program:
+    """The rules and options for a program's name. An unknown program has none."""
     word = name.encode(errors="replace")
     entries = [entry for file, words in _quoted_words() if word in words for entry in _index(file).get(name, ())]
     return Program([Rule(entry) for entry in entries if "id" in entry], Options(entries))

@@ -28,6 +28,8 @@ Token = Command | str
 
 
 class Heredoc:
+    """A here-document that was lifted out of a command."""
+
     __slots__ = ("body", "operator")
 
     def __init__(self, operator: str) -> None:
@@ -36,14 +38,18 @@ class Heredoc:
 
     @property
     def expands(self) -> bool:
+        """Whether the shell would fill in variables in its body."""
         return "$" in self.body and not any(quote in self.operator for quote in "'\"\\")
 
     @property
     def headline(self) -> str:
+        """The first line of its body, shortened."""
         return self.body[:200].strip().partition("\n")[0]
 
 
 class Script:
+    """A parsed command: its source, tokens and here-documents."""
+
     __slots__ = ("heredocs", "source", "tokens")
 
     def __init__(self, source: str | bytes, tokens: Sequence[Token], heredocs: dict[str, Heredoc]) -> None:
@@ -52,6 +58,7 @@ class Script:
         self.heredocs = heredocs
 
     def text(self, start: int, end: int) -> str:
+        """A part of the source as it was written, without the bodies of here-documents."""
         piece = self.source[start:end]
         text = piece if isinstance(piece, str) else piece.decode(errors="replace")
         if self.heredocs and HEREDOC in text:

@@ -40,6 +40,7 @@ class Shell:
         self._depth = self._commands = self._reread = 0
 
     def run(self, source: str, dialect: str) -> list[Step]:
+        """The steps of a command in execution order. Its `cd`s and assignments stay in this shell."""
         script = parse(source, dialect)
         for name, heredoc in script.heredocs.items():
             self._variables.values[name] = heredoc.body.rstrip("\n")

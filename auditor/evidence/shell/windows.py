@@ -23,6 +23,7 @@ _DEEPEST = 24
 
 
 def parse_windows(source: str, dialect: str) -> list[Token]:
+    """The tokens of a `powershell` or `cmd` command, in the form that bash's have."""
     splitter = _Splitter(dialect == "cmd")
     for found in re.finditer(_CMD if dialect == "cmd" else _POWERSHELL, source, re.S):
         splitter.take(found)

@@ -11,6 +11,7 @@ _EXPANSION_BUDGET = 2_000_000
 
 
 def quote(word: str) -> str:
+    """The word, in single quotes if a shell would otherwise split or expand it. Wildcards stay active."""
     if word and not re.search(r"[^\w@%+=:,./*~-]", word):
         return word
     return "'" + word.replace("'", "'\\''") + "'"
@@ -37,6 +38,7 @@ class Variables:
         self._budget = _EXPANSION_BUDGET
 
     def arguments(self, words: list[str]) -> list[str]:
+        """The words as the program would get them, as far as the variables are known."""
         arguments: list[str] = []
         for word in words:
             if "'" not in word and '"' not in word and "$" not in word and "\\" not in word:
@@ -49,6 +51,7 @@ class Variables:
         return arguments
 
     def expand(self, word: str) -> str:
+        """One word without its quotes, and with the known variables filled in."""
         first, inner = word[:1], word[1:-1]
         is_one_string = first in ("'", '"') and word[-1] == first and first not in inner
         if is_one_string and (first == "'" or not inner.endswith("\\")):
