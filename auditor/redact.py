@@ -43,6 +43,11 @@ def clean(text: str, limit: int) -> str:
     return shown if len(shown) <= limit else (shown[: max(limit - 1, 0)].rstrip() + "…")[:limit]
 
 
+def clean_line(text: str, limit: int) -> str:
+    """`clean`, on one line. It masks before it joins the lines too, since a line's end can be what ends a secret."""
+    return clean(" ".join((clean(text, _LOOKAHEAD) if "\n" in text else text).split()), limit)
+
+
 def inert(text: str) -> str:
     """The text without terminal escapes, control and bidirectional characters, or lone surrogates."""
     if text.replace("\n", "").replace("\t", "").isprintable():

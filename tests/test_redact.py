@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from auditor.masking import MASK
-from auditor.redact import clean, inert
+from auditor.redact import clean, clean_line, inert
 
 RANDOM = "q7Zp" * 9
 WORD = "hunter" + "22"
@@ -89,6 +89,13 @@ def test_a_private_key_is_masked_even_with_one_end_missing(kept):
 )
 def test_ordinary_text_is_left_alone(text):
     assert clean(text, 500) == text
+
+
+def test_masking_comes_before_joining_lines():
+    assert (
+        clean_line("app --config '\n  password: my phrase\n  port: 1'", 99)
+        == f"app --config ' password: {MASK} port: 1'"
+    )
 
 
 def test_masking_comes_before_cutting():
