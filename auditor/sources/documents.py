@@ -9,7 +9,7 @@ from typing import NamedTuple
 from auditor.events import Event, Gap
 from auditor.model import InputError
 from auditor.sources import limits
-from auditor.sources.decoding import Transcoder, Unpacker, decode_text
+from auditor.sources.decoding import Unpacker, decode_text
 from auditor.sources.limits import LimitError
 from auditor.sources.stream import EventStream
 from auditor.wording import Phrase, phrase
@@ -88,7 +88,6 @@ class Document:
         self.format, self.notes = reader.format, list(reader.limitations())
         if unpacker.broken:
             events.append(Gap(text.count("\n") + 1, "cut-file"))
-            self.notes.append(phrase("sources.cut"))
         elif not any(hasattr(event, "text") for event in events):
             self.notes.append(phrase("sources.no-conversation"))
         return events
@@ -116,6 +115,9 @@ class Document:
 
         try:
             with zipfile.ZipFile(BytesIO(self._data)) as archive:
+                unpacked = sum(member.file_size for member in archive.infolist())
+                if unpacked > max(limits.MAX_RECORD, limits.MAX_EXPANSION * len(self._data)):
+                    raise LimitError(f"unpacks to more than {limits.MAX_EXPANSION} times its size")
                 # A sample that was logged again has two members of one name, and the last holds.
                 for name in dict.fromkeys(archive.namelist()):
                     if name.startswith("samples/") and name.endswith(".json"):
@@ -136,7 +138,7 @@ def document_for(path: str, start: bytes) -> Document | None:
     """
     if start.startswith(_ZIP):
         return Document(path, "") if start.startswith(_INSPECT_FIRST_MEMBERS, _ZIP_NAME_OFFSET) else None
-    head = next(Unpacker().push(start[: _SNIFFED // 4]), b"")[:_SNIFFED]
+    head = next(Unpacker().push(start), b"")[:_SNIFFED]
     if _JSON_START.match(head):
         return None
     text = _text_of(head)
@@ -149,4 +151,4 @@ def document_for(path: str, start: bytes) -> Document | None:
 
 
 def _text_of(data: bytes) -> str:
-    return decode_text(Transcoder().push(data, final=True)).removeprefix("\ufeff").replace("\r\n", "\n")
+    return decode_text(data).replace("\r\n", "\n")
