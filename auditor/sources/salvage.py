@@ -61,7 +61,13 @@ def is_unfinished(text: str) -> bool:
 def is_part_of_record(text: str) -> bool:
     """Whether text that is no JSON value is the remains of a record, and not noise such as a shell's warning."""
     bare = text.strip()
-    return '":' in bare or bare.startswith('{"') or bare.endswith(('"}', "}}", "]}")) or bare == "{" or "\0" in bare
+    return (
+        '":' in bare
+        or bare.startswith('{"')
+        or bare.endswith(('"}', "}}", "]}"))
+        or bare in ("{", "null")
+        or "\0" in bare
+    )
 
 
 def cut_document(text: str) -> Any:

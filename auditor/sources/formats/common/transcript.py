@@ -14,6 +14,7 @@ from auditor.sources.formats.common.values import Record, arguments_of, timestam
 from auditor.sources.reader import MALFORMED, Reader
 from auditor.wording import Phrase, phrase
 
+_KIND_KEYS = ("type", "role", "source")
 _HANDLE_KEYS = ("shellId", "sessionId", "session_id", "bash_id", "task_id")
 _CLOSING_TOOLS = ("finish", "submit", "attempt_completion", "task_complete", "final_answer")
 """These end a run, so it is no gap that they have no result."""
@@ -22,6 +23,14 @@ _CLOSING_TOOLS = ("finish", "submit", "attempt_completion", "task_complete", "fi
 def command_in(arguments: Mapping[str, Any]) -> str:
     """The command of a shell call. An editor's `command` comes with a path."""
     return "" if "path" in arguments else str(arguments.get("command") or arguments.get("cmd") or "")
+
+
+def _with_kind(message: Record) -> Record:
+    """The message. Raises ValueError if it is empty, or if what should say its kind is no text."""
+    kinds = [message[key] for key in _KIND_KEYS if key in message]
+    if not message or (kinds and all(kind is None or isinstance(kind, int) for kind in kinds)):
+        raise ValueError("a message of no kind")
+    return message
 
 
 class TranscriptReader(Reader):
@@ -55,7 +64,9 @@ class TranscriptReader(Reader):
 
     def feed(self, record: Record, line: int) -> Iterable[Event]:
         messages = self.messages_of(record)
-        return self.read_message(record, line) if messages is None else self._read_document(record, messages)
+        return (
+            self.read_message(_with_kind(record), line) if messages is None else self._read_document(record, messages)
+        )
 
     def finish(self) -> Iterable[Event]:
         return () if self._results else list(self.give_up())
@@ -85,7 +96,7 @@ class TranscriptReader(Reader):
         yield from self.read_header(document, self._offset + seen + 1)
         for line, message in enumerate(messages[seen:], self._offset + seen + 1):
             try:
-                yield from self.read_message(message, line)
+                yield from self.read_message(_with_kind(message), line)
             except MALFORMED:
                 yield Gap(line, "lost-record")
 
