@@ -11,7 +11,7 @@ from auditor.evidence.cues import matching_flags
 from auditor.evidence.parsed import FileChange, Operation, Step, Summary, ToolUse
 from auditor.evidence.paths import FileClass, resolve
 from auditor.model import Evidence, Kind, Outcome
-from auditor.redact import clean
+from auditor.redact import clean, clean_line
 
 COMMAND_LIMIT = 300
 OUTPUT_LIMIT = 240
@@ -113,7 +113,7 @@ class Run:
             self._receipt = Evidence(
                 self.at.line,
                 "run",
-                clean(" ".join(self.step.text.split()), COMMAND_LIMIT),
+                clean_line(self.step.text, COMMAND_LIMIT),
                 clean(self.reading.excerpt, OUTPUT_LIMIT),
                 self.outcome,
                 self.reading.status_hidden,

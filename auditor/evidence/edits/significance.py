@@ -11,11 +11,10 @@ from auditor.patterns import compiled
 
 _LONGEST_TEXT = 400_000
 _VERSION = r"\d{1,9}(?:\.\d{1,9}){1,3}(?:[-+.]?[A-Za-z0-9][\w.+-]{0,30})?"
-_OWN_VERSION = (
-    r"""(?im)^([ \t]*+(?:(?:export|pub|public|static|final|const|var|val|let|#define)[ \t]++){0,4}["'<@]?"""
-    r"(?:(?:app|package|cli|project|marketing|assembly|file)_?|__)?version(?:__|_?name)?"
-    rf"""["'>]?(?::[ \t]?&?\w{{1,9}}(?=[ \t]*=))?[ \t:=]*+["']?v?){_VERSION}"""
-)
+_MODIFIERS = r"(?:(?:export|pub|public|static|final|const|var|val|let|#define)[ \t]++){0,4}"
+_VERSION_NAME = r"(?:(?:app|package|cli|project|marketing|assembly|file)_?|__)?version(?:__|_?name)?"
+_TYPE_AND_EQUALS = r"(?::[ \t]?&?\w{1,9}(?=[ \t]*=))?[ \t:=]*+"
+_OWN_VERSION = rf"""(?im)^([ \t]*+{_MODIFIERS}["'<@]?{_VERSION_NAME}["'>]?{_TYPE_AND_EQUALS}["']?v?){_VERSION}"""
 _DOCSTRING_SECTION = r"(?m)^[ \t]*+(?:(?:Args|Returns|Raises|Yields):$|:param |:returns?:|-{4,}+$)"
 _BLOCK_COMMENTS = (("/*", "*/"), ("<!--", "-->"), ('"""', '"""'))
 _SENTENCES = r"[ \t]{4,}+[A-Z][a-z]*+(?:,?\s++[\w`'-]++\.?){3,}+(?<=\.)\s*+"

@@ -23,16 +23,17 @@ _ESCAPE = (
     r"|\x1b(?:[()][0-9A-B]|[=>78McDE])?"
 )
 _SPELT_OUT_COLOUR = r"(?:\\(?:u001[bB]|x1[bB]|033|e)|[␛←])\[[0-9;]{0,40}[mK]"
-_PREFIX = (
-    r"(?:\d+(?:\t|→|:(?!\d\d:)|-(?!\d\d-))\s*)?"  # cat -n, grep -n
-    r"(?:(?P<job>[^\t]{1,100}+\t)[^\t]{1,100}+\t\ufeff?(?=\d{4}-))?"  # a CI job and its step
-    r"(?:\d{4}-\d\d-\d\dT[\d:.]+Z\s+)?(?:##\[error\])?"  # a CI log's time and mark
-    r"(?:#\d+ [\d.]+ \s*|remote: \s*|[│┃] \s*)?"  # BuildKit, a server's hook, a framed block
-    r"(?P<label>(?:[\w@/.-]++(?::[a-z][\w-]*+)+: "  # turbo
+_LINE_NUMBER = r"\d+(?:\t|→|:(?!\d\d:)|-(?!\d\d-))\s*"  # cat -n, grep -n
+_CI_JOB = r"(?P<job>[^\t]{1,100}+\t)[^\t]{1,100}+\t\ufeff?(?=\d{4}-)"
+_CI_TIME_AND_MARK = r"(?:\d{4}-\d\d-\d\dT[\d:.]+Z\s+)?(?:##\[error\])?"
+_RELAY = r"#\d+ [\d.]+ \s*|remote: \s*|[│┃] \s*"  # BuildKit, a server's hook, a framed block
+_TASK_LABEL = (
+    r"[\w@/.-]++(?::[a-z][\w-]*+)+: "  # turbo
     r"|[a-z@.][\w@/.-]*+ (?:test|lint|build|type|check|format)[\w:-]*: "  # pnpm -r, bun --filter
     r"|\[(?!INFO|WARN|ERROR|warn|error|info)[\w@/:.-]+ *\]:? (?: *\| )?"  # mise, concurrently, act
-    r"|(?=[\w.-]++ +\| )[\w.-]+[-_]\d+ +\| ){0,3})\s*"  # docker compose
+    r"|(?=[\w.-]++ +\| )[\w.-]+[-_]\d+ +\| "  # docker compose
 )
+_PREFIX = rf"(?:{_LINE_NUMBER})?(?:{_CI_JOB})?{_CI_TIME_AND_MARK}(?:{_RELAY})?(?P<label>(?:{_TASK_LABEL}){{0,3}})\s*"
 
 Rule = dict[str, Any]
 _Variant = tuple[Rule, str, bool]

@@ -6,13 +6,14 @@ from auditor.evidence.shell.syntax import Command, Token
 from auditor.patterns import compiled
 
 _WORD, _OPERATOR, _REDIRECT = 3, 1, 2
+_SPACE = r"(?:[ \t\r]++|\\\r?\n|#[^\n]*+)*+"
+_JOINER = r"&&|\|[|&]?|;(?!;)|\n|&(?!>)"
+_REDIRECTION = r"\d?(?:>[>|&]?|<<<|<&|<(?!<))|&>>?"
+_UNQUOTED = r"""[^ \t\r\n'"\\|&;<>()`$]++"""
+_QUOTED = r"""'[^']*+'|"(?:[^"\\`$]++|\\.|\$(?!\())*+"|\\[^\n]"""
+_DOLLAR = r"\$(?:'(?:[^'\\]++|\\.)*+'|\{\w++\}|(?![({']))"
 _TOKEN = compiled(
-    r"(?:[ \t\r]++|\\\r?\n|#[^\n]*+)*+(?:"
-    r"(&&|\|[|&]?|;(?!;)|\n|&(?!>))"
-    r"|(\d?(?:>[>|&]?|<<<|<&|<(?!<))|&>>?)"
-    r"""|((?:[^ \t\r\n'"\\|&;<>()`$]++|'[^']*+'|"(?:[^"\\`$]++|\\.|\$(?!\())*+"|\\[^\n]"""
-    r"|\$(?:'(?:[^'\\]++|\\.)*+'|\{\w++\}|(?![({'])))++)"
-    r"|(.)|\Z)",
+    rf"{_SPACE}(?:({_JOINER})|({_REDIRECTION})|((?:{_UNQUOTED}|{_QUOTED}|{_DOLLAR})++)|(.)|\Z)",
     re.S,
 )
 _KEYWORDS = {"if", "then", "elif", "else", "fi", "for", "while", "until", "do", "done", "case", "esac", "select"}
