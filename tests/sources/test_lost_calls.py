@@ -2,7 +2,7 @@
 
 import pytest
 
-from auditor.events import Gap, Message
+from auditor.events import Context, Gap, Message
 from tests.sources.logs import bash, calls, exits, gets, meta, only, read, says, speaks, user
 
 GEMINI = {"sessionId": "s1", "projectHash": "0"}
@@ -36,3 +36,9 @@ def test_a_call_that_comes_after_its_result_leaves_none(client):
 def test_a_result_may_be_written_ahead_of_the_words_before_its_call():
     words, call, result = says("Let me look."), bash("c", "make"), gets("c", "ok")
     assert only(Gap, read(user("Go"), result, words, call)) == []
+
+
+def test_a_log_that_starts_with_a_result_continues_earlier_work():
+    events = read(gets("c", "ok"), says("Done."))
+    assert only(Gap, events) == []
+    assert any(context.resumed for context in only(Context, events))

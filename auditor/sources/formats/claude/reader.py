@@ -124,6 +124,8 @@ class ClaudeReader(Reader):
         events = self._context(record, line)
         if record.type == "user":
             self._user_blocks(blocks_of(message), record, line, events)
+            if not self._started and self._calls.early.lost_calls():  # nothing is lost: the log starts in mid-session
+                events.append(Context(line, resumed=True))
         elif message.model != "<synthetic>" and not record.is_api_error_message:
             self._agent_blocks(message, record, line, events)
         self._started = True
