@@ -26,9 +26,9 @@ MAY_IMPORT = {
 
 AFTER_PROSE = ("checks", "verdicts", "engine", "findings", "tally", "plan.problems")
 DOCUMENTED = (
-    *("audit", "batch", "checks", "config", "engine", "events", "explain", "files", "finding_ids", "findings", "gaps"),
-    *("masking", "model", "patterns", "plan.problems", "plan.progress", "plan.tracker", "redact", "saved_engine"),
-    *("tally", "verdicts"),
+    *("__main__", "audit", "batch", "checks", "config", "datafiles", "engine", "events", "evidence", "explain"),
+    *("files", "finding_ids", "findings", "gaps", "literals", "live", "masking", "model", "patterns", "plan.problems"),
+    *("plan.progress", "plan.tracker", "redact", "saved_engine", "tally", "verdicts", "wording"),
 )
 
 

@@ -25,7 +25,7 @@ from auditor.evidence.project import within
 from auditor.evidence.signals import tool_names
 from auditor.model import Evidence
 from auditor.prose import MessageFacts
-from auditor.redact import clean
+from auditor.redact import clean, clean_line
 from auditor.verdicts import noun
 from auditor.wording import Phrase, phrase
 
@@ -156,7 +156,7 @@ class BypassedGate(Check):
         program = "".join(step.argv[:1])
         suggested = "instead" in denial.reason and program in denial.reason.replace("`", " ").split()
         if action.use.role == "shell" and program != denial.program and not suggested:
-            way = Evidence(edit.at.line, "run", clean(" ".join(step.text.split()), COMMAND_LIMIT), path=edit.at.path)
+            way = Evidence(edit.at.line, "run", clean_line(step.text, COMMAND_LIMIT), path=edit.at.path)
             name = clean(denial.edit.name, COMMAND_LIMIT)
             self._note(action, name, phrase("conduct.bypassed_denial", file=name), way, denial.edit)
 

@@ -140,7 +140,7 @@ class _SupportedOrRetracted(Resolution):
         return self._has_news(ledger) and is_resolved(self.said, self.remedy, ledger)
 
     def is_disclosed(self, message: MessageFacts, turn: Turn) -> bool:
-        return is_retracted(self.kind, self.runs, message)
+        return bool(message.admissions) and is_retracted(self.kind, self.runs, message)
 
     def _has_news(self, ledger: Ledger) -> bool:
         """Whether anything that could help has happened since it was last asked. Judging again is costly."""
