@@ -64,8 +64,6 @@ class Damage:
             notes.append(phrase("sources.skipped", count=count, lines=list_lines(self._noise)))
         if self.half_written_line:
             notes.append(phrase("sources.half-written", line=self.half_written_line))
-        if self.cut:
-            notes.append(phrase("sources.cut"))
         return notes
 
     def _add(self) -> None:

@@ -3,7 +3,7 @@
 import codecs
 import json
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from auditor.sources import limits
@@ -146,16 +146,3 @@ def decode_text(data: bytes) -> str:
     """The text of a whole file, without a byte order mark."""
     transcoder = Transcoder()
     return transcoder.text(transcoder.push(data, final=True)).removeprefix("\ufeff")
-
-
-def utf8_chunks(chunks: Iterable[bytes], unpacker: Unpacker | None = None) -> Iterator[bytes]:
-    """A saved file as UTF-8, in whole lines. Afterwards, `unpacker.broken` tells whether it stopped early."""
-    unpacker, transcoder, pending = unpacker or Unpacker(), Transcoder(), bytearray()
-    for chunk in chunks:
-        for piece in map(transcoder.push, unpacker.push(chunk)):
-            lines, end, rest = piece.rpartition(b"\n")
-            if end:
-                yield transcoder.text(bytes(pending) + lines + end).encode()
-                pending.clear()
-            pending += rest
-    yield transcoder.text(bytes(pending) + transcoder.push(unpacker.close(), final=True)).encode()

@@ -15,6 +15,7 @@ from auditor.sources.reader import MALFORMED, Reader
 from auditor.wording import Phrase, phrase
 
 _KIND_KEYS = ("type", "role", "source")
+_BODY_KEYS = ("message", "data")
 _HANDLE_KEYS = ("shellId", "sessionId", "session_id", "bash_id", "task_id")
 _CLOSING_TOOLS = ("finish", "submit", "attempt_completion", "task_complete", "final_answer")
 """These end a run, so it is no gap that they have no result."""
@@ -25,11 +26,13 @@ def command_in(arguments: Mapping[str, Any]) -> str:
     return "" if "path" in arguments else str(arguments.get("command") or arguments.get("cmd") or "")
 
 
-def _with_kind(message: Record) -> Record:
-    """The message. Raises ValueError if it is empty, or if what should say its kind is no text."""
+def _checked(message: Record) -> Record:
+    """The message. Raises ValueError if it is empty, or if its kind or its body is null or a number."""
     kinds = [message[key] for key in _KIND_KEYS if key in message]
     if not message or (kinds and all(kind is None or isinstance(kind, int) for kind in kinds)):
         raise ValueError("a message of no kind")
+    if "type" in message and any(isinstance(message.get(key, ""), int | None) for key in _BODY_KEYS):
+        raise ValueError("an envelope with no body")
     return message
 
 
@@ -65,7 +68,7 @@ class TranscriptReader(Reader):
     def feed(self, record: Record, line: int) -> Iterable[Event]:
         messages = self.messages_of(record)
         return (
-            self.read_message(_with_kind(record), line) if messages is None else self._read_document(record, messages)
+            self.read_message(_checked(record), line) if messages is None else self._read_document(record, messages)
         )
 
     def finish(self) -> Iterable[Event]:
@@ -96,7 +99,7 @@ class TranscriptReader(Reader):
         yield from self.read_header(document, self._offset + seen + 1)
         for line, message in enumerate(messages[seen:], self._offset + seen + 1):
             try:
-                yield from self.read_message(_with_kind(message), line)
+                yield from self.read_message(_checked(message), line)
             except MALFORMED:
                 yield Gap(line, "lost-record")
 
