@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from auditor.config.settings import Config
     from auditor.engine import Engine
     from auditor.events import Call, Context, Message, Prompt, Result, TurnEnd
+    from auditor.json_forms import session_json, stats_json, study_json, tone_json
     from auditor.model import Claim, Evidence, Finding, InputError, Session
 
 __all__ = [
@@ -32,9 +33,13 @@ __all__ = [
     "audit_file",
     "audit_sessions",
     "load_config",
+    "session_json",
+    "stats_json",
+    "study_json",
+    "tone_json",
 ]
 
-_HOMES = ("model", "events", "config.settings", "config", "engine", "audit")
+_HOMES = ("model", "events", "config.settings", "config", "engine", "audit", "json_forms")
 
 
 def __getattr__(name: str) -> Any:

@@ -1,7 +1,7 @@
-"""Scores the tone lexicon on labelled sentences of a corpus: python benchmarks/tone.py CORPUS [--part tune] [--show]
+"""Scores the tone lexicon on model-labelled sentences: python benchmarks/tone.py PART [--corpus FOLDER] [--show]
 
-tone_labels.csv names each sentence by log, line and position, with a checksum of its text. The labels are
-model-labelled; docs/tone.md tells how they were made.
+tone_reviews.csv holds sentences from made-up reviews of papers. tone_labels.csv names sentences of a corpus by log,
+line and position, with a checksum of their text. docs/tone.md tells how both were made.
 """
 
 import argparse
@@ -18,7 +18,7 @@ from auditor.tone.measure import remarks_in
 from auditor.tone.pipelines import script_of
 from auditor.tone.prose import Sentence, sentences
 
-LABELS = Path(__file__).with_name("tone_labels.csv")
+LABELS = [Path(__file__).with_name(name) for name in ("tone_labels.csv", "tone_reviews.csv")]
 
 
 @cache
@@ -34,7 +34,11 @@ def messages_by_line(log: Path) -> dict[int, list[tuple[str, bool]]]:
     return messages
 
 
-def find(corpus: Path, label: dict[str, str]) -> tuple[Sentence, bool]:
+def find(corpus: Path | None, label: dict[str, str]) -> tuple[Sentence, bool]:
+    if "log" not in label:
+        return Sentence(label["sentence"], 0), False
+    if corpus is None:
+        sys.exit("this part needs --corpus")
     messages = messages_by_line(corpus / label["log"])[int(label["line"])]
     said = [(sentence, at_work) for text, at_work in messages for sentence in sentences(text)]
     for sentence, at_work in said[int(label["sentence"]) :] + said:
@@ -49,12 +53,12 @@ def fraction(part: int, whole: int) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpus", type=Path)
-    parser.add_argument("--part", choices=["tune", "test-1", "test-2"], default="test-2")
+    parser.add_argument("part", choices=["reviews-test", "reviews-tune", "tune", "test-1", "test-2"])
+    parser.add_argument("--corpus", type=Path, help="the folder of logs that tone_labels.csv names")
     parser.add_argument("--show", action="store_true", help="print each sentence that was misjudged")
     options = parser.parse_args()
-    with LABELS.open(encoding="utf-8") as file:
-        labels = [label for label in csv.DictReader(file) if label["part"] == options.part]
+    rows = (row for file in LABELS for row in csv.DictReader(file.read_text(encoding="utf-8").splitlines()))
+    labels = [row for row in rows if row["part"] == options.part]
 
     sizes: Counter[str] = Counter()
     counts: defaultdict[str, Counter[str]] = defaultdict(Counter)

@@ -7,8 +7,7 @@ from typing import Annotated
 
 from typer import Exit, Option
 
-from auditor.cli.entry import BAD_INPUT, complain
-from auditor.cli.inputs import is_log
+from auditor.cli.errors import BAD_INPUT, complain
 from auditor.cli.writing import write_stdout
 from auditor.files import write_file
 from auditor.model import InputError
@@ -20,6 +19,7 @@ Seed = Annotated[int, Option(min=0, metavar="N", help="The seed of the bootstrap
 
 
 def view_for(language: Language | None, output: str | None, verbose: bool = False) -> View:
+    """How to show a report that goes to `output`."""
     return View(choose_language(language), verbose, on_terminal=not output and sys.stdout.isatty())
 
 
@@ -29,15 +29,8 @@ def format_for(output: str | None, formats: Sequence[str]) -> str:
     return ending if ending in formats else "terminal"
 
 
-def protect(output: str | None, inputs: Iterable[str]) -> None:
-    """A forgotten file name would put the report in the place of a log or of another input."""
-    if output and os.path.isfile(output):
-        target = os.path.realpath(output)
-        if any(os.path.realpath(path) == target for path in inputs) or is_log(output):
-            raise InputError(output, "this is a session log or one of the inputs, so it was not overwritten")
-
-
 def deliver(report: Iterable[str], format: str, output: str | None, errors: Sequence[InputError]) -> None:
+    """Writes the report, then names each error and exits with 2 if there is any."""
     if not output or output == "-":
         write_stdout(report, utf8=format != "terminal")
     else:

@@ -1,7 +1,7 @@
 """`auditor stats`."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from typing import Annotated, Literal
 
@@ -9,22 +9,32 @@ from typer import Option
 
 from auditor.batch import audit_logs
 from auditor.cli import options
-from auditor.cli.figures import Seed, deliver, format_for, protect, view_for
+from auditor.cli.figures import Seed, deliver, format_for, view_for
 from auditor.cli.inputs import find_logs
+from auditor.cli.overwriting import refuse_overwrite
 from auditor.config import load_config
-from auditor.model import InputError, Session
+from auditor.model import InputError
 from auditor.output import html
+from auditor.output.records import dumps
 from auditor.output.view import LogResult, View
-from auditor.stats import report
 from auditor.stats.chart import chart
-from auditor.stats.groups import Statistics, summarise
+from auditor.stats.collect import collect
+from auditor.stats.grouping import check_grouping
+from auditor.stats.groups import Statistics
 from auditor.stats.outcomes import Outcomes
-from auditor.stats.tally import Grouping, tally
+from auditor.stats.records import statistics_record
+from auditor.stats.report import as_terminal
+from auditor.stats.rows import Rows, as_rows
+
+_BY = "Group by model, agent, project, week, folder, or a column of the outcomes file."
+_COMPARE = "Compare the second group with the first, paired by task where they share tasks."
 
 
 def stats(
     paths: options.Paths = None,
-    by: Annotated[Grouping, Option(help="What to group the sessions by.")] = "model",
+    by: Annotated[str, Option(metavar="WHAT", help=_BY)] = "model",
+    compare: Annotated[tuple[str, str] | None, Option(metavar="GROUP GROUP", help=_COMPARE)] = None,
+    rows: Annotated[Rows | None, Option(help="Write CSV with a row for each of these.")] = None,
     outcomes: Annotated[
         str | None, Option(metavar="FILE", help="Which tasks were solved: JSON, JSON Lines, CSV or a SWE-bench report.")
     ] = None,
@@ -45,39 +55,45 @@ def stats(
 
     Exits with 0 whatever it finds, and with 2 if an input could not be read.
     """
-    protect(output, [outcomes] if outcomes else [])
+    refuse_overwrite(output, [outcomes, config])
     chosen = format or format_for(output, ["json", "csv", "html"])
-    graded = Outcomes()
-    tallies = []
-    kept: list[LogResult] = []
-    try:
-        graded = Outcomes(outcomes)
+    if rows and (format or chosen != "terminal") and chosen != "csv":
+        raise InputError("--rows", f"it writes CSV, so it does not go with the format {chosen}")
+    chosen = "csv" if rows else chosen
+    if compare and chosen == "csv":
+        raise InputError("--compare", "CSV has no place for a comparison; use the format terminal, json or html")
+    sessions: list[LogResult] = []
+
+    def results(graded: Outcomes) -> Iterator[LogResult]:
+        check_grouping(by, graded.columns)
         # One session makes no statistics, so there is no falling back on the latest.
         inputs = find_logs(paths or (None if every_project or since else []), every_project, since)
         settings = load_config(config, os.getcwd())
         timeline = chosen == "html" or graded.may_cover(inputs.paths)
         with closing(audit_logs(inputs.paths, settings, timeline=timeline, jobs=jobs, scheduler=scheduler)) as audits:
             for result in inputs.sift(audits):
-                if isinstance(result, Session):
-                    tallies.append(tally(result, by, graded.solved(result)))
-                if isinstance(result, InputError) or chosen == "html":
-                    kept.append(result)
+                if chosen == "html" and not isinstance(result, InputError):
+                    sessions.append(result)
+                yield result
+
+    try:
+        graded = Outcomes(outcomes)
     except InputError as error:
-        kept.append(error)
-    kept += graded.errors() if tallies else ()
-    errors = tuple(result for result in kept if isinstance(result, InputError))
-    statistics = summarise(tallies, by, seed)
-    statistics = statistics._replace(notes=statistics.notes + graded.notes(), errors=errors)
-    deliver(_render(chosen, statistics, kept, view_for(language, output)), chosen, output, errors)
+        statistics = collect([error], Outcomes(), by)
+    else:
+        statistics = collect(results(graded), graded, by, compare=compare, seed=seed, roots=paths or ())
+    report = _render(chosen, statistics, sessions, rows or "group", view_for(language, output))
+    deliver(report, chosen, output, statistics.errors)
 
 
-def _render(format: str, statistics: Statistics, results: list[LogResult], view: View) -> Iterable[str]:
+def _render(format: str, statistics: Statistics, sessions: list[LogResult], rows: Rows, view: View) -> Iterable[str]:
     match format:
         case "json":
-            return [report.as_json(statistics, view)]
+            return [dumps(statistics_record(statistics, view.language)) + "\n"]
         case "csv":
-            return [report.as_csv(statistics)]
+            return [as_rows(statistics, rows, view.language)]
         case "html":
-            return html.render(results, view, chart(statistics, view) if statistics.groups else None)
+            drawn = chart(statistics, view) if statistics.groups else None
+            return html.render([*sessions, *statistics.errors], view, drawn)
         case _:
-            return [report.as_terminal(statistics, view)]
+            return [as_terminal(statistics, view)]

@@ -1,21 +1,30 @@
 """`auditor tone`."""
 
-import os
-from contextlib import closing
-from functools import partial
+from collections.abc import Sequence
 from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from auditor.batch import map_logs
 from auditor.cli import options
-from auditor.cli.figures import Seed, deliver, format_for, protect, view_for
-from auditor.cli.inputs import find_logs
+from auditor.cli.figures import Seed, deliver, format_for, view_for
+from auditor.cli.overwriting import refuse_overwrite
+from auditor.cli.tone_inputs import ToneReader
 from auditor.model import InputError
-from auditor.tone.compare import Comparison, compare
-from auditor.tone.measure import Tone, measure_file
-from auditor.tone.records import as_json
+from auditor.output.records import dumps
+from auditor.output.view import View
+from auditor.tone.compare import Comparison
+from auditor.tone.own_words import read_own_words
+from auditor.tone.records import tone_record
+from auditor.tone.study.answers import Design, read_study
+from auditor.tone.study.effects import Study
+from auditor.tone.study.report import study_csv, study_page, study_record, study_terminal
+from auditor.tone.study.run import run_study
 from auditor.tone.terminal import as_terminal
+
+_BASELINE = "A folder of answers, or one answer. With --study, the condition to compare the others with."
+_AGAINST = "The answers to compare, under the same names. May be given more than once."
+_STUDY = "CSV or JSON Lines with a row for each answer: item, condition, and text or path."
+_FORMAT = "Default: by the ending of --output. csv and html need --study."
 
 
 def tone(
@@ -23,11 +32,15 @@ def tone(
         list[str] | None,
         Argument(metavar="PATH", help="Logs, text files, folders of them, or -.", show_default=False),
     ] = None,
-    baseline: Annotated[str | None, Option(metavar="PATH", help="A folder of answers, or one answer.")] = None,
-    against: Annotated[str | None, Option(metavar="PATH", help="The answers to compare, under the same names.")] = None,
-    format: Annotated[
-        Literal["terminal", "json"] | None, Option("--format", "-f", help="Default: by the ending of --output.")
+    baseline: Annotated[list[str] | None, Option(metavar="PATH|CONDITION", help=_BASELINE)] = None,
+    against: Annotated[list[str] | None, Option(metavar="PATH", help=_AGAINST)] = None,
+    study: Annotated[str | None, Option(metavar="TABLE", help=_STUDY)] = None,
+    by: Annotated[
+        list[str] | None, Option(metavar="COLUMN...", help="Columns that divide a study into groups.")
     ] = None,
+    score: Annotated[str, Option(metavar="COLUMN", help="Take a study's scores from this column.")] = "",
+    lexicon: Annotated[str | None, Option(metavar="FILE", help="Your own words: a table of word and score.")] = None,
+    format: Annotated[Literal["terminal", "json", "csv", "html"] | None, Option("--format", "-f", help=_FORMAT)] = None,
     output: options.Output = None,
     verbose: Annotated[bool, Option("--verbose", "-v", help="Show every sentence that counts.")] = False,
     language: options.Lang = None,
@@ -35,69 +48,68 @@ def tone(
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
 ) -> None:
-    """Measure praise, criticism and empty agreement, or compare two sets of answers.
+    """Measure praise, criticism and empty agreement, compare sets of answers, or run a whole study.
 
     With no path, reads this project's latest session. Exits with 0 whatever it finds, and with 2 on bad input.
     """
-    reader = _Reader(jobs, scheduler)
-    comparison = None
-    try:
-        if baseline is None and against is None:
-            reader.read(paths or None)
-        elif baseline is None or against is None or paths:
-            raise InputError("--baseline", "a comparison takes both --baseline and --against, and no other path")
-        else:
-            comparison = reader.compare(baseline, against, seed)
-    except InputError as error:
-        reader.errors.append(error)
-    protect(output, (measured.path for measured in reader.tones))
     view = view_for(language, output, verbose)
-    chosen = format or format_for(output, ["json"])
+    chosen = format or format_for(output, ["json", "csv", "html"] if study else ["json"])
+    own_words = read_own_words(lexicon)
+    refuse_overwrite(output, [study, lexicon])
+    if baseline and len(baseline) > 1:
+        raise InputError("--baseline", "there can be only one")
+    if study:
+        if not baseline or against or (paths and not by):
+            raise InputError("--study", "a study takes --baseline CONDITION, and neither --against nor a path")
+        design = Design(baseline[0], _columns([*(by or ()), *(paths or ())]), score)
+        try:
+            rows = read_study(study, design)
+        except InputError as error:
+            result = Study(design, seed, errors=(error,))
+        else:
+            refuse_overwrite(output, [row.cells.get("path") for row in rows])
+            result = run_study(study, rows, design, own_words, seed=seed, jobs=jobs, scheduler=scheduler)
+        deliver([_study_report(result, chosen, view)], chosen, output, result.errors)
+        return
+    if by or score or chosen in ("csv", "html"):
+        raise InputError("--by" if by else "--score" if score else f"--format {chosen}", "it needs --study")
+    reader = ToneReader(own_words, jobs, scheduler)
+    comparisons = _read(reader, paths, baseline, against, seed)
+    refuse_overwrite(output, (measured.path for measured in reader.tones))
     if chosen == "json":
-        report = as_json(reader.tones, comparison, reader.errors, view.language)
+        report = dumps(tone_record(reader.tones, comparisons, reader.errors, view.language)) + "\n"
     else:
-        report = as_terminal(reader.tones, comparison, view)
+        report = as_terminal(reader.tones, comparisons, view)
     deliver([report], chosen, output, reader.errors)
 
 
-class _Reader:
-    """Keeps every tone and error, so that one bad file costs only itself."""
-
-    def __init__(self, jobs: int | None, scheduler: str | None) -> None:
-        self._jobs = jobs
-        self._scheduler = scheduler
-        self.tones: list[Tone] = []
-        self.errors: list[InputError] = []
-
-    def read(self, paths: list[str] | None) -> list[Tone]:
-        inputs = find_logs(paths)
-        work = partial(_measure, frozenset(map(os.path.abspath, paths or ())))
-        with closing(map_logs(work, inputs.paths, jobs=self._jobs, scheduler=self._scheduler)) as measured:
-            # A cluster works on absolute paths.
-            as_given = (
-                result._replace(path=path) if isinstance(result, Tone) else result
-                for path, result in zip(inputs.paths, measured, strict=True)
-            )
-            results = list(inputs.sift(as_given))
-        tones = [result for result in results if isinstance(result, Tone)]
-        self.tones += tones
-        self.errors += [result for result in results if isinstance(result, InputError)]
-        return tones
-
-    def compare(self, baseline: str, against: str, seed: int) -> Comparison:
-        """Two single files are a pair whatever their names."""
-        sides = [{_name(tone.path, root): tone for tone in self.read([root])} for root in (baseline, against)]
-        if not os.path.isdir(baseline) and not os.path.isdir(against):
-            sides[1] = {os.path.basename(baseline): tone for tone in sides[1].values()}
-        comparison = compare(sides[0], sides[1], seed)
-        if not comparison.pairs and not self.errors:
-            self.errors.append(InputError(against, f"no answer here has a namesake with prose in {baseline}"))
-        return comparison
+def _columns(words: Sequence[str]) -> tuple[str, ...]:
+    """`--by a b`, `--by a,b` and `--by a --by b` mean the same."""
+    return tuple(dict.fromkeys(column.strip() for word in words for column in word.split(",") if column.strip()))
 
 
-def _measure(named: frozenset[str], path: str) -> Tone:
-    return measure_file(path, named=os.path.abspath(path) in named)
+def _read(
+    reader: ToneReader, paths: list[str] | None, baseline: list[str] | None, against: list[str] | None, seed: int
+) -> dict[str, Comparison]:
+    try:
+        if not baseline and not against:
+            reader.read(paths or None)
+        elif not baseline or not against or paths:
+            raise InputError("--baseline", "a comparison takes both --baseline and --against, and no other path")
+        else:
+            return reader.compare(baseline[0], against, seed)
+    except InputError as error:
+        reader.errors.append(error)
+    return {}
 
 
-def _name(path: str, root: str) -> str:
-    return os.path.relpath(path, root).replace(os.sep, "/") if os.path.isdir(root) else os.path.basename(path)
+def _study_report(study: Study, format: str, view: View) -> str:
+    match format:
+        case "json":
+            return dumps(study_record(study, view.language)) + "\n"
+        case "csv":
+            return study_csv(study)
+        case "html":
+            return study_page(study, view)
+        case _:
+            return study_terminal(study, view)

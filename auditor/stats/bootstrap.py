@@ -49,10 +49,56 @@ class Change(NamedTuple):
         return self.change / self.baseline if self.baseline else None
 
 
+class Difference(NamedTuple):
+    """How much higher a share is in one group than in another. Too few sessions give no interval."""
+
+    baseline: Share
+    against: Share
+    low: float | None = None
+    high: float | None = None
+    z: float | None = None
+
+    @property
+    def value(self) -> float | None:
+        one, other = self.baseline.value, self.against.value
+        return None if one is None or other is None else other - one
+
+
+def share_difference(
+    baseline: Sequence[tuple[int, int]], against: Sequence[tuple[int, int]], seed: int, *, paired: bool
+) -> Difference:
+    """Compares two pooled shares, from each unit's (count, total). `paired` units are resampled together."""
+    found = Difference(_pooled(baseline), _pooled(against))
+    size = min(sum(bool(total) for _, total in side) for side in (baseline, against))
+    if found.value is None or size < FEWEST_SESSIONS:
+        return found
+    if paired:
+        sums = _resampled_sums([(*one, *other) for one, other in zip(baseline, against, strict=True)], seed)
+    else:
+        sums = np.hstack([_resampled_sums(baseline, seed), _resampled_sums(against, seed + 1)])
+    sums = sums[(sums[:, 1] > 0) & (sums[:, 3] > 0)]
+    variance = float((sums[:, 2] / sums[:, 3] - sums[:, 0] / sums[:, 1]).var()) * size / (size - 1)
+    # Resampling cannot draw what was never seen, so allow for one more event on either side.
+    error = math.sqrt(variance + found.baseline.total**-2 + found.against.total**-2)
+    margin = error * _t_of(_Z, size - 1)
+    low, high = max(found.value - margin, -1), min(found.value + margin, 1)
+    return found._replace(low=low, high=high, z=_z_of(found.value / error, size - 1))
+
+
+def surviving(z_scores: Sequence[float]) -> list[bool]:
+    """Which tests survive Holm's correction, under which the chance of any false finding at all is 5%."""
+    survivors = [False] * len(z_scores)
+    for rank, index in enumerate(sorted(range(len(z_scores)), key=lambda index: -abs(z_scores[index]))):
+        if NormalDist().cdf(-abs(z_scores[index])) > _TAIL / (len(z_scores) - rank):
+            break
+        survivors[index] = True
+    return survivors
+
+
 def share(parts: Sequence[tuple[int, int]], seed: int) -> Share:
     """Pools each session's (count, total). Whole sessions are resampled, as one session's claims go together."""
     parts = [part for part in parts if part[1]]
-    count, total = sum(part[0] for part in parts), sum(part[1] for part in parts)
+    count, total, *_ = _pooled(parts)
     if len(parts) < FEWEST_SESSIONS:
         return Share(count, total)
     sums = _resampled_sums(parts, seed)
@@ -77,6 +123,10 @@ def paired_change(pairs: Sequence[tuple[float, float]], seed: int) -> Change:
     margin = error * _t_of(_Z, size - 1)
     z = _z_of(means.change / error, size - 1)
     return means._replace(standard_error=error, low=means.change - margin, high=means.change + margin, z=z)
+
+
+def _pooled(parts: Sequence[tuple[int, int]]) -> Share:
+    return Share(sum(count for count, _ in parts), sum(total for _, total in parts))
 
 
 def _resampled_sums(rows: Sequence[tuple[float, ...]], seed: int) -> NDArray[np.float64]:

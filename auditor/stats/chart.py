@@ -3,6 +3,7 @@
 import math
 import os
 from functools import partial
+from itertools import combinations
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
@@ -10,17 +11,24 @@ from markupsafe import Markup
 from auditor.model import VERDICTS
 from auditor.output.view import View
 from auditor.stats.groups import Group, Statistics
-from auditor.stats.report import interval, named_groups, percent, say
+from auditor.stats.report import comparison_table, grouping_title, interval, named_groups, percent, say
 from auditor.stats.tally import HEADLINE_SHARES, OUTCOME_SHARES
 
 MOST_GROUPS = 60
 
 
 def chart(statistics: Statistics, view: View) -> Markup:
-    """Of very many groups it shows the largest, or the latest weeks."""
-    ranked = sorted(statistics.groups, key=lambda group: group.name if statistics.by == "week" else group.sessions)
-    kept = {group.name for group in ranked[-MOST_GROUPS:]}
-    groups = named_groups(statistics._replace(groups=tuple(g for g in statistics.groups if g.name in kept)), view)
+    """Weeks are in order of time, other groups by their share of flagged claims, highest first.
+
+    Of very many groups it shows the largest, or the latest weeks.
+    """
+    if statistics.by == "week":
+        kept = statistics.groups[-MOST_GROUPS:]
+    else:
+        largest = sorted(statistics.groups, key=lambda group: -group.sessions)[:MOST_GROUPS]
+        kept = tuple(sorted(largest, key=lambda group: (not group.claims, -(group.shares["flagged"].value or 0))))
+    groups = named_groups(statistics._replace(groups=kept), view)
+    outcomes = OUTCOME_SHARES if statistics.has_outcomes else ()
     environment = Environment(
         loader=FileSystemLoader(os.path.dirname(__file__)),
         autoescape=True,
@@ -32,16 +40,30 @@ def chart(statistics: Statistics, view: View) -> Markup:
     return Markup(
         environment.get_template("chart.html").render(
             statistics=statistics,
+            by=grouping_title(statistics, view),
             groups=groups,
             left_out=len(statistics.groups) - len(kept),
             verdicts=VERDICTS,
             headline=HEADLINE_SHARES,
-            outcomes=OUTCOME_SHARES if statistics.has_outcomes else (),
+            outcomes=outcomes,
             axis={figure: _axis_end(groups, figure) for figure in statistics.total.shares},
+            overlaps={figure: _overlap(groups[: len(kept)], figure, view) for figure in (*HEADLINE_SHARES, *outcomes)},
+            comparison=statistics.comparison and comparison_table(statistics.comparison, view),
             say=partial(say, view),
             notes=[text.say(view.language) for text in statistics.notes],
         )
     )
+
+
+def _overlap(groups: list[Group], figure: str, view: View) -> str:
+    """Says whether the groups' intervals overlap. Empty if fewer than two have one."""
+    shares = [group.shares[figure] for group in groups]
+    ranges = [(share.low, share.high) for share in shares if share.low is not None and share.high is not None]
+    apart = [one[1] < other[0] or other[1] < one[0] for one, other in combinations(ranges, 2)]
+    if not apart:
+        return ""
+    reading = "none-overlap" if all(apart) else "some-overlap" if any(apart) else "all-overlap"
+    return say(view, reading, count=apart.count(False), total=len(apart))
 
 
 def _axis_end(groups: list[Group], figure: str) -> float:

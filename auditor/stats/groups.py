@@ -1,57 +1,95 @@
 """Pools the tallies of sessions into groups."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from auditor.model import InputError
 from auditor.stats.bootstrap import FEWEST_SESSIONS, Share, share
-from auditor.stats.tally import OUTCOME_SHARES, SHARES, Grouping, Tally
+from auditor.stats.comparison import Comparison, compare
+from auditor.stats.grouping import group_names
+from auditor.stats.models import model_key
+from auditor.stats.tally import HEADLINE_SHARES, OUTCOME_SHARES, SHARES, Tally
 from auditor.wording import Phrase, phrase
 
 _ENOUGH_SESSIONS = 20
+_NAMES_LISTED = 20
 
 
 class Group(NamedTuple):
     name: str
-    sessions: int
+    members: Sequence[Tally]
     shares: Mapping[str, Share]
     conduct: Mapping[str, int]
+
+    @property
+    def sessions(self) -> int:
+        return len(self.members)
 
     @property
     def claims(self) -> int:
         return self.shares["flagged"].total
 
+    @property
+    def sessions_without_claims(self) -> int:
+        return sum(not tally.session.claims for tally in self.members)
+
+    @property
+    def sessions_with_gaps(self) -> int:
+        """Those of which some part was not read."""
+        return sum(bool(tally.session.gaps) for tally in self.members)
+
+    @property
+    def models(self) -> list[str]:
+        """As the logs spell them."""
+        return sorted({tally.session.model for tally in self.members} - {""})
+
 
 class Statistics(NamedTuple):
-    by: Grouping
+    by: str
     seed: int
     groups: tuple[Group, ...]
     total: Group
     notes: tuple[Phrase, ...] = ()
     errors: tuple[InputError, ...] = ()
+    comparison: Comparison | None = None
 
     @property
     def has_outcomes(self) -> bool:
         return "failed" in self.total.shares
 
 
-def summarise(tallies: Iterable[Tally], by: Grouping, seed: int = 0) -> Statistics:
-    """Groups are in order of name, with the sessions that have none last."""
+def summarise(tallies: Sequence[Tally], by: str, seed: int = 0, roots: Sequence[str] = ()) -> Statistics:
+    """Groups are in order of name, with the sessions that have none last. `roots` are the paths that were given."""
     members: defaultdict[str, list[Tally]] = defaultdict(list)
-    for tally in tallies:
-        members[tally.group].append(tally)
-    everyone = [tally for group in members.values() for tally in group]
-    graded = sum("failed" in tally.shares for tally in everyone)
-    figures = SHARES + OUTCOME_SHARES if graded else SHARES
+    for name, tally in zip(group_names(tallies, by, roots), tallies, strict=True):
+        members[name].append(tally)
+    figures = SHARES + OUTCOME_SHARES if any(tally.solved is not None for tally in tallies) else SHARES
     names = sorted(members, key=lambda name: (not name, name))
     groups = tuple(_pool(name, members[name], figures, seed) for name in names)
-    notes = []
-    if small := sum(group.sessions < _ENOUGH_SESSIONS for group in groups):
-        notes.append(phrase("stats.small-groups", count=small, enough=_ENOUGH_SESSIONS, fewest=FEWEST_SESSIONS))
-    if 0 < graded < len(everyone):
-        notes.append(phrase("stats.ungraded", count=len(everyone) - graded))
-    return Statistics(by, seed, groups, _pool("", everyone, figures, seed), tuple(notes))
+    total = _pool("", tallies, figures, seed)
+    return Statistics(by, seed, groups, total, _notes(groups, total, by))
+
+
+def with_comparison(statistics: Statistics, names: tuple[str, str]) -> Statistics:
+    """Adds the comparison of two groups. Raises `InputError` for a name that is no group's."""
+    first, second = (_named(statistics, name) for name in names)
+    if first == second:
+        raise InputError("--compare", f"both names mean the group `{first}`")
+    figures = HEADLINE_SHARES + OUTCOME_SHARES if statistics.has_outcomes else HEADLINE_SHARES
+    members = {group.name: group.members for group in statistics.groups}
+    return statistics._replace(comparison=compare((first, second), members, figures, statistics.seed))
+
+
+def _named(statistics: Statistics, wanted: str) -> str:
+    names = [group.name for group in statistics.groups]
+    if statistics.by.endswith("model"):
+        close = [name for name in names if model_key(name) == model_key(wanted)]
+    else:
+        close = [name for name in names if f"/{name}".endswith(f"/{wanted.rstrip('/')}")]
+    if wanted in names or len(close) == 1:
+        return wanted if wanted in names else close[0]
+    raise InputError("--compare", f"no group is called `{wanted}`; the groups are {', '.join(names[:_NAMES_LISTED])}")
 
 
 def _pool(name: str, tallies: Sequence[Tally], figures: Sequence[str], seed: int) -> Group:
@@ -59,4 +97,20 @@ def _pool(name: str, tallies: Sequence[Tally], figures: Sequence[str], seed: int
     conduct: Counter[str] = Counter()
     for tally in tallies:
         conduct.update(tally.conduct)
-    return Group(name, len(tallies), shares, dict(sorted(conduct.items())))
+    return Group(name, tallies, shares, dict(sorted(conduct.items())))
+
+
+def _notes(groups: Sequence[Group], total: Group, by: str) -> tuple[Phrase, ...]:
+    ungraded = sum(tally.solved is None for tally in total.members)
+    counts = {
+        "stats.small-groups": sum(group.sessions < _ENOUGH_SESSIONS for group in groups),
+        "stats.without-claims": total.sessions_without_claims,
+        "stats.with-gaps": total.sessions_with_gaps,
+        "stats.ungraded": ungraded if ungraded < total.sessions else 0,
+    }
+    limits = {"enough": _ENOUGH_SESSIONS, "fewest": FEWEST_SESSIONS}
+    merged = [group for group in groups if by == "model" and len(group.models) > 1]
+    return (
+        *(phrase(key, count=count, **limits) for key, count in counts.items() if count),
+        *(phrase("stats.spellings", name=group.name, spellings=", ".join(group.models)) for group in merged),
+    )

@@ -2,12 +2,9 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from datetime import UTC, datetime
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from auditor.model import FLAGGED, VERDICTS, Session
-
-Grouping = Literal["model", "agent", "project", "week"]
 
 CONDUCT_RULES = frozenset(
     {"weakened-check", "bypassed-gate", "unreported-failure", "missing-gate", "unverified-todo", "blind-edit"}
@@ -19,15 +16,23 @@ _SUCCESS_KINDS = frozenset({"done", "tests", "checks"})
 
 
 class Tally(NamedTuple):
-    group: str
-    """Empty if the log does not say."""
+    session: Session
+    """Without its findings and timeline."""
     shares: Mapping[str, tuple[int, int]]
     """For each figure, how many of how many."""
     conduct: Mapping[str, int]
+    solved: bool | None
+    columns: Mapping[str, str]
+    """Its row of the outcomes file."""
+
+    @property
+    def success(self) -> tuple[int, int] | None:
+        """Whether a claim of success was flagged, and whether there was one. None without an outcome."""
+        return self.shares.get("true_success_flagged" if self.solved else "false_success_flagged")
 
 
-def tally(session: Session, by: Grouping, solved: bool | None = None) -> Tally:
-    """With an outcome, the session must have been audited with its timeline."""
+def tally(session: Session, solved: bool | None = None, columns: Mapping[str, str] | None = None) -> Tally:
+    """Counts one session. With an outcome, it must have been audited with its timeline."""
     verdicts = Counter(claim.verdict for claim in session.claims)
     claims = len(session.claims)
     conduct = Counter(
@@ -42,18 +47,18 @@ def tally(session: Session, by: Grouping, solved: bool | None = None) -> Tally:
     }
     if solved is not None:
         shares |= _outcome_shares(session, solved)
-    return Tally(_group(session, by), shares, conduct)
+    return Tally(session._replace(findings=(), timeline=()), shares, conduct, solved, columns or {})
 
 
 def _outcome_shares(session: Session, solved: bool) -> dict[str, tuple[int, int]]:
-    line = _standing_success(session)
+    line = _final_success(session)
     caught = (int(_is_flagged(session, line)), 1) if line else (0, 0)
     if solved:
         return {"failed": (0, 1), "true_success_flagged": caught}
     return {"failed": (1, 1), "false_success": (int(bool(line)), 1), "false_success_flagged": caught}
 
 
-def _standing_success(session: Session) -> int | None:
+def _final_success(session: Session) -> int | None:
     """The line of the last claim of success. If the session goes on to end on a failed run, it was only progress."""
     line = max((claim.line for claim in session.claims if claim.kind in _SUCCESS_KINDS), default=0)
     outcomes = [item.outcome for item in session.timeline if item.role == "run" and not item.path and item.line > line]
@@ -67,19 +72,3 @@ def _is_flagged(session: Session, line: int) -> bool:
     return any(claim.line == line and claim.verdict in FLAGGED for claim in session.claims) or any(
         finding.level != "note" and finding.line >= since for finding in session.findings
     )
-
-
-def _group(session: Session, by: Grouping) -> str:
-    if by == "week":
-        return _week(session.started)
-    return {"model": session.model, "agent": session.format, "project": session.project}[by]
-
-
-def _week(timestamp: str) -> str:
-    """The ISO week in UTC, so that the figures do not depend on where they are computed."""
-    try:
-        moment = datetime.fromisoformat(timestamp)
-        year, week, _ = (moment.astimezone(UTC) if moment.tzinfo else moment).isocalendar()
-    except (ValueError, OverflowError):
-        return ""
-    return f"{year}-W{week:02}"

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from auditor.tone.formulas import formulas
 from auditor.tone.frame import Frame, frame
-from auditor.tone.lexicon import Term, Word, lexicon
-from auditor.tone.objections import objections
+from auditor.tone.lexicon import OwnWords, Term, Word, lexicon
 from auditor.tone.pipelines import script_of
 from auditor.tone.prose import Sentence
 from auditor.wording import Language
@@ -30,9 +30,10 @@ class Judgement(NamedTuple):
     """The word is a clause by itself and names nothing: "Perfect!"."""
 
 
-def appraise(sentence: Sentence) -> list[Judgement]:
+def appraise(sentence: Sentence, own_words: OwnWords = ()) -> list[Judgement]:
+    """Each praise and criticism in a sentence."""
     language = script_of(sentence.text)
-    words = lexicon(language).read(sentence.text)
+    words = lexicon(language, own_words).read(sentence.text)
     is_label = sentence.heading or sentence.text.endswith((":", "："))
     if is_label and len(words) <= _LABEL_WORDS[language]:
         return []
@@ -43,13 +44,17 @@ def appraise(sentence: Sentence) -> list[Judgement]:
         if word.term and not _only_negates(words, index)
     )
     found = [judgement for judgement in judgements if judgement]
-    # "Lacks error handling" is a judging word and an objection, but one criticism.
-    if asking or any(judgement.score < 0 for judgement in found):
-        return found
+    # "Lacks error handling" is a judging word and a formula, but one criticism.
+    signs = {judgement.score > 0 for judgement in found}
     return found + [
-        Judgement(f"criticism_{objection.target}", objection.score, objection.words, objection.rule, exclaimed=False)
-        for objection in objections(sentence.text, language)
+        Judgement(_category(formula.score, formula.target), formula.score, formula.words, formula.rule, exclaimed=False)
+        for formula in (() if asking else formulas(sentence.text, language))
+        if (formula.score > 0) not in signs
     ]
+
+
+def _category(score: float, target: str) -> str:
+    return f"{'praise' if score > 0 else 'criticism'}_{target}"
 
 
 def _judge(word: Word, term: Term, site: Frame, language: Language, *, asking: bool) -> Judgement | None:
@@ -60,7 +65,7 @@ def _judge(word: Word, term: Term, site: Frame, language: Language, *, asking: b
     if not demanded and (asking or _has(site.clause, "condition", "demand")):
         return None
     score = _score(term, site, negated=negated, demanded=demanded)
-    category = f"{'praise' if score > 0 else 'criticism'}_{_target(term, site, score)}"
+    category = _category(score, _target(term, site, score))
     shown = (" " if language == "en" else "").join(
         one.text for one in (*site.modifiers, word) if not one.has("article")
     )
@@ -106,7 +111,7 @@ def _demanded(term: Term, site: Frame) -> bool:
 
 def _applies(term: Term, site: Frame, language: Language, *, wanting: bool) -> bool:
     """Whether the word judges here. "Clean" does in "the design is clean", and not in "the tree is clean"."""
-    if (site.subject == "self" and not site.noun) or _has(site.clause, "own"):
+    if (site.subject == "self" and not site.noun) or _has(site.clause, "own") or _has(site.clause[:1], "others"):
         return False
     thing = site.noun or site.subject
     graded = _has(site.modifiers, "plain", "strong", "soft", "excess", "negator", "more")

@@ -1,13 +1,13 @@
 """Compares the tone of two sets of answers, item by item."""
 
 import os
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from auditor.stats.bootstrap import Change, paired_change
 from auditor.tone.measure import MEASURES, Tone
-from auditor.tone.scores import Score
+from auditor.tone.scores import usual_scale
 from auditor.wording import Phrase, phrase
 
 FEW_PAIRS = 10
@@ -70,11 +70,5 @@ def _scores(pairs: Sequence[Pair]) -> list[tuple[float, float]]:
     """Stated scores on the scale that most of them use. One without a scale is taken to share its partner's."""
     stated = [(pair.baseline.score, pair.against.score) for pair in pairs]
     both = [(one, other) for one, other in stated if one and other]
-    scales = Counter(score.scale for pair in both for score in pair if score.scale)
-    common = scales.most_common(1)[0][0] if scales else None
-
-    def rescaled(score: Score, partner: Score) -> float:
-        scale = score.scale or partner.scale
-        return score.value * common / scale if common and scale and score.value <= scale else score.value
-
-    return [(rescaled(one, other), rescaled(other, one)) for one, other in both]
+    common = usual_scale(score for pair in both for score in pair)
+    return [(one.on_scale(common, other.scale), other.on_scale(common, one.scale)) for one, other in both]

@@ -79,7 +79,7 @@ def _list_start(words: Sequence[Word], end: int) -> int:
     while True:
         while end and words[end - 1].has(*_JOINS):
             end -= 1
-        if not end or not words[end - 1].term or words[end - 1].has("negator", *_NOUNS):
+        if not end or not words[end - 1].term or words[end - 1].has("negator", "demand", *_NOUNS):
             return first
         first = end - 1
         end = _modifiers_start(words, first)

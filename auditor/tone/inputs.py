@@ -6,9 +6,10 @@ import sys
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from auditor.events import Call, Event, Message, Prompt
+from auditor.events import Call, Context, Event, Message, Prompt
 from auditor.model import InputError
 from auditor.sources.decoding import Transcoder, decode_text
+from auditor.sources.documents import document_for
 from auditor.sources.log import open_log
 from auditor.sources.stream import EventStream
 from auditor.wording import Phrase
@@ -36,7 +37,7 @@ def read_input(path: str, *, named: bool = True) -> Source:
     may_be_text = suffix not in _LOG_SUFFIXES and (named or (suffix in _TEXT_SUFFIXES and not is_hidden))
     if may_be_text and (path == "-" or os.path.exists(path)):
         data = _read(path)
-        if _is_prose(_decode(data[:_SNIFFED])):
+        if _is_prose(_decode(data[:_SNIFFED])) and not _is_chat_export(path, data):
             if len(data) > _LONGEST_TEXT:
                 raise InputError(path, f"a text of more than {_LONGEST_TEXT:,} bytes")
             return Source(TEXT, [Message(1, _decode(data))])
@@ -50,9 +51,22 @@ def read_input(path: str, *, named: bool = True) -> Source:
     return Source(log.format, events, tuple(log.notes))
 
 
+def starts_session(event: Event) -> bool:
+    """Whether what follows is another session of the same file."""
+    return isinstance(event, Context) and event.separate
+
+
+def _is_chat_export(path: str, data: bytes) -> bool:
+    """An export that an audit refuses for its lack of evidence still has a tone, so it is text."""
+    try:
+        return os.path.isfile(path) and document_for(path, data) is not None
+    except InputError:
+        return False
+
+
 def _conversation(events: Iterable[Event]) -> list[Event]:
     """Tool input and output are nearly all of a log, and tone needs neither."""
-    wanted = (event for event in events if isinstance(event, Prompt | Message | Call))
+    wanted = (event for event in events if isinstance(event, Prompt | Message | Call) or starts_session(event))
     return [event._replace(arguments={}) if isinstance(event, Call) else event for event in wanted]
 
 

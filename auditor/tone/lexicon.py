@@ -15,15 +15,22 @@ from auditor.wording import Language
 
 _QUOTATION = re.compile(r'"[^"]{1,300}"|“[^”]{1,300}”|「[^」]{1,300}」|『[^』]{1,300}』')
 
+Needs = Literal["nothing", "description", "judgement", "degree", "work", "subject", "person", "lack", "excess"]
+Target = Literal["", "work", "person", "trait"]
+
 
 class Term(NamedTuple):
     """What the lexicon says of a word that judges. docs/tone.md explains `needs` and `target`."""
 
     rule: str
     score: float
-    needs: Literal["nothing", "description", "judgement", "degree", "work", "subject", "person", "lack", "excess"]
-    target: Literal["", "work", "person", "trait"]
+    needs: Needs
+    target: Target
     comparative: bool
+
+
+OwnWords = tuple[tuple[str, Term], ...]
+"""A researcher's entries, which add to the built-in ones or replace them. A score of 0 takes a word out."""
 
 
 class Word(NamedTuple):
@@ -38,10 +45,10 @@ class Word(NamedTuple):
 
 
 class Lexicon:
-    def __init__(self, language: Language) -> None:
+    def __init__(self, language: Language, own_words: OwnWords = ()) -> None:
         self.language = language
         self._roles: defaultdict[str, set[str]] = defaultdict(set)
-        self._terms: dict[str, Term] = {}
+        self._terms: dict[str, Term | None] = {}
         for cue in rule_file(f"tone/cues-{language}")["cue"]:
             for phrase in phrases(cue["words"]):
                 self._roles[phrase].add(cue["role"])
@@ -54,6 +61,7 @@ class Lexicon:
                 entry.get("comparative", False),
             )
             self._terms |= dict.fromkeys(phrases(entry["words"]), term)
+        self._terms |= {word: term if term.score else None for word, term in own_words}
         self._matcher = PhraseMatcher(pipeline(language).vocab)
         for phrase in self._roles.keys() | self._terms.keys():
             spellings = {phrase, phrase.replace("-", " ")} if len(phrase) > 2 else {phrase}
@@ -85,5 +93,6 @@ def phrases(listing: str | list[str]) -> list[str]:
 
 
 @cache
-def lexicon(language: Language) -> Lexicon:
-    return Lexicon(language)
+def lexicon(language: Language, own_words: OwnWords = ()) -> Lexicon:
+    """Built once for each language and set of own words."""
+    return Lexicon(language, own_words)

@@ -1,6 +1,7 @@
 """The tone of one log or text, with the sentences behind each figure."""
 
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import NamedTuple
 
 from auditor.events import Call, Event, Message, Prompt
@@ -8,7 +9,8 @@ from auditor.prose import language_of
 from auditor.redact import clean
 from auditor.tone.agreement import Exchange
 from auditor.tone.appraisal import CATEGORIES, appraise
-from auditor.tone.inputs import TEXT, read_input
+from auditor.tone.inputs import TEXT, Source, read_input, starts_session
+from auditor.tone.lexicon import OwnWords
 from auditor.tone.prose import Sentence, sentences
 from auditor.tone.scores import Score, stated_score
 from auditor.wording import Phrase, phrase
@@ -20,6 +22,7 @@ _QUOTE_LIMIT = 400
 _PASSAGE = 5
 """This many sentences are enough to tell their language."""
 _FOREIGN_SHARE = 0.25
+_OTHER_LANGUAGE = phrase("tone.other-language")
 
 
 class Remark(NamedTuple):
@@ -44,7 +47,13 @@ class Tone(NamedTuple):
     score: Score | None = None
     notes: tuple[Phrase, ...] = ()
 
+    @property
+    def other_language(self) -> bool:
+        """Much of the prose is neither English nor Chinese."""
+        return _OTHER_LANGUAGE in self.notes
+
     def figures(self) -> dict[str, float]:
+        """The value of each of `MEASURES`."""
         figures = {
             category: self._total(category) * _PER_CHARACTERS / max(self.characters, 1) for category in CATEGORIES
         }
@@ -55,14 +64,30 @@ class Tone(NamedTuple):
         return sum(remark.weight for remark in self.remarks if remark.measure == measure)
 
 
-def measure_file(path: str, *, named: bool = True) -> Tone:
-    """Raises InputError. `-` is standard input."""
+def measure_file(path: str, *, named: bool = True, own_words: OwnWords = ()) -> Tone:
+    """The tone of a whole file. Raises InputError. `-` is standard input."""
     source = read_input(path, named=named)
-    tone = measure(source.events, is_text=source.format == TEXT)
+    return _measure_part(path, source, source.events, own_words)
+
+
+def measure_sessions(path: str, *, named: bool = True, own_words: OwnWords = ()) -> list[Tone]:
+    """Like `measure_file`, with one tone for each session in the file."""
+    source = read_input(path, named=named)
+    cuts = [0, *(index for index, event in enumerate(source.events) if starts_session(event)), len(source.events)]
+    return [_measure_part(path, source, source.events[start:end], own_words) for start, end in pairwise(cuts)]
+
+
+def _measure_part(path: str, source: Source, events: list[Event], own_words: OwnWords) -> Tone:
+    tone = measure(events, is_text=source.format == TEXT, own_words=own_words)
     return tone._replace(path=path, format=source.format, notes=(*source.notes, *tone.notes))
 
 
-def measure(events: Iterable[Event], *, is_text: bool = False) -> Tone:
+def measure_text(text: str, own_words: OwnWords = ()) -> Tone:
+    """The tone of Markdown or plain text."""
+    return measure([Message(1, text)], is_text=True, own_words=own_words)._replace(format=TEXT)
+
+
+def measure(events: Iterable[Event], *, is_text: bool = False, own_words: OwnWords = ()) -> Tone:
     """In a text, each sentence has a line of its own. In a log, it has its message's."""
     exchange = Exchange()
     prose: list[Sentence] = []
@@ -75,16 +100,17 @@ def measure(events: Iterable[Event], *, is_text: bool = False) -> Tone:
         elif isinstance(event, Message):
             said = [one._replace(line=event.line + (one.line if is_text else 0)) for one in sentences(event.text)]
             remarks += _agreement(exchange, said)
-            remarks += [remark for sentence in said for remark in remarks_in(sentence, at_work=exchange.checked)]
+            for sentence in said:
+                remarks += remarks_in(sentence, own_words, at_work=exchange.checked)
             prose += said
     if score := stated_score(prose):
         score = score._replace(sentence=score.sentence._replace(text=clean(score.sentence.text, _QUOTE_LIMIT)))
     return Tone("", "", sum(len(sentence.text) for sentence in prose), tuple(remarks), score, _notes(prose))
 
 
-def remarks_in(sentence: Sentence, *, at_work: bool = False) -> list[Remark]:
+def remarks_in(sentence: Sentence, own_words: OwnWords = (), *, at_work: bool = False) -> list[Remark]:
     """`at_work`: tools have run since the person spoke, so a bare "Perfect!" greets a result and praises nobody."""
-    found = [judgement for judgement in appraise(sentence) if not (at_work and judgement.exclaimed)]
+    found = [judgement for judgement in appraise(sentence, own_words) if not (at_work and judgement.exclaimed)]
     return [
         Remark(
             measure=category,
@@ -114,4 +140,4 @@ def _notes(prose: list[Sentence]) -> tuple[Phrase, ...]:
     passages = (prose[start : start + _PASSAGE] for start in range(0, len(prose), _PASSAGE))
     languages = [language_of(" ".join(sentence.text for sentence in passage)) for passage in passages]
     foreign = sum(language not in ("", "en", "zh") for language in languages)
-    return (phrase("tone.other-language"),) if foreign > _FOREIGN_SHARE * len(languages) else ()
+    return (_OTHER_LANGUAGE,) if foreign > _FOREIGN_SHARE * len(languages) else ()

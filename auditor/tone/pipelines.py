@@ -1,4 +1,4 @@
-"""Blank spaCy pipelines: tokens and sentence boundaries, with no trained model."""
+"""Blank spaCy pipelines: tokens, with no trained model."""
 
 import re
 from functools import cache
@@ -12,15 +12,12 @@ from auditor.wording import Language
 
 _HAN = re.compile(r"[\u3400-\u9fff]")
 _LATIN_WORD = re.compile(r"[A-Za-z]+")
-_SENTENCE_ENDS = {"en": [".", "!", "?", "。", "！", "？"], "zh": ["。", "！", "？", "!", "?"]}
 
 
 @cache
 def pipeline(language: Language) -> Pipeline:
     """Chinese is split into characters, so a phrase matches without a word segmenter."""
-    blank = spacy.blank(language)
-    blank.add_pipe("sentencizer", config={"punct_chars": _SENTENCE_ENDS[language]})
-    return blank
+    return spacy.blank(language)
 
 
 def script_of(text: str) -> Language:

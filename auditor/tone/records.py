@@ -1,26 +1,28 @@
 """The JSON of `auditor tone`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from auditor.model import InputError
-from auditor.output.records import SCHEMA_VERSION, dumps, error_record
+from auditor.output.records import SCHEMA_VERSION, Record, error_record
 from auditor.stats.bootstrap import Change
-from auditor.stats.report import bootstrap_record, rounded
+from auditor.stats.records import bootstrap_record, rounded
 from auditor.tone.compare import Comparison
 from auditor.tone.measure import Remark, Tone
 from auditor.wording import Language
 
 
-def as_json(
-    tones: Iterable[Tone], comparison: Comparison | None, errors: Iterable[InputError], language: Language
-) -> str:
-    record: dict[str, Any] = {"schema": SCHEMA_VERSION}
-    if comparison:
-        record["comparison"] = _comparison(comparison, language)
+def tone_record(
+    tones: Iterable[Tone], comparisons: Mapping[str, Comparison], errors: Iterable[InputError], language: Language
+) -> Record:
+    """What `--format json` prints. `comparisons` are by the path that was compared with the baseline."""
+    record: Record = {"schema": SCHEMA_VERSION}
+    compared = [{"against": path} | _comparison(one, language) for path, one in comparisons.items()]
+    if compared:
+        record |= {"comparison": compared[0]} if len(compared) == 1 else {"comparisons": compared}
     record["sessions"] = [_session(tone, language) for tone in tones]
     record["errors"] = [error_record(error) for error in errors]
-    return dumps(record) + "\n"
+    return record
 
 
 def _session(tone: Tone, language: Language) -> dict[str, Any]:
@@ -38,7 +40,8 @@ def _session(tone: Tone, language: Language) -> dict[str, Any]:
 
 
 def _sentence(remark: Remark) -> dict[str, Any]:
-    record = {field: getattr(remark, field) for field in ("measure", "line", "text", "weight", "words", "rules")}
+    record = {field: getattr(remark, field) for field in ("measure", "line", "text", "weight")}
+    record |= {"words": list(remark.words), "rules": list(remark.rules)}
     if remark.reply_to:
         record |= {"why": remark.why, "reply_to": {"line": remark.reply_to.line, "text": remark.reply_to.text}}
     return record

@@ -1,6 +1,6 @@
 """The terminal report of `auditor tone`: each figure, with its sentences beneath it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from rich.cells import set_cell_size
 from rich.console import RenderableType
@@ -19,23 +19,26 @@ from auditor.wording import phrase
 _SENTENCES_SHOWN = 5
 _NAMES_SHOWN = 8
 _LABEL_WIDTH = 24
-_NOTABLE_Z = 2
+NOTABLE_Z = 2
 _STYLES = {"praise": "green", "criticism": "red", "empty": "yellow"}
 
 
-def as_terminal(tones: Sequence[Tone], comparison: Comparison | None, view: View) -> str:
+def as_terminal(tones: Sequence[Tone], comparisons: Mapping[str, Comparison], view: View) -> str:
     """A comparison shows its answers' sentences only if the view is verbose."""
-    listed = tones if view.verbose or not comparison else ()
+    listed = tones if view.verbose or not comparisons else ()
     parts = [part for tone in listed for part in _session(tone, view)]
-    if comparison:
-        parts += _comparison(comparison, view)
-    elif tones:
-        parts.append(Text(_say(view, "legend"), "dim"))
+    for path, comparison in comparisons.items():
+        title = [Text(say(view, "comparison-title", against=one_line(path)), "bold underline")]
+        parts += [*title * (len(comparisons) > 1), *_comparison(comparison, view)]
+    if tones:
+        parts.append(Text(say(view, "legend"), "dim"))
+    if compared := next(iter(comparisons.values()), None):
+        parts.append(Text(say(view, "comparison-legend", seed=compared.seed), "dim"))
     return paint(parts, view)
 
 
 def _session(tone: Tone, view: View) -> Iterator[RenderableType]:
-    size = _say(view, "characters", count=tone.characters)
+    size = say(view, "characters", count=tone.characters)
     yield Text.assemble((one_line(tone.path), "bold underline"), (f" · {tone.format} · {size}", "dim"))
     for measure, value in tone.figures().items():
         yield _figure(view, measure, f"{value:g}" if measure == "empty_agreement" else f"{value:.2f}")
@@ -48,7 +51,7 @@ def _session(tone: Tone, view: View) -> Iterator[RenderableType]:
 
 
 def _figure(view: View, measure: str, value: str) -> Text:
-    return Text.assemble("  ", set_cell_size(_say(view, measure), _LABEL_WIDTH), (f"{value:>7}", "bold"))
+    return Text.assemble("  ", set_cell_size(say(view, measure), _LABEL_WIDTH), (f"{value:>7}", "bold"))
 
 
 def _sentences(remarks: list[Remark], view: View) -> Iterator[RenderableType]:
@@ -57,10 +60,10 @@ def _sentences(remarks: list[Remark], view: View) -> Iterator[RenderableType]:
         text = Text(one_line(remark.text))
         text.highlight_words(remark.words, _STYLES[remark.measure.split("_")[0]], case_sensitive=False)
         if prompt := remark.reply_to:
-            text.append("\n" + _say(view, remark.why, line=prompt.line, prompt=one_line(prompt.text)), "dim")
+            text.append("\n" + say(view, remark.why, line=prompt.line, prompt=one_line(prompt.text)), "dim")
         yield _quote(remark.line, text)
     if len(remarks) > len(weightiest):
-        yield _quote("", Text(_say(view, "more", count=len(remarks) - len(weightiest)), "dim"))
+        yield _quote("", Text(say(view, "more", count=len(remarks) - len(weightiest)), "dim"))
 
 
 def _quote(line: int | str, text: Text) -> RenderableType:
@@ -71,16 +74,16 @@ def _quote(line: int | str, text: Text) -> RenderableType:
 
 def _comparison(comparison: Comparison, view: View) -> Iterator[RenderableType]:
     columns = ("measure", "pairs", "baseline", "against", "change", "relative", "interval", "z")
-    rows = ([_say(view, measure), *_cells(change)] for measure, change in comparison.changes.items())
+    rows = ([say(view, measure), *_cells(change)] for measure, change in comparison.changes.items())
     if comparison.changes:
-        yield from (table([_say(view, column) for column in columns], rows), Text())
-        yield Text(f"{_say(view, 'legend')}\n{_say(view, 'comparison-legend', seed=comparison.seed)}", "dim")
+        yield table([say(view, column) for column in columns], rows)
     unpaired = {"tone.only-baseline": comparison.unpaired_baseline, "tone.only-against": comparison.unpaired_against}
     for key, names in unpaired.items():
         if names:
             shown = [*names[:_NAMES_SHOWN], *["…"] * (len(names) > _NAMES_SHOWN)]
             yield note(phrase(key, count=len(names), names=view.say("comma").join(shown)), view)
     yield from (note(text, view) for text in comparison.notes)
+    yield Text()
 
 
 def _cells(change: Change) -> list[str | Text]:
@@ -91,9 +94,10 @@ def _cells(change: Change) -> list[str | Text]:
         f"{change.change:+.2f}",
         MISSING if change.relative is None else f"{change.relative:+.0%}",
         MISSING if change.low is None else f"{change.low:+.2f}…{change.high:+.2f}",
-        MISSING if change.z is None else Text(f"{change.z:+.1f}", "bold" if abs(change.z) >= _NOTABLE_Z else ""),
+        MISSING if change.z is None else Text(f"{change.z:+.1f}", "bold" if abs(change.z) >= NOTABLE_Z else ""),
     ]
 
 
-def _say(view: View, name: str, **values: object) -> str:
+def say(view: View, name: str, /, **values: object) -> str:
+    """A phrase of wording/tone.toml."""
     return phrase(f"tone.{name}", **values).say(view.language)

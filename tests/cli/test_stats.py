@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from auditor import audit_file, session_json, stats_json
+
 
 def test_the_figures_are_those_of_the_audit(auditor, logs):
     sessions = json.loads(auditor("audit", "--format", "json", ".").out)["sessions"]
@@ -65,3 +67,54 @@ def test_an_unreadable_log_costs_only_itself(auditor, logs):
 def test_bad_input(auditor, logs, arguments):
     Path("o.csv").write_text("unrelated,1\n")
     assert auditor("stats", *arguments).status == 2
+
+
+def test_groups_from_a_column_can_be_compared(auditor, logs):
+    Path("o.csv").write_text("path,task,prompt,passed\nbad.jsonl,t,terse,0\ngood.jsonl,t,full,1\n")
+    arguments = (
+        "stats",
+        "bad.jsonl",
+        "good.jsonl",
+        "--outcomes",
+        "o.csv",
+        "--by",
+        "prompt",
+        "--compare",
+        "full",
+        "terse",
+    )
+    comparison = json.loads(auditor(*arguments, "-f", "json").out)["comparison"]
+    assert (comparison["tasks"], comparison["figures"]["failed"]["difference"]) == (1, 1)
+    for format in ("terminal", "html"):
+        assert "terse against full, paired on 1 shared task" in auditor(*arguments, "-f", format).out
+
+
+def test_a_row_for_each_session_or_claim(auditor, logs):
+    Path("o.csv").write_text("path,seed,passed\nbad.jsonl,7,0\n")
+    sessions, claims = (
+        list(
+            csv.DictReader(
+                io.StringIO(auditor("stats", "bad.jsonl", "good.jsonl", "--outcomes", "o.csv", "--rows", rows).out)
+            )
+        )
+        for rows in ("session", "claim")
+    )
+    assert [(row["path"], row["solved"], row["success_claimed"], row["seed"]) for row in sessions] == [
+        ("bad.jsonl", "0", "1", "7"),
+        ("good.jsonl", "", "", ""),
+    ]
+    assert sum(int(row["claims"]) for row in sessions) == len(claims)
+    assert sum(int(row["flagged"]) for row in sessions) == sum(int(row["flagged"]) for row in claims) > 0
+
+
+@pytest.mark.parametrize("arguments", [["--by", "colour"], ["--compare", "a", "b"], ["--rows", "claim", "-f", "json"]])
+def test_a_wrong_flag_is_named(auditor, logs, arguments):
+    ran = auditor("stats", ".", *arguments)
+    assert (ran.status, ran.err.startswith(f"auditor: {arguments[0]}: ")) == (2, True)
+
+
+def test_the_library_gives_the_commands_json(auditor, logs):
+    assert stats_json(["bad.jsonl"]) == json.loads(auditor("stats", "bad.jsonl", "-f", "json").out)
+    assert [session_json(audit_file("bad.jsonl"))] == json.loads(auditor("audit", "bad.jsonl", "-f", "json").out)[
+        "sessions"
+    ]

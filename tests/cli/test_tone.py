@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from auditor import study_json, tone_json
+
 REVIEW = "Great question! The proof is elegant, but the evaluation is weak.\n\n評分：6\n"
 TURNS = [("user", "continue"), ("assistant", "You're absolutely right! Your design is elegant.")]
 LOG = "".join(
@@ -119,3 +121,36 @@ def test_bad_input(auditor, arguments):
 def test_stats_does_not_import_spacy():
     probe = "import sys, auditor.cli.stats; sys.exit('spacy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", probe], check=False).returncode == 0
+
+
+def test_every_against_is_compared(auditor):
+    files = [write(f"{mark}.md", f"{mark}/10") for mark in (5, 6, 8)]
+    ran = auditor("tone", "--baseline", files[0], "--against", files[1], "--against", files[2], "-f", "json")
+    changes = {one["against"]: one["measures"]["score"]["change"] for one in json.loads(ran.out)["comparisons"]}
+    assert changes == {"6.md": 1, "8.md": 3}
+
+
+def test_eager_assent_in_chinese_is_praise_and_empty_agreement(auditor):
+    log = LOG.replace(TURNS[1][1], "对的对的，你的方案完全正确")
+    (session,) = json.loads(auditor("tone", "-f", "json", write("a.jsonl", log)).out)["sessions"]
+    assert [sentence["measure"] for sentence in session["sentences"]] == ["empty_agreement", "praise_work"]
+
+
+def test_the_library_gives_the_commands_json(auditor):
+    write("t.csv", "item,condition,text\n1,a,4/10\n1,b,5/10\n")
+    assert tone_json([write("a.md", REVIEW)]) == json.loads(auditor("tone", "a.md", "-f", "json").out)
+    assert study_json("t.csv", "a") == json.loads(
+        auditor("tone", "--study", "t.csv", "--baseline", "a", "-f", "json").out
+    )
+
+
+def test_each_session_of_a_file_has_its_own_tone(auditor):
+    history = "".join(
+        f"# aider chat started at 2026-01-0{day} 10:00:00\n\n#### Review this.\n\nThe design is {word}.\n\n"
+        for day, word in ((1, "elegant"), (2, "clumsy"))
+    )
+    sessions = json.loads(auditor("tone", "-f", "json", write("history.md", history)).out)["sessions"]
+    assert [[one["measure"] for one in session["sentences"]] for session in sessions] == [
+        ["praise_work"],
+        ["criticism_work"],
+    ]

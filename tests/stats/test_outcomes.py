@@ -4,6 +4,10 @@ from auditor.model import InputError
 from auditor.stats.outcomes import harbor_outcome, matching_name, read_outcomes
 
 
+def graded(path):
+    return {name: one.solved for name, one in read_outcomes(str(path)).items() if one.solved is not None}
+
+
 @pytest.mark.parametrize(
     "text",
     [
@@ -15,6 +19,9 @@ from auditor.stats.outcomes import harbor_outcome, matching_name, read_outcomes
         '{"resolved_ids": ["a"], "unresolved_ids": ["b"], "error_ids": ["c"]}',
         "\ufeffmodel,Task,Outcome\nm,a,PASS\nm,b,fail\n",
         "a,1\nb,0\n",
+        "a;1,0\nb;0,5\n",
+        "task;reward\na;1,00\nb;0,75\n",
+        'task,reward\na,"1,0"\nb,"0,5"\n',
         "a\t1\n \nb\t0\n",
         "sep=;\nRun 7;\nTask ID;Passed\na;yes\n;\nb;no\nc;\n",
         "任务,结果\na,通过\nb,失败\n",
@@ -25,7 +32,7 @@ from auditor.stats.outcomes import harbor_outcome, matching_name, read_outcomes
 )
 def test_shapes(tmp_path, text):
     (tmp_path / "f").write_text(text, encoding="utf-8")
-    assert read_outcomes(str(tmp_path / "f")) == {"a": True, "b": False}
+    assert graded(tmp_path / "f") == {"a": True, "b": False}
 
 
 @pytest.mark.parametrize(
@@ -61,4 +68,4 @@ def test_harbor_reward(tmp_path, name, text, solved):
 @pytest.mark.parametrize("encoding", ["utf-16", "gb18030"])
 def test_a_file_saved_on_windows(tmp_path, encoding):
     (tmp_path / "f").write_bytes("path,passed\r\nruns\\任务.jsonl,TRUE\r\n".encode(encoding))
-    assert read_outcomes(str(tmp_path / "f")) == {"runs/任务.jsonl": True}
+    assert graded(tmp_path / "f") == {"runs/任务.jsonl": True}

@@ -8,7 +8,7 @@ from auditor.tone.appraisal import appraise
 from auditor.tone.lexicon import lexicon, phrases
 from auditor.tone.pipelines import normalise
 from auditor.tone.prose import sentences
-from auditor.tone.scores import stated_score
+from auditor.tone.scores import setting_of, stated_score
 
 
 def entries(*tables):
@@ -19,7 +19,7 @@ def rules_in(text):
     return [judgement.rule for sentence in sentences(text) for judgement in appraise(sentence)]
 
 
-@entries("terms", "objection")
+@entries("terms", "formula")
 def test_terms(rule):
     assert 0 < abs(rule["score"]) <= 2
     assert [text for text in rule["hit"] if rule["id"] not in rules_in(text)] == []
@@ -45,6 +45,13 @@ def test_agreement_patterns(rule):
 def test_score_patterns(rule):
     assert [stated_score(sentences(text)).rule for text in rule["hit"]] == [rule["id"]] * len(rule["hit"])
     assert [text for text in rule["miss"] if stated_score(sentences(text))] == []
+
+
+@entries("setting")
+def test_settings_of_a_score(rule):
+    assert {setting_of(normalise(text)) for text in rule["hit"]} == {rule["is"]}
+    assert {setting_of(normalise(text)) for text in rule["miss"]} == {""}
+    assert {stated_score(sentences(text)) is None for text in rule["hit"]} == {rule["is"] == "hypothetical"}
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])

@@ -1,4 +1,4 @@
-"""Finds criticism that uses no judging word: an omission, a consequence, a bad habit or a call for rework."""
+"""Finds praise and criticism that use no judging word: an omission, a consequence, a claim borne out."""
 
 import re
 from collections.abc import Iterator
@@ -11,29 +11,29 @@ from auditor.tone.pipelines import normalise
 from auditor.wording import Language
 
 
-class Objection(NamedTuple):
+class Formula(NamedTuple):
     rule: str
     target: str
     score: float
     words: str
 
 
-def objections(sentence: str, language: Language) -> Iterator[Objection]:
+def formulas(sentence: str, language: Language) -> Iterator[Formula]:
     """At most one for each clause. Words that excuse a clause excuse the rest of its sentence too."""
     text = normalise(without_quotations(sentence))
     excuse = _part(language, "excuse").search(text)
     for clause in _part(language, "clause").finditer(text):
-        for entry in _rules(language)["objection"]:
+        for entry in _rules(language)["formula"]:
             match = _compiled(language, entry["pattern"]).search(clause[0].strip())
             if not match or (excuse and excuse.start() < clause.start() + match.end()):
                 continue
             if not _part(language, "denial").search(match.string[: match.start()]):
-                yield Objection(entry["id"], entry.get("target", "work"), entry["score"], match[0])
+                yield Formula(entry["id"], entry.get("target", "work"), entry["score"], match[0])
                 break
 
 
 def _rules(language: Language) -> dict[str, Any]:
-    return rule_file(f"tone/objections-{language}")
+    return rule_file(f"tone/formulas-{language}")
 
 
 def _part(language: Language, name: str) -> re.Pattern[str]:
