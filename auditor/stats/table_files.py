@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from auditor.model import InputError
 from auditor.output.text import one_line
-from auditor.sources.decoding import Transcoder, decode_text
+from auditor.sources.decoding import decode_text
 
 VERSION = "1"
 _DELIMITERS = "\t;,"
@@ -47,7 +47,7 @@ def read_table(path: str, required: Sequence[str]) -> list[Row]:
 
 def read_text(path: str) -> str:
     """The file's text, however it was saved."""
-    return decode_text(Transcoder().push(Path(path).read_bytes(), final=True)).removeprefix("\ufeff")
+    return decode_text(Path(path).read_bytes())
 
 
 def is_json(text: str) -> bool:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from auditor.events import Call, Context, Event, Message, Prompt
 from auditor.model import InputError
-from auditor.sources.decoding import Transcoder, decode_text
+from auditor.sources.decoding import decode_text
 from auditor.sources.documents import document_for
 from auditor.sources.log import open_log
 from auditor.sources.stream import EventStream
@@ -81,7 +81,7 @@ def _read(path: str) -> bytes:
 
 
 def _decode(data: bytes) -> str:
-    return decode_text(Transcoder().push(data, final=True)).removeprefix("\ufeff").replace("\r\n", "\n")
+    return decode_text(data).replace("\r\n", "\n")
 
 
 def _is_prose(head: str) -> bool:

@@ -6,7 +6,7 @@ from contextlib import closing
 from functools import partial
 from typing import NamedTuple
 
-from auditor.batch import map_work
+from auditor.batch import core_count, map_work
 from auditor.model import InputError
 from auditor.stats.table_files import Row, column_name, number, read_table
 from auditor.tone.lexicon import OwnWords
@@ -67,7 +67,7 @@ def measure_answers(
 ) -> list[Answer | InputError]:
     """Each row's answer, or why its file could not be read, in the order of the table."""
     tasks = [rows[start : start + _ANSWERS_A_TASK] for start in range(0, len(rows), _ANSWERS_A_TASK)]
-    workers = jobs or min(os.cpu_count() or 1, 1 + len(rows) // _ANSWERS_WORTH_A_WORKER)
+    workers = jobs or min(core_count(), 1 + len(rows) // _ANSWERS_WORTH_A_WORKER)
     work = partial(_measure_rows, design, own_words, os.getcwd())
     with closing(map_work(work, tasks, workers, scheduler)) as results:
         return [answer for answers in results for answer in answers]
