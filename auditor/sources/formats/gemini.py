@@ -93,7 +93,8 @@ class GeminiReader(Reader):
             results = [event for response in responses if response for event in self._response(response, line)]
             return results + self._subagents.catch_up() + self._user_text(text_parts(content), line)
         if kind not in _CLIENT_MESSAGES:
-            return [Gap(line, "lost-record")] if message.keys() - {"id", "timestamp"} else []
+            is_stub = message and message.keys() <= {"id", "timestamp"}  # the end of a cut document, which has its gap
+            return [] if is_stub else [Gap(line, "lost-record")]
         return [TurnEnd(line, interrupted=True)] if content == "Request cancelled." else []
 
     def _user_text(self, parts: list[str], line: int) -> list[Event]:

@@ -6,7 +6,6 @@ from auditor.events import Call, Event, Gap, Notification, Result, TurnEnd
 from auditor.sources.formats.common.fields import embedded_table, integer, string, table
 from auditor.sources.formats.common.harness_output import Output, exited, unwrap
 from auditor.sources.formats.common.notices import agent_events, user_events
-from auditor.sources.formats.common.subagents import absent_subagent
 from auditor.sources.formats.common.transcript import TranscriptReader, command_in
 from auditor.sources.formats.common.values import Record, content_text, records_of
 from auditor.sources.formats.openclaw import open_envelope, reported_output
@@ -15,13 +14,13 @@ _NEVER_RAN = ("Skipped due to queued user message", "Tool execution was blocked"
 _SCRIPT = "codemode"
 _MAX_NESTED = 256
 """pi records no more calls of one script."""
-_SUBAGENTS = ("subagent", "sessions_spawn")
 
 
 class PiReader(TranscriptReader):
     """Reads a session's entries. A `codemode` script stands for the calls that pi recorded of it."""
 
     format = "pi"
+    subagent_tools = ("subagent", "sessions_spawn")
 
     def __init__(self, path: str = "") -> None:
         super().__init__(path)
@@ -37,7 +36,7 @@ class PiReader(TranscriptReader):
         return record.get("type") == "message" and ("stopReason" in message or "toolCallId" in message)
 
     def read_message(self, message: Record, line: int) -> Iterator[Event]:
-        kind = message.get("type")
+        kind = message["type"]
         if kind in ("session", "model_change"):
             session_id = message.get("id") if kind == "session" else ""
             cwd, model, time = message.get("cwd"), message.get("modelId"), message.get("timestamp")
@@ -114,11 +113,10 @@ class PiReader(TranscriptReader):
         call_id, failed = message.get("toolCallId"), bool(message.get("isError"))
         call, details = self.awaited(call_id), table(message.get("details"))
         if call is None:
+            yield from self.wrapped_result(line, call_id, text)  # which tells of the lost call
             return
         code = integer(details.get("exitCode"))
         reported = reported_output(text, details, "poll" if call.tool == "process" else command_in(call.arguments))
-        if call.tool in _SUBAGENTS and not failed and not reported:
-            yield absent_subagent(call)
         text = "" if text == "(no output)" else text
         if failed and text.startswith(_NEVER_RAN):
             yield from self.result(line, call_id, Output(text, "cancelled"))

@@ -6,20 +6,19 @@ from auditor.events import Event, Notification, Result
 from auditor.sources.formats.common.fields import string, table
 from auditor.sources.formats.common.harness_output import Output
 from auditor.sources.formats.common.notices import agent_events, user_events
-from auditor.sources.formats.common.subagents import absent_subagent
 from auditor.sources.formats.common.transcript import TranscriptReader
 from auditor.sources.formats.common.values import Record, content_text, records_of
 
 _BACKGROUND = ("Background shell started", "Background command started")
 _CUT_PREFACE = ("Tool output was too large", "Truncated part of the output:\n")
 _SLOW_NOTE = "\n\nNote: this foreground command ran for"
-_SUBAGENTS = ("agent", "task")
 
 
 class QwenReader(TranscriptReader):
     """Reads a chat's lines. Thoughts are left out, and a subagent leaves a gap."""
 
     format = "qwen"
+    subagent_tools = ("agent", "task")
 
     @classmethod
     def recognises(cls, record: Record) -> bool:
@@ -46,8 +45,6 @@ class QwenReader(TranscriptReader):
         call_id, body = response.get("id") or outcome.get("callId"), table(response.get("response"))
         text = content_text(body.get("output") or body.get("error"))
         text = text.rpartition(_SLOW_NOTE)[0] or text
-        if (call := self.awaited(call_id)) and call.tool in _SUBAGENTS and outcome.get("status") == "success":
-            yield absent_subagent(call)
         if text.startswith(_CUT_PREFACE[0]):
             text = text.partition(_CUT_PREFACE[1])[2] or text
         if outcome.get("status") == "cancelled":
@@ -57,7 +54,7 @@ class QwenReader(TranscriptReader):
         elif text.startswith(_BACKGROUND):
             output_file = text.partition("\noutput file: ")[2].partition("\n")[0]
             for result in self.result(line, call_id, Output("", "running")):
-                yield result._replace(output_file=output_file)
+                yield result._replace(output_file=output_file) if isinstance(result, Result) else result
         else:
             for event in self.wrapped_result(line, call_id, text, failed="error" in body):
                 is_new_file = isinstance(event, Result) and text.startswith("Successfully created and wrote")
