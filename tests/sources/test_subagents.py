@@ -212,6 +212,13 @@ def test_a_damaged_record_of_a_subagent_is_a_gap_in_its_place(client, place):
     assert [(gap.path, gap.line) for gap in only(Gap, events)] == [(str(side), len(lines) if place else 1)]
 
 
+@pytest.mark.parametrize(("kind", "gaps"), [("api-request-blob", 0), ("assistant-v2", 2)])
+def test_claudes_copy_of_a_request_is_no_lost_message(tmp_path, kind, gaps):
+    client, record = Claude(tmp_path), {"type": kind, "message": {"role": "user", "content": "Context"}}
+    client.child("kid", [record, *client.run("make")])
+    assert len(only(Gap, read_file(client.main([record, *client.start("kid"), *client.end("kid")])))) == gaps
+
+
 def test_an_empty_subagent_log_is_a_gap(client):
     Path(client.child("kid", [])).write_text("")
     assert story(read_file(pass_then_delegate(client)))[1] == "cut-file"

@@ -18,6 +18,7 @@ from auditor.sources.formats.claude.shapes import (
     Details,
     Record,
     as_record,
+    check_bookkeeping,
     decode_record,
     message_of,
     texts_of,
@@ -202,5 +203,6 @@ class AgentLog(SubagentLog):
         if isinstance(record.attachment, Attachment):
             return self._calls.notification(string(record.attachment.prompt), record, line)
         if record.type not in ("user", "assistant"):
+            check_bookkeeping(record)
             return ()
         return self._calls.subagent_record(record, line, Origin(self.parent, self.path))

@@ -18,6 +18,7 @@ from auditor.sources.formats.claude.shapes import (
     Record,
     as_record,
     blocks_of,
+    check_bookkeeping,
     decode_record,
     message_of,
     texts_of,
@@ -85,8 +86,7 @@ class ClaudeReader(Reader):
             record = as_record(record)
         handler = self._handlers.get(record.type)
         if handler is None:
-            if record.type is None or (isinstance(record.message, Message) and record.message.content is not None):
-                raise ValueError("a record of another format, or a message of an unknown kind")
+            check_bookkeeping(record)
             return ()
         if not self._chained and record.parent_uuid is not UNSET:
             self._chained = True

@@ -132,6 +132,14 @@ def _with_encodable_keys(value: Any) -> Any:
     return list(map(_with_encodable_keys, value)) if isinstance(value, list) else value
 
 
+def check_bookkeeping(record: Record) -> None:
+    """For a record of a kind that is not read. Raises ValueError if it may be a part of the conversation."""
+    has_message = isinstance(record.message, Message) and record.message.content is not None
+    # An `api-request-blob` only repeats a part of what was sent to the model.
+    if record.type is None or (has_message and record.type != "api-request-blob"):
+        raise ValueError("a record of another format, or a message of an unknown kind")
+
+
 def message_of(record: Record) -> Message:
     """The record's message. Raises TypeError if it has none."""
     if not isinstance(record.message, Message):
