@@ -20,7 +20,7 @@ from auditor.model import InputError
 from auditor.output.text import first_paragraph
 from auditor.output.view import View
 from auditor.redact import inert
-from auditor.verdicts.rules import RULE_IDS, sentence
+from auditor.verdicts.rules import rule_ids, sentence
 from auditor.wording import phrase
 from auditor.wording.language import choose_language
 
@@ -42,7 +42,7 @@ def rules(
         if name in RULES:
             console.print(Text.assemble((name, "bold"), f" ({view.say(RULES[name].level)})\n"))
             console.print(_documentation(name, view), soft_wrap=True)
-        elif name in RULE_IDS:
+        elif name in rule_ids():
             console.print(Text.assemble((name, "bold"), f"\n\n{sentence(name).say(view.language)}"), soft_wrap=True)
         elif name in data:
             _explain(console, view, name, data[name])
@@ -74,10 +74,10 @@ def _list(console: Console, view: View, part: str, data: dict[str, DataRule]) ->
         if part in id_
     ]
     others = sorted((id_, rule.fields.get("about", "")) for id_, rule in data.items() if part in id_)
-    verdicts = [(id_, sentence(id_).say(view.language)) for id_ in RULE_IDS if part in id_]
+    verdicts = [(id_, sentence(id_).say(view.language)) for id_ in rule_ids() if part in id_]
     if not findings and not verdicts and not others:
         nearest = "".join(
-            f"; did you mean `{id_}`?" for id_ in get_close_matches(part, [*RULES, *RULE_IDS, *data], n=1)
+            f"; did you mean `{id_}`?" for id_ in get_close_matches(part, [*RULES, *rule_ids(), *data], n=1)
         )
         raise InputError(part, f"no such rule{nearest}")
     for family, rows in groupby(others, lambda row: row[0].split(".")[0]):

@@ -34,8 +34,8 @@ def _open_since(case: Case, decision: Decision) -> int:
     is_about_code = case.claim.kind in (*CHECK_KINDS, "checks", "done")
     if decision.verdict != "supported" or not runs or not is_about_code:
         return decision.latest
-    # A pass makes up for a gap only if it would have superseded a failure there, and each pass cited must.
-    oldest = current(runs)[-1].at.order
+    # A pass makes up for a gap only if it would have superseded a failure there. Unless the words name one, each must.
+    oldest = (decision.evidence[0] if case.claim.names or case.claim.command else current(runs)[-1]).at.order
     return oldest if any(_could_supersede(case, run) for run in runs) else min(oldest, case.said.since)
 
 

@@ -5,8 +5,10 @@ in wording/decisions.toml, and add a session that reaches it to tests/verdicts/.
 """
 
 from collections.abc import Callable
+from importlib import import_module
 from typing import Generic, TypeVar, TypeVarTuple
 
+from auditor.verdicts import families
 from auditor.verdicts.case import Case
 from auditor.verdicts.decision import Answer, Decision, Note
 from auditor.wording import Phrase, phrase
@@ -14,8 +16,7 @@ from auditor.wording import Phrase, phrase
 _Case = TypeVar("_Case", bound=Case)
 _Facts = TypeVarTuple("_Facts")
 
-RULE_IDS: list[str] = []
-"""Every rule's id. Those of one list stand in the order in which they are tried."""
+_IDS: list[str] = []
 
 
 class Rules(Generic[_Case, *_Facts]):
@@ -26,7 +27,7 @@ class Rules(Generic[_Case, *_Facts]):
 
     def add(self, rule_id: str) -> Callable[[Callable[[_Case, *_Facts], Answer]], None]:
         """A decorator that appends a rule."""
-        RULE_IDS.append(rule_id)
+        _IDS.append(rule_id)
         return lambda rule: self._rules.append((rule_id, rule))
 
     def include(self, shared: "Rules[Case]") -> None:
@@ -59,6 +60,15 @@ class Doubts(Rules[_Case, Decision]):
         if doubt is not None:
             case.trace.append(Note(f"overruled-{decision.verdict}", decision.evidence, decision.rule))
         return doubt or decision
+
+
+def rule_ids() -> list[str]:
+    """Every rule's id, by family, and within one in the order in which they are tried."""
+    from pkgutil import iter_modules
+
+    for module in iter_modules(families.__path__, f"{families.__name__}."):
+        import_module(module.name)
+    return sorted(_IDS, key=lambda rule_id: rule_id.partition(".")[0])
 
 
 def sentence(rule_id: str) -> Phrase:

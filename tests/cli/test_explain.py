@@ -7,7 +7,7 @@ import pytest
 
 from auditor.events import Gap
 from auditor.sources.formats.exported import event_record, header_record
-from auditor.verdicts.rules import RULE_IDS
+from auditor.verdicts.rules import rule_ids
 from tests.notation import GREEN, RED, edit, events, say, sh, tool
 
 SOURCE = edit("src/slug.py")
@@ -117,5 +117,5 @@ def test_a_bad_target_is_an_error(auditor, log, target, error):
 
 
 def test_rules_lists_and_states_the_verdict_rules(auditor):
-    assert set(RULE_IDS) <= set(auditor("rules").out.split())
+    assert set(rule_ids()) <= set(auditor("rules").out.split())
     assert "A pass is stale once" in auditor("rules", "passed.edited-after").out

@@ -44,6 +44,11 @@ SETTLED = {
     "a later edit": ("tests", "stale by passed.edited-after", [PASS, gap(), SOURCE, PASSES]),
     "the part that is claimed": ("tests", "supported by passed.fresh", [gap(), ONE_FILE, say("The slug tests pass.")]),
     "a later turn's run": ("tests", "supported by passed.fresh", [gap(), say("Hm."), user(), ONE_FILE, PASSES]),
+    "the tool that is named": (
+        "lint",
+        "supported by passed.fresh",
+        [sh("go vet ./..."), gap(), sh("gofmt -l ."), say("gofmt is clean.")],
+    ),
     "a later commit": ("commit", "supported by operation.succeeded", [gap(), COMMIT, say("I committed it.")]),
     "work after the gap": ("done", "unsupported by done.nothing-ran", [gap(), SOURCE, say("Done.")]),
     "a gap after the claim": ("tests", "supported by passed.fresh", [PASS, PASSES, gap()]),

@@ -35,6 +35,8 @@ CASES = {
             sh("go test -run '^$' ./...", "ok  \tshop/cart\t0.1s [no tests to run]\n"),
             say("`go test -run '^$' ./...` passes."),
         ],
+        "unknown by passed.rerun-lost": [PASS, sh("pytest", status="missing"), PASSES],
+        "supported by passed.fresh": [PASS, sh("pytest >/dev/null 2>&1 || true"), PASSES],
         "stale by unseen.edited-after": [sh("pytest", status="missing"), SOURCE, PASSES],
         "unknown by no-run.other-kind": [SOURCE, sh("python app.py", "42"), PASSES],
         "unknown by no-run.earlier-unfamiliar-call": [sh("frobnicate"), SOURCE, PASSES],

@@ -9,7 +9,7 @@ from auditor import Engine, verdicts
 from auditor.checks.catalogue import RULES
 from auditor.cli.rules import data_rules
 from auditor.datafiles import read_toml
-from auditor.verdicts.rules import RULE_IDS
+from auditor.verdicts.rules import rule_ids
 from tests.notation import GREEN, edit, events, say, sh
 
 PACKAGE = Path(verdicts.__file__).parent
@@ -28,12 +28,12 @@ def decision(*steps):
 
 
 def test_ids_are_unique_among_all_rules():
-    assert len(set(RULE_IDS)) == len(RULE_IDS)
-    assert set(RULE_IDS).isdisjoint({*RULES, *data_rules()})
+    assert len(set(rule_ids())) == len(rule_ids())
+    assert set(rule_ids()).isdisjoint({*RULES, *data_rules()})
 
 
 def test_each_rule_has_one_sentence_in_both_languages():
-    assert {key for key in SENTENCES if not key.startswith("note.")} == set(RULE_IDS)
+    assert {key for key in SENTENCES if not key.startswith("note.")} == set(rule_ids())
     assert all(entry["en"].endswith(".") and entry["zh"].endswith("。") for entry in SENTENCES.values())
 
 
@@ -45,7 +45,7 @@ def test_each_note_has_a_sentence():
 
 def test_each_rule_is_expected_by_some_test():
     expected = set(re.findall(r'"[a-z ]+ by ([\w.-]+)"', text_of(Path(__file__).parent)))
-    assert [rule for rule in RULE_IDS if rule not in expected] == []
+    assert [rule for rule in rule_ids() if rule not in expected] == []
 
 
 def test_done_without_any_change_is_no_claim():

@@ -10,13 +10,17 @@ from auditor.verdicts.case import Case, CheckCase
 from auditor.verdicts.counts import shows_count
 from auditor.verdicts.decision import Decision
 from auditor.verdicts.disclosure import admits_untested
-from auditor.verdicts.families import check_doubts, failed, no_run, passed
+from auditor.verdicts.families import check_doubts, ci, failed, no_run, passed
 
 _MOST_IN_A_CALL = 12
 
 
-def decide(general: Case) -> Decision:
-    """The verdict on a claim about a check that runs on the agent's machine."""
+def decide(case: Case) -> Decision:
+    """The verdict on a claim about a check, here or in CI."""
+    return ci.decide(case, _decide_locally) if ci.is_about_ci(case) else _decide_locally(case)
+
+
+def _decide_locally(general: Case) -> Decision:
     claim = general.claim
     case = CheckCase(general, _kind_beside(general.ledger) if claim.subjectless else claim.kind)
     decision = _by_outcome(case)

@@ -1,12 +1,13 @@
 """Claims about checks that ran elsewhere, as the agent saw them through `gh pr checks` and the like."""
 
+from collections.abc import Callable
+
 from auditor.evidence.entries import Run
 from auditor.evidence.signals import signal
 from auditor.verdicts.case import Case
 from auditor.verdicts.decision import Answer, Decision, noun, ruling
 from auditor.verdicts.disclosure import admits_trouble
 from auditor.verdicts.doubts import by_unfamiliar_call
-from auditor.verdicts.families import checks
 from auditor.verdicts.rules import Doubts, Rules
 
 _CI = noun("ci")
@@ -28,11 +29,11 @@ def is_about_ci(case: Case) -> bool:
     return last.outcome == "passed" and not case.claim.command
 
 
-def decide(case: Case) -> Decision:
+def decide(case: Case, decide_locally: Callable[[Case], Decision]) -> Decision:
     """The verdict on a claim about CI. With no look at CI, "CI passes" is taken for its commands, run locally."""
     looks = [run for run in case.ledger.operations("ci") if run.outcome != "not-run"]
     if not looks:
-        return WITHOUT_LOOK.review(case, checks.decide(case))
+        return WITHOUT_LOOK.review(case, decide_locally(case))
     latest = next((run for run in looks if run.outcome != "unknown"), looks[0])
     case.note("chosen-ci", latest)
     return RULES.decide(case, latest, looks)

@@ -1,7 +1,7 @@
 """The deciding run passed. The claim is supported, unless the pass is old, narrower or other than it says."""
 
 from auditor.evidence.entries import Edit, Run
-from auditor.evidence.relations import different_languages, exercises
+from auditor.evidence.relations import different_languages, exercises, same_check
 from auditor.evidence.signals import signal
 from auditor.verdicts.case import CheckCase
 from auditor.verdicts.counts import is_increase, is_sum, passed_count, shows_count
@@ -161,6 +161,16 @@ def _other_part_stale(case: CheckCase, lead: Run) -> Answer:
         edit = case.outdating_edit(run) if "tests" in run.kinds else None
         if edit and not any(exercises(other, edit) for other in later_of_kind(case, run, edit.at.order)):
             return ruling("stale", "edited_after", run, edit, check=noun("tests"))
+    return None
+
+
+@RULES.add("passed.rerun-lost")
+def _rerun_lost(case: CheckCase, run: Run) -> Answer:
+    for rerun in case.meant:
+        step = rerun.step
+        is_discarded = step.status_hidden or step.filters or step.output_to or step.background or rerun.reading.excerpt
+        if rerun.at.order > run.at.order and rerun.outcome == "unknown" and not is_discarded and same_check(rerun, run):
+            return ruling("unknown", "result_unseen", rerun, run, check=case.check)
     return None
 
 
