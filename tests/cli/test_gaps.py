@@ -45,7 +45,7 @@ def test_an_incomplete_audit_fails_the_check_also_after_an_export(auditor, name)
     for path in ("log", "export"):
         ran = auditor("check", path, "--format", "json")
         assert (ran.status, json.loads(ran.out)["sessions"][0]["incomplete"]) == (2, True)
-        assert "the audit is incomplete" in ran.err
+        assert "the check cannot pass" in ran.err
     assert 'errors="1"' in auditor("audit", "log", "--format", "junit").out
     assert '"executionSuccessful": false' in auditor("audit", "log", "--format", "sarif").out
     assert "::error " in auditor("audit", "log", "--format", "github").out
