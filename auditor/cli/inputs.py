@@ -9,7 +9,7 @@ from typing import TypeVar
 from auditor.cli.errors import complain
 from auditor.model import InputError
 from auditor.sources.discovery import Candidate, all_sessions, expand_paths, project_sessions
-from auditor.sources.log import NotALog, open_log
+from auditor.sources.log import NotALog
 
 T = TypeVar("T")
 
@@ -75,14 +75,6 @@ def parse_since(text: str) -> float:
         return datetime.fromisoformat(text.strip()).timestamp()
     except (ValueError, OverflowError):
         raise InputError("--since", f"`{text}` is not an age such as 12h or 7d, or a date as YYYY-MM-DD") from None
-
-
-def is_log(path: str) -> bool:
-    """Whether at least one event can be read from the file."""
-    try:
-        return next(iter(open_log(path)), None) is not None
-    except InputError:
-        return False
 
 
 def _changed_since(path: str, cutoff: float) -> bool:
