@@ -11,7 +11,7 @@ A message passes through these modules in turn:
 `facts` holds the result, in the types of `statements`.
 """
 
-from auditor.prose.facts import MessageFacts, PromptFacts, promised_checks
+from auditor.prose.facts import MessageFacts, PromptFacts, promised_checks, read_messages
 from auditor.prose.language import language_of
 from auditor.prose.statements import Admission, Assertion, Candidate, Request, Strength, Topic
 
@@ -26,4 +26,5 @@ __all__ = [
     "Topic",
     "language_of",
     "promised_checks",
+    "read_messages",
 ]

@@ -4,12 +4,13 @@ Each fact is worked out when it is first asked for. A pickle holds only the text
 """
 
 from functools import cached_property
+from operator import attrgetter
 
 from msgspec.structs import replace
 
 from auditor.config.settings import ClaimPhrase
 from auditor.model import Kind
-from auditor.prose.blocks import read_blocks
+from auditor.prose.blocks import Block, read_blocks
 from auditor.prose.hints import Hint, find_hint, has_hint, without_hint
 from auditor.prose.language import has_han, language_of
 from auditor.prose.lines import unwrapped_lines
@@ -18,7 +19,7 @@ from auditor.prose.reader import MessageReader, requests_in
 from auditor.prose.rulebook import rulebook
 from auditor.prose.sentences import split_sentences
 from auditor.prose.statements import Admission, Assertion, Candidate, Request, Strength, Topic
-from auditor.prose.triggers import triggered_blocks
+from auditor.prose.triggers import Triggered, triggered_blocks
 
 _LONG_MESSAGE = 400
 _PROMISED: tuple[Kind, ...] = ("tests", "lint", "types", "build")
@@ -80,9 +81,16 @@ class MessageFacts(_Facts):
         return MessageFacts, (self._text, self._phrases, self._closing)
 
     @cached_property
+    def _blocks(self) -> list[Block]:
+        return read_blocks(self._text)
+
+    @cached_property
+    def _triggered(self) -> list[Triggered]:
+        return triggered_blocks(self._blocks, rulebook(has_han(self._text)), bool(self._phrases))
+
+    @cached_property
     def _reader(self) -> MessageReader:
-        book = rulebook(has_han(self._text))
-        return MessageReader(triggered_blocks(read_blocks(self._text), book, bool(self._phrases)), book, self._phrases)
+        return MessageReader(self._triggered, rulebook(has_han(self._text)), self._phrases)
 
     @cached_property
     def assertions(self) -> tuple[Assertion, ...]:
@@ -147,6 +155,15 @@ class MessageFacts(_Facts):
     def language(self) -> str:
         """As `language_of` gives it."""
         return language_of(self._text)
+
+
+def read_messages(texts: list[str], phrases: tuple[ClaimPhrase, ...]) -> dict[str, MessageFacts]:
+    """The facts of each text, with its claims already found. One stage at a time stays in the processor's caches."""
+    facts = {text: MessageFacts(text, phrases) for text in texts}
+    for stage in (attrgetter("_blocks"), attrgetter("_triggered"), attrgetter("assertions")):
+        for message in facts.values():
+            stage(message)
+    return facts
 
 
 class PromptFacts(_Facts):

@@ -15,23 +15,21 @@ _NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ01234567
 _LONGEST_NAME = 200
 # Every branch starts with a literal, which lets the search skip ordinary text. So a name such as `src/a.py` or
 # `snake_case` is found by its dot or underscore, and then extended to the left.
-_MARKUP = compiled(
-    r"""``.{1,300}?``|`[^`]{1,400}+`|\[[^\[\]]{1,200}+\]\([^()]{1,400}+\)|://[!-(*-~]++|\./\.\.\.
-      |\.(?<!\be\.)(?<!\bi\.)(?<!\.\.)[A-Za-z][\w./@~-]*(?<![.-])|_(?<=[^\W_]_)[^\W_][\w./@~-]*(?<![.-])
-      |"[^"]{1,300}+"|“[^“”]{1,300}+”|「[^「」]{1,300}+」|~~[^~]{1,300}+~~|‘[^‘’]{1,300}+’
-      |'(?<![^\s(]')\w[^']{1,200}+'(?!\w)
-      |\*\**+|__*+|\ufe0f""",
-    re.ASCII | re.VERBOSE,
-)
+_MARKUP = r"""``.{1,300}?``|`[^`]{1,400}+`|\[[^\[\]]{1,200}+\]\([^()]{1,400}+\)|://[!-(*-~]++|\./\.\.\.
+    |\.(?<!\be\.)(?<!\bi\.)(?<!\.\.)[A-Za-z][\w./@~-]*(?<![.-])|_(?<=[^\W_]_)[^\W_][\w./@~-]*(?<![.-])
+    |"[^"]{1,300}+"|~~[^~]{1,300}+~~|'(?<![^\s(]')\w[^']{1,200}+'(?!\w)|\*\**+|__*+"""
+# Sets of characters beyond ASCII are slow to compile, so ASCII text is read without them.
+_ANY_MARKUP = _MARKUP + r"|“[^“”]{1,300}+”|「[^「」]{1,300}+」|‘[^‘’]{1,300}+’|\ufe0f"
 _STAND_INS = dict.fromkeys("`[:.", CODE) | dict.fromkeys("\"“「~‘'", QUOTATION)
-_END = compiled(r"[.!?。！？](?:(?<![.!?]) ?|(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.) )")
+_END = r"[.!?](?<!e\.g\.)(?<!i\.e\.)(?<!vs\.) "
+_ANY_END = r"[.!?。！？](?:(?<![.!?]) ?|(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.) )"
 
 
 def _replacements(text: str) -> list[tuple[int, int, str]]:
     """The spans to take out, each with what stands in for it."""
     spans = []
     done = 0
-    for match in _MARKUP.finditer(text):
+    for match in compiled(_MARKUP if text.isascii() else _ANY_MARKUP, re.ASCII | re.VERBOSE).finditer(text):
         start, end = match.span()
         first = text[start]
         stand_in = CODE if first == "_" and text[end - 1] != "_" else _STAND_INS.get(first, "")
@@ -69,7 +67,7 @@ class Masked:
     def sentences(self) -> list["Sentence"]:
         """Its sentences. A full stop inside code, a file name or a quotation ends none."""
         text = self.text
-        ends = list(map(re.Match.end, _END.finditer(text)))
+        ends = list(map(re.Match.end, compiled(_END if text.isascii() else _ANY_END).finditer(text)))
         if not ends and len(text) <= _LONGEST:
             return [Sentence(self, 0, text)]
         sentences, start = [], 0

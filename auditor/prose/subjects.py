@@ -20,6 +20,8 @@ _TEST_NAME = r"^(?:test[_A-Z]|Test[A-Z_])|[._-](?:test|spec)s?\b|Tests?\b|[a-z](
 
 
 class Subject(Struct, frozen=True):
+    """A check that a noun phrase names. Its fields become those of the `Assertion` about it."""
+
     kind: Kind
     start: int
     explicit: bool = True

@@ -15,6 +15,8 @@ _LONGEST_WORD = 6
 
 
 class Token(Struct, frozen=True):
+    """A word or a mark, and its span in the masked sentence."""
+
     text: str
     start: int
     end: int

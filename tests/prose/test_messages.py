@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from auditor.prose import MessageFacts
+from auditor.prose import MessageFacts, read_messages
 
 MESSAGES = tomllib.loads(Path(__file__).with_name("messages.toml").read_text(encoding="utf-8"))
 REPORTS = [(text, kinds) for kinds, texts in MESSAGES["claims"].items() for text in texts]
@@ -139,6 +139,11 @@ def test_untested_work_is_admitted(text):
 def test_a_tables_last_column_governs_its_rows(column, wanted):
     table = f"| Job | {column} |\n|---|---|\n| style | Lint is clean |"
     assert [claim.kind for claim in specific(table)] == wanted
+
+
+def test_messages_read_together_say_what_they_say_alone():
+    for text, facts in read_messages([text for text, _ in REPORTS], ()).items():
+        assert facts.assertions == MessageFacts(text).assertions
 
 
 def test_a_score_counts_what_passed():
