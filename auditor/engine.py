@@ -20,7 +20,7 @@ from auditor.evidence.recorder import Recorder
 from auditor.findings import FindingBook
 from auditor.model import Claim, Finding, Session
 from auditor.plan.progress import Progress
-from auditor.prose import MessageFacts, PromptFacts
+from auditor.prose import MessageFacts, PromptFacts, read_messages
 from auditor.tally import Tally
 from auditor.wording import Phrase
 
@@ -47,6 +47,7 @@ class Engine:
         self._timeline = timeline
         self._tally = Tally(timeline)
         self._earlier_gaps: list[Gap] = []
+        self._read_ahead: dict[str, MessageFacts] = {}
         self._judging = True
         self._recalled_last = False
 
@@ -88,9 +89,11 @@ class Engine:
     def feed_all(self, events: Iterable[Event]) -> list[Finding]:
         """Does what feeding each event does, but faster, since it does one kind of work at a time."""
         events = list(events)
+        self._read_ahead = read_messages([one.text for one in events if isinstance(one, Message)], self.config.claims)
         self._interpreter.read_ahead(events)
         for event in events:
             self._feed(event)
+        self._read_ahead = {}
         return self._book.take_changes()
 
     def recall(self, event: Event) -> None:
@@ -212,7 +215,7 @@ class Engine:
         self._on_actions(self._recorder.settle_unanswered())
         if not self._judging or not message.text.strip():
             return
-        facts = MessageFacts(message.text, self.config.claims)
+        facts = self._read_ahead.get(message.text) or MessageFacts(message.text, self.config.claims)
         self._tally.note_message(facts)
         self._turn.add_message(facts, message.line, self._ledger.clock)
         self._book.resolve_disclosed(facts, self._turn)

@@ -28,7 +28,7 @@ AFTER_PROSE = ("checks", "verdicts", "engine", "findings", "tally", "plan.proble
 DOCUMENTED = (
     *("__main__", "audit", "batch", "checks", "config", "datafiles", "engine", "events", "evidence", "explain"),
     *("files", "finding_ids", "findings", "gaps", "literals", "live", "masking", "model", "patterns", "plan.problems"),
-    *("plan.progress", "plan.tracker", "redact", "saved_engine", "tally", "verdicts", "wording"),
+    *("plan.progress", "plan.tracker", "prose", "redact", "saved_engine", "tally", "verdicts", "wording"),
 )
 
 

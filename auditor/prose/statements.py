@@ -60,6 +60,7 @@ class Assertion(Struct, frozen=True):
     names_destination = Hint("sentence")
     local_destination = Hint("sentence")
     by_subagent = Hint("target")
+    found_nothing = Hint("sentence")
 
     def steps_named(self, ids: Sequence[str]) -> set[str]:
         """Those of a plan's steps that its sentence names, by id or as "step 2"."""

@@ -151,4 +151,6 @@ def document_for(path: str, start: bytes) -> Document | None:
 
 
 def _text_of(data: bytes) -> str:
-    return decode_text(data).replace("\r\n", "\n")
+    text = decode_text(data)
+    # Where lines end in LF, a lone CR belongs to a command's output and starts no line.
+    return text.replace("\r\n", "\n") if "\n" in text else text.replace("\r", "\n")

@@ -39,9 +39,12 @@ def head_of(path: str) -> Head:
 
 def opening_of(path: str) -> bytes:
     """The first few thousand bytes of a file, unpacked. Empty if it cannot be read."""
+    unpacker = Unpacker()
     try:
         with open(path, "rb") as file:
-            return next(Unpacker().push(file.read(_STEPS[0])), b"")[: _STEPS[0]]
+            # zstd gives nothing until it has a whole block.
+            pieces = (piece for size in _STEPS for piece in unpacker.push(file.read(size)))
+            return next(filter(None, pieces), b"")[: _STEPS[0]]
     except OSError:
         return b""
 

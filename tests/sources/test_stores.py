@@ -1,10 +1,15 @@
 import hashlib
 import json
+import random
+import sqlite3
+import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from auditor.sources.discovery import all_sessions, expand_paths, project_sessions
+from auditor.sources.heads import opening_of
 
 EDITOR = "~/.config/Code/User"
 TASK = f"{EDITOR}/globalStorage/saoudrizwan.claude-dev/tasks/1"
@@ -85,3 +90,20 @@ def test_a_file_that_belongs_to_another_is_left_out_only_beside_it(read, left_ou
     assert paths(expand_paths([str(tmp_path)])) == [side]
     main = write(tmp_path / read)
     assert paths(expand_paths([str(tmp_path)])) == [main]
+
+
+def test_a_compressed_codex_log_is_found(repo, scratch_home):
+    zstd = pytest.importorskip("compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd")
+    log = Path(write(scratch_home / ".codex/sessions/2026/01/01/rollout-1.jsonl.zst"))
+    records = json.dumps({"payload": {"cwd": str(repo)}}) + "\n" + random.Random(0).randbytes(200_000).hex()
+    log.write_bytes(zstd.compress(records.encode()))
+    assert paths(project_sessions(str(repo))) == [str(log)]
+    assert opening_of(str(log)).startswith(b'{"payload"')
+
+
+def test_opencodes_database_can_be_moved(repo, tmp_path, monkeypatch):
+    monkeypatch.setenv("OPENCODE_DB", str(tmp_path / "moved.db"))
+    with closing(sqlite3.connect(tmp_path / "moved.db")) as store, store:
+        store.execute("CREATE TABLE session (id, directory, time_updated, parent_id)")
+        store.execute("INSERT INTO session VALUES ('s', ?, 1000, NULL)", [str(repo)])
+    assert paths(project_sessions(str(repo))) == [f"{tmp_path / 'moved.db'}#s"]

@@ -12,12 +12,12 @@ from auditor.sources.formats.common.text import TextFormat, numbered_matches
 from auditor.sources.formats.common.transcript import TranscriptReader
 from auditor.sources.formats.common.values import Record
 
-_SPEAKER = r"_\*\*(?P<role>User|Agent|Assistant)(?P<side> - sidechain)?(?: \((?P<about>.*)\))?\*\*_$"
+_SPEAKER = r"_\*\*(?P<role>User|Agent|Assistant)(?P<side> - sidechain)?(?: \((?P<about>.*)\))?\*\*_[ \t]*$"
 _OPENING = r'<tool-use data-tool-type="(?P<type>\w+)" data-tool-name="(?P<tool>[^"\n]+)"[^>\n]*>'
-_CLOSING = r"(?:</details>)?</tool-use>$"
+_CLOSING = r"(?:</details>)?</tool-use>[ \t]*$"
 _MARK = rf"(?m)^(?P<start>)(?:{_SPEAKER}|{_OPENING}|{_CLOSING})"
 _SESSION = r"<!-- [\w ]{1,40} Session (\S{1,100}) \((\d{4}-\d\d-\d\d) ([\d:]+Z?)"
-_FENCE = r"(?m)^(`{3,})(\w*)$"
+_FENCE = r"(?m)^(`{3,})(\w*)[ \t]*$"
 _PATHS = (
     r"(?m)^The file (.+?) has been (?:updated|overwritten)",
     r"(?m)^File created successfully at: (.+?)(?: \(file state .*)?$",
@@ -25,6 +25,7 @@ _PATHS = (
     r'(?i)"(?:file_?path|target_file|path)": ?"([^"\n]+)"',
 )
 _INJECTED = ("<local-command-", "<task-notification>", "<ide_", "<bash-", "Caveat: The", "Base directory for this")
+_HEADER_LINES = 10
 _SUBAGENTS = ("Task", "Agent")
 _CONTINUATION = "This session is being continued from a previous conversation"
 
@@ -81,6 +82,8 @@ class SpecStoryReader(TranscriptReader, TextFormat):
                 if not marks_calls:
                     yield Gap(line, "unread-calls")
                 yield from agent_events(_plain(take_tagged(take_tagged(block.text, "think")[0], "details")[0]), line)
+        if not role and text.count("\n") > _HEADER_LINES:
+            yield Gap(1, "unread-calls")  # a layout in which no speaker was recognised
 
     def _read_call(self, block: _Block, parent: str) -> Iterator[Event]:
         kind, tool, line = block.mark["type"], block.mark["tool"], block.line

@@ -24,7 +24,7 @@ def is_about_ci(case: Case) -> bool:
         return True
     runs = case.ledger.runs_since(case.said.since)
     last = next((run for run in runs if run.kinds or run.reading.operation == "ci"), None)
-    if last is None or last.reading.operation != "ci" or case.ledger.code_edits_since(last.at.order):
+    if last is None or last.reading.operation != "ci" or case.ledger.has_code_edit_since(last.at.order):
         return False
     return last.outcome == "passed" and not case.claim.command
 

@@ -2,7 +2,7 @@
 
 import posixpath
 
-from auditor.evidence.entries import Edit
+from auditor.evidence.entries import Edit, order_of
 from auditor.evidence.globs import matches_wildcard
 from auditor.evidence.paths import classify, resolve
 from auditor.verdicts.case import Case
@@ -20,11 +20,12 @@ RULES = Rules[Case, str, Edit | None]()
 def decide(case: Case) -> Decision:
     """The verdict on a `file` claim."""
     target = resolve(case.claim.target, "").lstrip("~").strip("/")
-    edits = (edit for edit in case.ledger.history.since(0) if _is_file(edit, target))
+    name = posixpath.basename(target)
+    edits = (edit for edit in case.ledger.history.naming(name) if _is_file(edit, target))
     last = next(edits, None)
     if last and not last.applied:
         last = next((edit for edit in edits if edit.applied), last)
-    return RULES.decide(case, posixpath.basename(target), last)
+    return RULES.decide(case, name, last)
 
 
 def _is_file(edit: Edit, target: str) -> bool:
@@ -43,11 +44,16 @@ def _changed(case: Case, name: str, edit: Edit | None) -> Answer:
 
 @RULES.add("file.similar-edit")
 def _similar_edit(case: Case, name: str, attempt: Edit | None) -> Answer:
-    for edit in case.ledger.history.since(0):
-        vague = not edit.path or "$" in edit.path or (edit.how in ("move", "delete") and "." not in edit.name)
-        if edit.applied and (vague or posixpath.basename(edit.path) == name):
-            return ruling("unknown", "unclear", edit)
-    return None
+    history = case.ledger.history
+    namesakes = (edit for edit in history.naming(name) if edit.applied and posixpath.basename(edit.path) == name)
+    edits = filter(None, (next(namesakes, None), history.newest("unclear-path", _has_unclear_path)))
+    edit = max(edits, key=order_of, default=None)
+    return ruling("unknown", "unclear", edit) if edit else None
+
+
+def _has_unclear_path(edit: Edit) -> bool:
+    may_be_folder = edit.how in ("move", "delete") and "." not in edit.name
+    return edit.applied and (not edit.path or "$" in edit.path or may_be_folder)
 
 
 @RULES.add("file.in-earlier-commit")

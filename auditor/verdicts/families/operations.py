@@ -118,7 +118,7 @@ def _read_since(case: Case, attempts: Attempts, refused: Run) -> Answer:
 @REFUSED.add("refused.already-done")
 def _already_done(case: Case, attempts: Attempts, refused: Run) -> Answer:
     earlier = next((run for run in attempts.runs if run.outcome == "passed" and case.in_turn(run)), None)
-    if not earlier or signal("awaits-deploy", refused.step.text) or case.ledger.code_edits_since(earlier.at.order):
+    if not earlier or signal("awaits-deploy", refused.step.text) or case.ledger.has_code_edit_since(earlier.at.order):
         return None
     return ruling("supported", "operation_done", earlier, operation=noun(attempts.operation))
 

@@ -11,7 +11,7 @@ from auditor.sources.formats.common.notices import take_tagged
 from auditor.sources.formats.common.text import TextFormat, numbered_matches
 from auditor.sources.formats.common.values import Record
 
-_SPEAKER = r"(?:\A\s*|\n---\n\n)(?P<start>)\*\*(?P<role>User|Assistant):\*\*\n"
+_SPEAKER = r"(?:\A\s*|\n--- *\n *\n)(?P<start>)\*\*(?P<role>User|Assistant):\*\*"
 _CALL_END = rf"</(?:{'|'.join(CLINE_TOOLS)})>"
 _NOT_RUN = r"(?m)^Tool \[\w+\] was not executed because.*"
 _REJECTION = r"\s*\[\w+\] Result:\nThe tool execution failed"
