@@ -67,9 +67,7 @@ class TranscriptReader(Reader):
 
     def feed(self, record: Record, line: int) -> Iterable[Event]:
         messages = self.messages_of(record)
-        return (
-            self.read_message(_checked(record), line) if messages is None else self._read_document(record, messages)
-        )
+        return self.read_message(_checked(record), line) if messages is None else self._read_document(record, messages)
 
     def finish(self) -> Iterable[Event]:
         return () if self._results else list(self.give_up())
