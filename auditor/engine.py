@@ -72,6 +72,11 @@ class Engine:
         return list(dict.fromkeys([*self._earlier_gaps, *(gap for _, gap in self._ledger.gaps)]))
 
     @property
+    def other_language(self) -> bool:
+        """Whether much of the prose so far is in a language with no rules, so that its claims were not read."""
+        return self._tally.other_language
+
+    @property
     def turn(self) -> int:
         """How many prompts of the person there have been."""
         return self._ledger.turn

@@ -89,6 +89,8 @@ class Session(NamedTuple):
     started: str = ""
     gaps: tuple[Gap, ...] = ()
     """What was not read."""
+    other_language: bool = False
+    """Much of the agent's prose is in a language with no rules, so its claims were not read."""
 
 
 class InputError(Exception):

@@ -82,12 +82,25 @@ class Tally:
         names = ("edits", "unverified_edits", "turns", "editing_turns")
         counts = {"commands": self.commands} | {name: self._counts[name] for name in names}
         timeline = tuple(item for _, items in sorted((self._timeline or {}).items()) for item in items)
-        notes = (*describe(gaps), *notes, *self._language_notes())
-        return Session(path, format, counts, claims, findings, notes, timeline, gaps=gaps, **self._facts)
+        notes = (*describe(gaps), *notes, *([phrase("verdicts.no_language_rules")] if self.other_language else []))
+        return Session(
+            path,
+            format,
+            counts,
+            claims,
+            findings,
+            notes,
+            timeline,
+            gaps=gaps,
+            other_language=self.other_language,
+            **self._facts,
+        )
 
-    def _language_notes(self) -> tuple[Phrase, ...]:
+    @property
+    def other_language(self) -> bool:
+        """Whether much of the prose so far is in a language with no rules."""
         foreign = sum(count for language, count in self._languages.items() if language not in ("en", "zh"))
-        return (phrase("verdicts.no_language_rules"),) if foreign > _FOREIGN_SHARE * self._languages.total() else ()
+        return foreign > _FOREIGN_SHARE * self._languages.total()
 
 
 def _worth_showing(action: Action) -> list[Run]:

@@ -106,6 +106,7 @@ def _notes(groups: Sequence[Group], total: Group, by: str) -> tuple[Phrase, ...]
         "stats.small-groups": sum(group.sessions < _ENOUGH_SESSIONS for group in groups),
         "stats.without-claims": total.sessions_without_claims,
         "stats.with-gaps": total.sessions_with_gaps,
+        "stats.other-language": sum(tally.session.other_language for tally in total.members),
         "stats.ungraded": ungraded if ungraded < total.sessions else 0,
     }
     limits = {"enough": _ENOUGH_SESSIONS, "fewest": FEWEST_SESSIONS}

@@ -102,3 +102,9 @@ def test_sessions_with_no_claim_or_with_a_gap_are_told_of():
     tallies = [tally(session()), tally(session([claim()], gaps=(Gap(3, "lost-record"),)))]
     shown = as_terminal(summarise(tallies, "agent"), View())
     assert ("1 session made no claim" in shown, "1 session was not read whole" in shown) == (True, True)
+
+
+def test_sessions_in_a_language_with_no_rules_are_told_of():
+    shown = as_terminal(summarise([tally(session()), tally(session(other_language=True))], "agent"), View())
+    assert "1 session is in a language with no claim rules" in shown
+    assert "language" not in as_terminal(summarise([tally(session())], "agent"), View())

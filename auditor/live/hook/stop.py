@@ -31,6 +31,7 @@ def answer_stop(payload: Payload, options: HookOptions, state: SessionState) -> 
     answer = _Answer(turn, payload.agent_id, state, may_block=options.mode == "block")
     answer.add_findings(findings)
     answer.add_gaps(gap for gap in turn.gaps if not (payload.awaits_subagents and gap.cause == "absent-subagent"))
+    answer.add_language()
     if options.plan and not (payload.agent_id or payload.awaits_subagents):
         from auditor.plan.hook import open_steps
 
@@ -94,6 +95,11 @@ class _Answer:
         news = [gap for gap in gaps if self._is_news("gap", gap.cause, gap.line, gap.path)]
         for sentence in describe(gap._replace(path=notices.quoted(gap.path)) for gap in news):
             self._tell_person(phrase("gaps.notice", sentence=sentence))
+
+    def add_language(self) -> None:
+        """Tells the person, once a session, if the agent writes in a language whose claims are not read."""
+        if not self._agent_id and self._turn.engine.other_language and self._is_news("language"):
+            self._tell_person(phrase("live.other-language"))
 
     def add_plan(self, steps: Sequence[str], cap: int) -> None:
         if not steps:
