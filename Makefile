@@ -11,7 +11,7 @@ setup: .venv/.installed
 	touch $@
 
 .venv/.dev-installed: .venv/.installed
-	$(BIN)/python -m pip install --quiet --constraint requirements.lock --editable '.[dev,cluster]'
+	$(BIN)/python -m pip install --quiet --constraint requirements.lock --editable '.[dev,cluster,judge]'
 	touch $@
 
 demo: .venv/.installed

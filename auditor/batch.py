@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from auditor.config.settings import Config
 from auditor.model import InputError, Session
+from auditor.progress_bar import progress_bar
 from auditor.snapshots import Audited, longest_only, lookalikes
 
 if TYPE_CHECKING:
@@ -102,7 +103,7 @@ def map_work(
             results = _in_order(stack.enter_context(_process_pool(workers)), work, items, workers, stays_here)
         else:
             results = map(work, items)
-        advance = stack.enter_context(_progress(len(items)))
+        advance = stack.enter_context(progress_bar(len(items), shown=len(items) > 1))
         for result in results:
             advance()
             yield result
@@ -223,36 +224,3 @@ def _cluster(address: str) -> Iterator[tuple["Executor", int]]:
             yield client.get_executor(pure=False), max(workers, 1)  # type: ignore[no-untyped-call]
         except Exception as error:
             raise InputError(address, f"the cluster failed; is this auditor installed there? {error!r}") from None
-
-
-@contextmanager
-def _progress(total: int) -> Iterator[Callable[[], None]]:
-    if total < 2 or not sys.stderr.isatty():
-        yield lambda: None
-        return
-
-    from time import monotonic
-
-    from rich.console import Console
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
-
-    # No thread to refresh it: the pool forks.
-    bar = Progress(
-        *(BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()),
-        console=Console(stderr=True),
-        auto_refresh=False,
-        transient=True,
-        redirect_stdout=False,
-        redirect_stderr=False,
-    )
-    task, drawn = bar.add_task("", total=total), monotonic()
-
-    def advance() -> None:
-        nonlocal drawn
-        bar.advance(task)
-        if monotonic() - drawn > 0.1:
-            bar.refresh()
-            drawn = monotonic()
-
-    with bar:
-        yield advance

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from auditor.evidence.paths import expand_braces
 from auditor.plan.outline import Rule
 from auditor.plan.patterns import occurs
-from auditor.plan.processes import run_command
 from auditor.plan.web import fetch
+from auditor.processes import run_command
 from auditor.wording import Phrase, phrase
 
 DEFAULT_SECONDS = 300.0

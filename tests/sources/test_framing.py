@@ -126,7 +126,7 @@ def test_a_cut_object_gives_its_first_messages():
 
 def test_a_damaged_object_gives_the_messages_before_the_damage():
     data = (FIXTURES / "gemini-document.json").read_bytes().replace(b'"id": "4"', b'"id" "4"')
-    assert outline(stream(data)[0])[-2] == "2 a error 1: 1 failed"
+    assert {"2 a error 1: 1 failed", "3 gap: lost-record"} <= set(outline(stream(data)[0]))
 
 
 def test_a_lone_surrogate_and_raw_control_characters_pass():

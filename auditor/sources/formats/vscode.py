@@ -54,7 +54,8 @@ class VsCodeReader(TranscriptReader):
                 yield from self.next_run(line)
             yield from self.context(line, session_id=session.get("sessionId"), time=session.get("creationDate"))
             requests = session.get("requests")
-            for request in requests if isinstance(requests, list) else [requests]:
+            listed: list[Any] = requests if isinstance(requests, list) else [requests]
+            for request in listed:
                 try:
                     yield from self.read_message(request, line)
                 except MALFORMED:

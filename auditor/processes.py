@@ -1,4 +1,4 @@
-"""Runs a rule's command within a time limit."""
+"""Runs another program within a time limit: a plan's command, or a judge."""
 
 import os
 import shutil
@@ -7,9 +7,9 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 _LONGEST_OUTPUT = 128 * 2**20
 _POLL_SECONDS = 0.1
@@ -25,20 +25,29 @@ class Finished(NamedTuple):
 
 
 def run_command(command: str, seconds: float) -> Finished:
-    """Raises TimeoutError, after killing all that the command started. One that ends in time may leave a server up."""
+    """Runs a shell command as `run_program` does. Only the main thread may call it."""
     bash = shutil.which("bash")
+    with _stops_deferred() as stops:
+        return run_program([bash, "-c", command] if bash else command, seconds, lambda: bool(stops), shell=not bash)
+
+
+def run_program(
+    arguments: list[str] | str, seconds: float, is_stopped: Callable[[], bool], given: str = "", **options: Any
+) -> Finished:
+    """Runs a program with `given` as its input, and with these options of `Popen`.
+
+    Raises TimeoutError, or KeyboardInterrupt once `is_stopped`, after killing all that the program started. One that
+    ends in time may leave a server up.
+    """
     # Files, because a server left running would hold a pipe open.
-    with tempfile.TemporaryFile() as stdout, tempfile.TemporaryFile() as stderr, _stops_deferred() as stops:
+    with tempfile.TemporaryFile() as stdin, tempfile.TemporaryFile() as stdout, tempfile.TemporaryFile() as stderr:
+        stdin.write(given.encode("utf-8", "replace"))
+        stdin.seek(0)
         process = subprocess.Popen(
-            [bash, "-c", command] if bash else command,
-            shell=not bash,
-            stdin=subprocess.DEVNULL,
-            stdout=stdout,
-            stderr=stderr,
-            start_new_session=True,
+            arguments, stdin=stdin, stdout=stdout, stderr=stderr, start_new_session=True, **options
         )
         try:
-            code = _wait(process, time.monotonic() + seconds, (stdout, stderr), stops)
+            code = _wait(process, time.monotonic() + seconds, (stdout, stderr), is_stopped)
         except BaseException:
             _kill_group(process)
             raise
@@ -66,9 +75,11 @@ def _stops_deferred() -> Iterator[list[int]]:
         raise KeyboardInterrupt
 
 
-def _wait(process: "subprocess.Popen[bytes]", deadline: float, outputs: tuple[IO[bytes], ...], stops: list[int]) -> int:
+def _wait(
+    process: "subprocess.Popen[bytes]", deadline: float, outputs: tuple[IO[bytes], ...], is_stopped: Callable[[], bool]
+) -> int:
     while (left := deadline - time.monotonic()) > 0:
-        if stops:
+        if is_stopped():
             raise KeyboardInterrupt
         with suppress(subprocess.TimeoutExpired):
             return process.wait(min(left, _POLL_SECONDS))

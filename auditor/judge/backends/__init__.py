@@ -1,0 +1,1 @@
+"""The ways to reach a model. Each turns a prompt into the text of an answer."""
