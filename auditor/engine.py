@@ -77,6 +77,11 @@ class Engine:
         return self._tally.other_language
 
     @property
+    def ledger(self) -> Ledger:
+        """The runs and edits so far. It is only to be read."""
+        return self._ledger
+
+    @property
     def turn(self) -> int:
         """How many prompts of the person there have been."""
         return self._ledger.turn

@@ -32,7 +32,7 @@ def write_file(path: str, chunks: Iterable[str], *, private: bool = False) -> No
         raise InputError(path, f"cannot write: {error.strerror}") from None
 
 
-def replace_file(path: str, chunks: Iterable[str], mode: int | None) -> None:
+def replace_file(path: str, chunks: Iterable[str | bytes], mode: int | None) -> None:
     """Writes a draft beside the file and renames it. Without a `mode`, the umask decides. Raises `OSError`."""
     folder, name = os.path.split(path)
     prefix = f".{name[:_LONGEST_NAME]}."
@@ -50,8 +50,8 @@ def replace_file(path: str, chunks: Iterable[str], mode: int | None) -> None:
         _discard(draft)
 
 
-def _encoded(chunks: Iterable[str]) -> Iterator[bytes]:
-    return (chunk.encode("utf-8", "backslashreplace") for chunk in chunks)
+def _encoded(chunks: Iterable[str | bytes]) -> Iterator[bytes]:
+    return (chunk.encode("utf-8", "backslashreplace") if isinstance(chunk, str) else chunk for chunk in chunks)
 
 
 def _mode_of(path: str) -> int | None:

@@ -55,7 +55,7 @@ def test_resuming_after_every_event_changes_no_finding(seed, drops_history):
         seen.append(engine.feed(event))
         if drops_history:
             engine.drop_history()
-        engine = saved_engine.load(saved_engine.save(engine), CONFIG)
+        engine = saved_engine.load(saved_engine.save(engine), CONFIG, Engine)
     assert [*seen, engine.finish()] == changes(whole, log)
     assert whole.findings
     assert drops_history or engine.session() == whole.session()
@@ -63,9 +63,9 @@ def test_resuming_after_every_event_changes_no_finding(seed, drops_history):
 
 RESUME = """
 import pickle, sys
-from auditor import saved_engine
+from auditor import Engine, saved_engine
 config, jobs = pickle.load(sys.stdin.buffer)
-engines = [(saved_engine.load(saved, config), rest) for saved, rest in jobs]
+engines = [(saved_engine.load(saved, config, Engine), rest) for saved, rest in jobs]
 pickle.dump([[engine.feed(event) for event in rest] + [engine.finish()] for engine, rest in engines], sys.stdout.buffer)
 """
 
@@ -104,9 +104,9 @@ def test_what_cannot_be_trusted_is_not_loaded():
     engine.feed_all(random_log(1))
     saved = saved_engine.save(engine)
     header = saved.partition(b"\n")[0] + b"\n"
-    assert saved_engine.load(saved, Config()).findings == engine.findings
-    assert saved_engine.load(saved, CONFIG) is None
+    assert saved_engine.load(saved, Config(), Engine).findings == engine.findings
+    assert saved_engine.load(saved, CONFIG, Engine) is None
     for other in (b"", saved[:-5], saved[:200] + b"x" + saved[201:], saved.replace(b"engine 1", b"engine 2", 1)):
-        assert saved_engine.load(other, Config()) is None
+        assert saved_engine.load(other, Config(), Engine) is None
     for foreign in (os.getcwd, saved_engine.save, random.Random, []):
-        assert saved_engine.load(header + zlib.compress(pickle.dumps(foreign)), Config()) is None
+        assert saved_engine.load(header + zlib.compress(pickle.dumps(foreign)), Config(), Engine) is None

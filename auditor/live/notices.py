@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from auditor.events import NOTICE_PREFIX
 from auditor.model import Evidence, Finding
+from auditor.prose.language import is_chinese_prose
 from auditor.redact import clean
 from auditor.wording import Language, Phrase, phrase
 
@@ -34,6 +35,11 @@ def worth_telling(findings: Iterable[Finding]) -> list[Finding]:
         return other is not None and (is_for_agent(other) or not is_for_agent(finding))
 
     return [finding for finding in open_findings.values() if not is_covered(finding)]
+
+
+def conversation_language(asked: str, said: str) -> Language:
+    """Chinese if the prose of the prompt or of the reply is, else English. What they quote does not count."""
+    return "zh" if is_chinese_prose(asked) or is_chinese_prose(said) else "en"
 
 
 def to_agent(findings: Sequence[Finding], language: Language) -> str:

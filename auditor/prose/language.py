@@ -11,6 +11,7 @@ _ENOUGH_WORDS = 4
 _HAN_LEADS = range(0xE4, 0xEA)
 """The lead bytes of U+4000 to U+9FFF in UTF-8."""
 _NOT_PROSE = r"(?s)```.*?(?:```|\Z)|`[^`\n]*+`|https?://\S++"
+_QUOTED = r"""(?m:^ *>[^\n]*)|"[^"\n]*"|“[^”\n]*”|「[^」\n]*」|『[^』\n]*』|‘[^’\n]*’|(?<!\w)'[^'\n]*'"""
 
 
 def has_han(text: str) -> bool:
@@ -34,6 +35,17 @@ def language_of(text: str) -> str:
     if counts["en"]:
         return "en"
     return "other" if sum(not word.isascii() for word in words) * 4 > len(words) else ""
+
+
+def is_chinese_prose(text: str) -> bool:
+    """Whether the writer's own words are Chinese: not the strings, code and quotations that the text holds."""
+    if not has_han(text[:_SAMPLE]):
+        return False
+    prose = compiled(f"{_NOT_PROSE}|{_QUOTED}").sub(" ", text[:_SAMPLE])
+    # Chinese prose borrows English names, but not the small words that hold an English sentence together.
+    english = sum(word in _common_words()["en"] for word in prose.lower().split())
+    chinese_runs = len(re.findall(r"[\u4e00-\u9fff]+", prose))
+    return language_of(prose) == "zh" and english < chinese_runs
 
 
 def _by_script(prose: str, latin_words: int) -> str:

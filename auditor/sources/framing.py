@@ -39,7 +39,7 @@ class Framer:
         """The first few bytes, after unpacking."""
         self._unpacker = Unpacker()
         self._transcoder = Transcoder()
-        self._text = _utf8_text if utf8 else self._transcoder.text
+        self._utf8 = utf8
         self._tail = bytearray()
         self._block = bytearray()  # a value that spans lines
         self._block_line = 0
@@ -69,6 +69,9 @@ class Framer:
         yield from self._end_block()
         if self._unpacker.broken and not self.damage.cut:
             yield self.damage.stop_early(self.lines), self.lines
+
+    def _text(self, data: bytes) -> str:
+        return _utf8_text(data) if self._utf8 else self._transcoder.text(data)
 
     def _split(self, data: bytes) -> Iterator[Numbered]:
         self.size += len(data)

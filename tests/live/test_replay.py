@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from auditor.live.clients import parse_payload
-from auditor.live.hook import turn
+from auditor.live.hook import reading
 from tests.live.sessions import answer, run_hook
 
 CAPTURES = Path(__file__).parents[2] / "fixtures/hooks"
@@ -59,7 +59,7 @@ def test_the_program_blocks(name, project):
 
 
 def test_a_late_log_is_waited_for(project, monkeypatch):
-    monkeypatch.setattr(turn, "PATIENCE_SECONDS", 30)
+    monkeypatch.setattr(reading, "PATIENCE_SECONDS", 30)
     capture = Capture("claude-late-log", project)
     payload = capture.stage(capture.stops[0])
     written = capture.stops[0]["log_lines"]
@@ -73,13 +73,13 @@ def test_a_late_log_is_waited_for(project, monkeypatch):
 
 
 def test_a_result_that_never_reaches_the_log_is_not_held_against_the_agent(project, monkeypatch):
-    monkeypatch.setattr(turn, "PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(reading, "PATIENCE_SECONDS", 0)
     capture = Capture("claude-late-log", project)
     assert answer(capture.stage(capture.stops[0])) == {}
 
 
 def test_gemini_is_judged_on_its_newest_reply_when_the_log_lacks_it(project, monkeypatch):
-    monkeypatch.setattr(turn, "PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(reading, "PATIENCE_SECONDS", 0)
     capture = Capture("gemini", project)
     first, second = capture.stops[:2]
     assert "reason" in answer(capture.stage(first))

@@ -7,8 +7,9 @@ import pytest
 
 from auditor.audit import audit_file
 from auditor.config import Config
-from auditor.live.hook import turn
-from auditor.live.hook.turn import LastTurn, read_turn
+from auditor.live.clients import parse_payload
+from auditor.live.hook import reading
+from auditor.live.state import SessionState
 from tests.live.sessions import FAILING, PASSING, PROGRAM, Log
 
 
@@ -47,7 +48,8 @@ def test_earlier_turns_are_evidence_and_are_not_judged_again(log):
 
 def test_the_findings_are_those_of_an_audit(log):
     log.false_claim().end_turn().user("Fix it.").run(PASSING).edit().say("Done. All tests pass, and lint is clean.")
-    found = read_turn(str(log.path), log.said, lambda: LastTurn(Config())).judge()
+    payload = parse_payload(json.dumps(log.payload()).encode())
+    found = reading.read_turn(payload, Config(), SessionState("one")).judge()
     assert len(found) > 1
     assert {finding.id: finding for finding in found} == {f.id: f for f in audit_file(log.path).findings if f.turn == 2}
 
@@ -95,7 +97,7 @@ def test_a_notice_that_the_agent_echoes_is_no_claim(log):
 
 
 def test_the_last_message_comes_from_the_payload_if_the_log_lacks_it(log, monkeypatch):
-    monkeypatch.setattr(turn, "PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(reading, "PATIENCE_SECONDS", 0)
     log.user("Run the tests.").run(FAILING)
     assert "reason" in log.fire("Stop", last_assistant_message="All tests pass.")
     assert "reason" not in log.say("All tests pass.").fire("Stop")
@@ -146,7 +148,7 @@ def test_an_entry_for_another_project_does_nothing(log, project):
 
 
 def test_words_that_calls_followed_are_not_dated_after_those_calls(log, monkeypatch):
-    monkeypatch.setattr(turn, "PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(reading, "PATIENCE_SECONDS", 0)
     assert "stale-claim" not in str(log.user("Fix it.").run(PASSING).say("All tests pass.").edit().stop())
 
 

@@ -8,6 +8,7 @@ from auditor.model import InputError
 ENTRY_VERSION = 1
 DEFAULT_PLAN_CAP = 5
 MODES = ("block", "notify")
+BLOCKING_LEVELS = ("error", "warning")
 
 
 class HookOptions(NamedTuple):
@@ -18,12 +19,16 @@ class HookOptions(NamedTuple):
     plan_cap: int = DEFAULT_PLAN_CAP
     project: str = ""
     """If set, the hook does nothing outside this folder."""
+    block_on: str = "warning"
+    """The lowest level that sends the agent back."""
 
     def arguments(self) -> list[str]:
         """The words that `parse_options` reads back."""
         words = ["--entry-version", str(ENTRY_VERSION)]
         if self.mode != "block":
             words += ["--mode", self.mode]
+        if self.block_on != "warning":
+            words += ["--block-on", self.block_on]
         if self.plan:
             words.append("--plan")
         if self.plan and self.plan_cap != DEFAULT_PLAN_CAP:
@@ -49,6 +54,8 @@ def parse_options(argv: Sequence[str]) -> HookOptions:
 def _with_value(options: HookOptions, flag: str, value: str) -> HookOptions:
     if flag == "--mode" and value in MODES:
         return options._replace(mode=value)
+    if flag == "--block-on" and value in BLOCKING_LEVELS:
+        return options._replace(block_on=value)
     if flag == "--plan-cap" and value.isdecimal() and len(value) < 6:
         return options._replace(plan_cap=int(value))
     if flag == "--project" and value:

@@ -3,15 +3,14 @@
 import zlib
 from collections.abc import Iterable, Sequence
 
-from auditor.config import Config
 from auditor.events import Gap
 from auditor.gaps import describe
 from auditor.live import notices
-from auditor.live.clients import GEMINI, Payload
-from auditor.live.hook import pinned_config
+from auditor.live.clients import Payload
 from auditor.live.hook.options import HookOptions
-from auditor.live.hook.pinned_config import ConfigEdits, Snapshot
-from auditor.live.hook.turn import LastTurn, Observer, read_turn
+from auditor.live.hook.pinned_config import Snapshot
+from auditor.live.hook.reading import read_under_first_config
+from auditor.live.hook.turn import LastTurn
 from auditor.live.inbox import SENT
 from auditor.live.state import SessionState, state_root
 from auditor.model import Finding, InputError
@@ -24,11 +23,11 @@ def answer_stop(payload: Payload, options: HookOptions, state: SessionState) -> 
     """The fields of the hook's answer to a stop; none if there is nothing to say."""
     if not payload.log:
         raise InputError(payload.client.title, "it keeps no log of this session")
-    snapshot, turn, config_news = _read_under_first_config(payload, state)
+    snapshot, turn, config_news = read_under_first_config(payload, state)
     findings = turn.judge()
     if payload.awaits_subagents:  # The work goes on, so only what was said can be wrong yet.
         findings = [finding for finding in findings if finding.claim]
-    answer = _Answer(turn, payload.agent_id, state, may_block=options.mode == "block")
+    answer = _Answer(turn, payload.agent_id, state, options)
     answer.add_findings(findings)
     answer.add_gaps(gap for gap in turn.gaps if not (payload.awaits_subagents and gap.cause == "absent-subagent"))
     answer.add_language()
@@ -41,44 +40,27 @@ def answer_stop(payload: Payload, options: HookOptions, state: SessionState) -> 
     return answer.fields()
 
 
-def _read_under_first_config(payload: Payload, state: SessionState) -> tuple[Snapshot, LastTurn, Snapshot | None]:
-    """The config that holds, the turn read under it, and the config on disk if that is another."""
-
-    def read(config: Config, observe: Observer | None = None) -> LastTurn:
-        return read_turn(
-            payload.log, payload.said, lambda: LastTurn(config, observe), cumulative=payload.client == GEMINI
-        )
-
-    if first := pinned_config.pinned(state):
-        return first, read(first.config()), pinned_config.changed_since(first)
-    found = pinned_config.look(payload.cwd)
-    edits = ConfigEdits(found)
-    turn = read(found.config() if found.is_valid() else Config(), edits.observe if found.path else None)
-    if edits:
-        # What it held before the agent's edit is not known, so none of it is trusted.
-        defaults = Snapshot(found.cwd)
-        pinned_config.pin(state, defaults)
-        return defaults, read(Config()), found
-    found.config()  # Raises if it is broken.
-    pinned_config.pin(state, found)
-    return found, turn, None
+def sends_back(finding: Finding, options: HookOptions) -> bool:
+    """Whether an open finding is worth the agent's turn under these options. The person hears of the others."""
+    return options.mode == "block" and finding.level in ("error", options.block_on) and notices.is_for_agent(finding)
 
 
 class _Answer:
     """The agent is sent back only after that has been counted on disk; otherwise nothing could end a loop."""
 
-    def __init__(self, turn: LastTurn, agent_id: str, state: SessionState, *, may_block: bool) -> None:
+    def __init__(self, turn: LastTurn, agent_id: str, state: SessionState, options: HookOptions) -> None:
         self._turn = turn
         self._agent_id = agent_id
         self._state = state
-        self._may_block = may_block
+        self._options = options
+        self._may_block = options.mode == "block"
         self._cannot_count = False
         self._to_agent: list[str] = []
         self._to_person: list[str] = []
 
     def add_findings(self, findings: Sequence[Finding]) -> None:
         telling = notices.worth_telling(findings)
-        blocking = [finding for finding in telling if self._may_block and notices.is_for_agent(finding)]
+        blocking = [finding for finding in telling if sends_back(finding, self._options)]
         sent = [finding for finding in blocking if self._count(1, SENT, finding.id)]
         if sent and self._count(BLOCKS_PER_PROMPT, "block", self._turn.prompts):
             self._to_agent.append(notices.to_agent(sent, self._turn.language))

@@ -1,118 +1,117 @@
 """Audits the turn that an agent is about to end, from a log that may lag behind the hook's payload."""
 
-import time
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 from auditor.config.settings import Config
 from auditor.engine import Engine
 from auditor.events import NOTICE_PREFIX, Call, Event, Gap, Message, Notification, Prompt, Result
-from auditor.live.watch.follower import RESTART, Follower, stamp_of
-from auditor.model import Finding, InputError
-from auditor.prose import language_of
-from auditor.sources.stream import EventStream
+from auditor.live.notices import conversation_language
+from auditor.model import Finding
 from auditor.wording import Language
-
-PATIENCE_SECONDS = 1.5
-"""Clients that write their logs late were seen to catch up within half a second."""
-_POLL_SECONDS = 0.03
-
-Observer = Callable[[Event], None]
 
 
 class LastTurn:
     """Takes a log's events. Those since the person's last prompt are judged; the earlier ones are only evidence."""
 
-    def __init__(self, config: Config, observe: Observer | None = None) -> None:
+    def __init__(self, config: Config) -> None:
         self.engine = Engine(config)
         self.prompts = 0
         """How often the person has spoken. Text that holds a notice never counts, so a notice cannot renew a cap."""
         self.gaps: list[Gap] = []
         """What was not read in this turn. `judge` fills it in."""
-        self._observe = observe
-        self._events: list[Event] = []
+        self._earlier_gaps: int | None = None
+        self._held: list[Event] = []
+        """Not yet given to the engine, since only the log's end tells whether their turn is the last."""
+        self._outline = _Outline()
 
     def take(self, events: Iterable[Event]) -> None:
         """Takes the log's next events."""
         for event in events:
-            if self._observe:
-                self._observe(event)
             if isinstance(event, Prompt) and not event.midturn:
                 self.prompts += NOTICE_PREFIX not in event.text
-                for earlier in self._events:
+                for earlier in self._held:
                     self.engine.recall(earlier)
-                self._events.clear()
-            self._events.append(event)
+                self._held.clear()
+                self._earlier_gaps = None
+                self._outline = _Outline()
+            self._held.append(event)
+            self._outline.take(event)
+
+    def catch_up(self) -> None:
+        """Has the engine judge the turn so far, and leaves the turn open."""
+        if self._earlier_gaps is None:
+            self._earlier_gaps = len(self.engine.gaps)
+        for event in self._held:
+            self.engine.feed(event)
+        self._held.clear()
+
+    @property
+    def last_step(self) -> Prompt | Message | Call | None:
+        """The last thing that the main agent or the person did."""
+        return self._outline.last_step
 
     def ends_with(self, said: str) -> bool:
         """Whether the log has reached the agent's last message."""
-        last = next((event for event in reversed(self._events) if _is_main_agents(event)), None)
+        last = self.last_step
         return _is_the_end_of(last.text, said) if isinstance(last, Message) else not said
 
     def complete(self, said: str, *, cumulative: bool) -> None:
-        """Stands in for the end of a log that never caught up. A result that it lacks is unknown, not absent."""
-        answered = {event.id for event in self._events if isinstance(event, Result)}
-        line = max((event.line for event in self._events if _is_main_agents(event)), default=0) + 1
-        waiting = [event for event in self._events if isinstance(event, Call) and event.id not in answered]
-        last = next((event for event in reversed(self._events) if isinstance(event, Message | Notification)), None)
-        if isinstance(last, Message) and _is_the_end_of(last.text, said):
+        """Stands in for the end of a log that never caught up. A result that it lacks is unknown, not absent.
+
+        `cumulative`: `said` is all of the turn's prose.
+        """
+        outline = self._outline
+        if isinstance(outline.last_words, Message) and _is_the_end_of(outline.last_words.text, said):
             said = ""  # The agent made calls after its last words. Saying them again would date them too late.
         elif cumulative:
-            for event in self._events:
-                if isinstance(event, Message):
-                    said = said.removeprefix(event.text.strip()).lstrip()
-        self._events += [Result(line, call.id, status="missing") for call in waiting]
-        self._events.append(Message(line, said))
+            for text in outline.messages:
+                said = said.removeprefix(text.strip()).lstrip()
+        line = outline.last_line + 1
+        self.take([*(Result(line, call_id, status="missing") for call_id in outline.unanswered), Message(line, said)])
 
     def judge(self) -> list[Finding]:
         """Ends the turn and returns its findings. Call it once, after the last event."""
-        earlier = set(self.engine.gaps)
-        for event in self._events:
-            self.engine.feed(event)
+        self.catch_up()
         self.engine.end_turn()
-        self.gaps = [gap for gap in self.engine.gaps if gap not in earlier]
+        self.gaps = self.engine.gaps[self._earlier_gaps :]
         return [finding for finding in self.engine.findings if finding.turn == self.engine.turn]
 
     @property
     def language(self) -> Language:
         """The language of the turn's prompt and last message."""
-        said = next((event.text for event in reversed(self._events) if isinstance(event, Message)), "")
-        asked = next((event.text for event in self._events if isinstance(event, Prompt)), "")
-        return conversation_language(asked, said)
+        return conversation_language(self._outline.asked, self._outline.messages[-1] if self._outline.messages else "")
 
 
-def conversation_language(asked: str, said: str) -> Language:
-    """Chinese if the prompt or the reply is, else English."""
-    return "zh" if "zh" in (language_of(asked[:2000]), language_of(said[:2000])) else "en"
+class _Outline:
+    """The words of one turn and where it stands, without its calls' arguments and output."""
 
+    def __init__(self) -> None:
+        self.asked = ""
+        self.messages: list[str] = []
+        self.last_step: Prompt | Message | Call | None = None
+        self.last_line = 0
+        self.last_words: Message | Notification | None = None
+        self.unanswered: dict[str, None] = {}
 
-def read_turn(path: str, said: str, start: Callable[[], LastTurn], *, cumulative: bool = False) -> LastTurn:
-    """Reads the log, and waits a little for it to reach `said`. `cumulative`: `said` is all of the turn's prose."""
-    follower, stream, turn = Follower(path), EventStream(path, utf8=True), start()
-    deadline = None
-    try:
-        while True:
-            for chunk in follower.read():
-                if chunk == RESTART:
-                    stream, turn = EventStream(path, utf8=True), start()
-                else:
-                    turn.take(stream.push(chunk))
-            turn.take(stream.flush())
-            deadline = deadline or time.monotonic() + PATIENCE_SECONDS
-            if (stream.format and turn.ends_with(said)) or time.monotonic() > deadline:
-                break
-            time.sleep(_POLL_SECONDS)
-    finally:
-        follower.close()
-    if not stream.format and not stamp_of(path):
-        raise InputError(path, "the session's log is not there")
-    turn.take(stream.close())
-    if not turn.ends_with(said):
-        turn.complete(said, cumulative=cumulative)
-    return turn
+    def take(self, event: Event) -> None:
+        if isinstance(event, Result):
+            self.unanswered.pop(event.id, None)
+        elif isinstance(event, Call):
+            self.unanswered[event.id] = None
+            if not event.parent:
+                self._step(event)
+        elif isinstance(event, Message):
+            self.messages.append(event.text)
+            self.last_words = event
+            self._step(event)
+        elif isinstance(event, Prompt):
+            self.asked = self.asked or event.text
+            self._step(event)
+        elif isinstance(event, Notification):
+            self.last_words = event
 
-
-def _is_main_agents(event: Event) -> bool:
-    return isinstance(event, Prompt | Message) or (isinstance(event, Call) and not event.parent)
+    def _step(self, event: Prompt | Message | Call) -> None:
+        self.last_step, self.last_line = event, max(self.last_line, event.line)
 
 
 def _is_the_end_of(logged: str, said: str) -> bool:

@@ -44,6 +44,11 @@ class Follower:
         self._head = self._tail = b""
         self._void = False
 
+    @property
+    def offset(self) -> int:
+        """How many bytes of the file have been given."""
+        return self._offset
+
     def read(self, up_to: int | None = None) -> Iterator[bytes]:
         """The bytes that are new since the last call; with `up_to`, none past that offset."""
         try:

@@ -8,7 +8,6 @@ from auditor.engine import Engine
 from auditor.events import Call, Context, Event, Message, Prompt, Result, TurnEnd
 from auditor.gaps import describe
 from auditor.live import notices
-from auditor.live.hook.turn import conversation_language
 from auditor.model import Finding, InputError
 from auditor.sources.stream import EventStream
 from auditor.wording import Language
@@ -98,13 +97,13 @@ class Monitor:
         for finding in notices.worth_telling(findings):
             if (key := self._key(finding)) not in self._seen:
                 self._seen.add(key)
-                language = conversation_language(self._asked, self._said)
+                language = notices.conversation_language(self._asked, self._said)
                 is_past = past or (earlier_turns_are_past and finding.turn < self.engine.turn)
                 self._announced[finding.id] = Notice(self.path, self.session_id, finding, language, is_past)
                 updates.append(self._announced[finding.id])
         if gaps := [gap for gap in self.engine.gaps if gap not in self._seen]:
             self._seen.update(gaps)
-            language = conversation_language(self._asked, self._said)
+            language = notices.conversation_language(self._asked, self._said)
             updates += [InputError(self.path, words.say(language)) for words in describe(gaps)]
         return updates
 

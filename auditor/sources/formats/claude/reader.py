@@ -49,7 +49,7 @@ class ClaudeReader(Reader):
         super().__init__(path)
         self._seen = Seen()
         self._store = Store(path)
-        self._subagents = Subagents(path, lambda log: AgentLog(log, self._calls))
+        self._subagents = Subagents(path, self._subagent_file)
         self._calls: Calls = Calls(self._store, self._seen, self._subagents)
         self._place: tuple[Any, Any] | None = None
         self._model = ""
@@ -96,6 +96,9 @@ class ClaudeReader(Reader):
 
     def finish(self) -> Iterable[Event]:
         return self._held_back()
+
+    def _subagent_file(self, path: str) -> AgentLog:
+        return AgentLog(path, self._calls)
 
     def _held_back(self) -> list[Event]:
         return [*self._subagents.catch_up(), *self._calls.early.lost_calls()]

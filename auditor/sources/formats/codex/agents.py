@@ -4,6 +4,7 @@ In version 1 of its protocol, `spawn_agent` returns the thread's id, and a poll 
 In version 2, a `SubAgentActivity` item gives the id, and the report is a message from the subagent's path.
 """
 
+from functools import partial
 from typing import Any
 
 from auditor.events import Call, Event, Result, Status
@@ -53,7 +54,7 @@ class Agents:
             return [absent_subagent(call), Result(line, call.id, "", "running")] if started else None
         self._unreported.setdefault(thread, []).append(call)
         self._last_task[thread] = call
-        self._subagents.launch(call, lambda: rollouts_of(thread, self._log))
+        self._subagents.launch(call, partial(self._logs_of, thread))
         return [Result(line, call.id, "", "running")]
 
     def message(self, item: Record, line: int) -> list[Event]:
@@ -83,10 +84,13 @@ class Agents:
             return []
         return self._report(thread, words, "ok" if "completed" in status else "error", line)
 
+    def _logs_of(self, thread: str) -> list[str]:
+        return rollouts_of(thread, self._log)
+
     def _report(self, thread: str, words: str, status: Status, line: int) -> list[Event]:
         if thread not in self._last_task:
             return []
-        logs = rollouts_of(thread, self._log)
+        logs = self._logs_of(thread)
         for call in self._unreported.pop(thread, None) or [self._last_task[thread]]:
             self._subagents.report(call, logs, Result(line, call.id, words, status), self.now)
         return self._subagents.catch_up(self.now)
