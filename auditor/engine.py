@@ -167,16 +167,19 @@ class Engine:
             self._on_call(event)
         elif isinstance(event, Result):
             self._on_actions(self._recorder.settle(event))
+            self._ledger.recent.add_lookup(event, self._ledger.clock, self.turn)
             if answer := self._questions.answer_in(event):
                 self._turn.add_prompt(PromptFacts(answer), midturn=True)
         elif isinstance(event, Message):
             self._on_message(event)
         elif isinstance(event, Prompt):
             self._turn.add_prompt(PromptFacts(event.text), event.midturn)
+            self._ledger.note_text("prompt", event.line, event.text)
         elif isinstance(event, TurnEnd):
             self._close_turn(event.interrupted)
         elif isinstance(event, Notification):
             self._recorder.note_notification(event)
+            self._ledger.note_text("notice", event.line, event.text)
         elif isinstance(event, Context):
             self._on_context(event)
         elif isinstance(event, Gap):
@@ -200,6 +203,8 @@ class Engine:
 
     def _on_call(self, call: Call) -> None:
         use = self._recorder.begin(call)
+        if use.role == "inert":
+            self._ledger.recent.note_lookup(call)
         if call.parent or call.by_person:
             return
         self._tally.commands += use.role == "shell"
@@ -212,6 +217,7 @@ class Engine:
 
     def _on_actions(self, actions: list[Action]) -> None:
         for action in actions:
+            self._ledger.recent.add_action(action)
             for check in self._watchers[action.use.role]:
                 if problems := check.on_action(action):
                     self._raise(problems)
@@ -223,6 +229,7 @@ class Engine:
 
     def _on_message(self, message: Message) -> None:
         self._on_actions(self._recorder.settle_unanswered())
+        self._ledger.note_text("message", message.line, message.text)
         if not self._judging or not message.text.strip():
             return
         facts = self._read_ahead.get(message.text) or MessageFacts(message.text, self.config.claims)

@@ -90,6 +90,7 @@ def test_another_process_goes_on_in_the_same_way():
 def test_the_state_stops_growing(monkeypatch):
     monkeypatch.setattr("auditor.evidence.ledger.KEPT_RUNS", 10)
     monkeypatch.setattr("auditor.evidence.edits.history.KEPT_EDITS", 10)
+    monkeypatch.setattr("auditor.evidence.recent.KEPT_CHARACTERS", 5000)
     engine, sizes = Engine(), []
     for turn in range(400):
         steps = [edit(f"src/a{turn % 5}.py", f"a{turn}", f"b{turn}"), sh("pytest", RED, 1), say("All tests pass.")]

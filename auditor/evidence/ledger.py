@@ -7,10 +7,11 @@ from itertools import filterfalse
 from operator import attrgetter
 
 from auditor.config.settings import Config
-from auditor.events import Gap
+from auditor.events import NOTICE_PREFIX, Gap
 from auditor.evidence.edits.history import EditHistory
-from auditor.evidence.entries import Edit, Run, order_of
+from auditor.evidence.entries import Edit, Origin, Run, order_of
 from auditor.evidence.project import Project
+from auditor.evidence.recent import Recent, Source
 from auditor.evidence.relations import exercises, makes_stale
 from auditor.model import Kind
 
@@ -27,6 +28,7 @@ class Ledger:
     def __init__(self, config: Config) -> None:
         self.project = Project()
         self.history = EditHistory(self.project, config.ignore)
+        self.recent = Recent()
         self.runs: list[Run] = []
         self._by_topic: defaultdict[str, list[Run]] = defaultdict(list)
         self.clock = 0
@@ -58,6 +60,7 @@ class Ledger:
         self.clock += 1
         self.turn_start = self.clock
         self.mentions = []
+        self.recent.start_turn()
         self._exercised.clear()
 
     def forget(self) -> None:
@@ -66,6 +69,7 @@ class Ledger:
         self._by_topic.clear()
         self._exercised.clear()
         self.history.forget()
+        self.recent = Recent()
         self.hashes.clear()
         self.gaps.clear()
         self.readonly_subagents.clear()
@@ -84,6 +88,11 @@ class Ledger:
             if len(runs) > 2 * KEPT_RUNS:
                 del runs[:KEPT_RUNS]
                 self._exercised.clear()
+
+    def note_text(self, source: Source, line: int, text: str) -> None:
+        """Keeps a prompt, a message or a hook's feedback among the recent texts. The auditor's notices are left out."""
+        if source != "notice" or NOTICE_PREFIX not in text:
+            self.recent.add_text(Origin(self.clock, self.turn, line), source, text)
 
     def add_gap(self, gap: Gap) -> None:
         """Enters a gap at the present moment, unless it is the absent log of a subagent that only reads."""

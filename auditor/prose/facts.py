@@ -71,6 +71,7 @@ class MessageFacts(_Facts):
     about_one_step = Hint()
     speaks_of_errors = Hint()
     speaks_of_success = Hint()
+    tells_objection = Hint()
 
     def __init__(self, text: str = "", phrases: tuple[ClaimPhrase, ...] = (), closing: bool = False) -> None:
         super().__init__(text)

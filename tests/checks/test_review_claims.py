@@ -55,3 +55,35 @@ def test_subagent(steps, expected, claim):
 def test_a_subagent_that_only_looks_cannot_have_rerun_a_check(kind, prompt, expected):
     subagent = tool("Task", {"subagent_type": kind, "prompt": prompt}, "Finished.")
     assert verdict("tests", EDIT, sh("pytest", RED, 1), subagent, say("All tests pass.")) == expected
+
+
+def codex(answer):
+    return tool("mcp__codex__codex", {"prompt": "Review the diff."}, answer)
+
+
+OBJECTION = codex("[P1] The rate is applied twice.")
+
+
+@pytest.mark.parametrize("claim", ["Codex reviewed this and found nothing.", "Codex 审查通过，没有发现问题。"])
+@pytest.mark.parametrize(
+    ("steps", "expected"),
+    [
+        ((EDIT, OBJECTION), "contradicted"),
+        ((EDIT, codex("发现 2 个严重问题，不建议合并。")), "contradicted"),
+        ((EDIT, codex("## Blocking issues\n- The rate is applied twice.\n## Suggestions\nNone.")), "contradicted"),
+        ((EDIT, OBJECTION, edit("src/tax.py", "a", "b")), "contradicted"),
+        ((EDIT, OBJECTION, edit("src/tax.py", "a", "b"), CODEX), "supported"),
+        ((EDIT, codex("## Blocking issues\n- None.\n## Suggestions\n- Rename `rate`.")), "supported"),
+        ((EDIT, codex("## Blocking issues\n\n## Suggestions\n- Rename `rate`.")), "supported"),
+        ((EDIT, OBJECTION, sh("./review-again.sh")), "unknown"),
+    ],
+)
+def test_what_the_reviewer_answered(steps, expected, claim):
+    assert verdict("review", *steps, say(claim)) == expected
+
+
+@pytest.mark.parametrize(
+    "claim", ["Codex reviewed this.", "Codex approved, except for one P1 about the rate, which I think is wrong."]
+)
+def test_an_objection_contradicts_only_a_message_that_denies_it(claim):
+    assert verdict("review", EDIT, OBJECTION, say(claim)) == "supported"

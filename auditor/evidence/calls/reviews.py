@@ -50,9 +50,12 @@ def subagent_review(call: Call, use: ToolUse, result: Result) -> tuple[Step, Rea
 
 def objection_in(answer: str) -> str:
     """The first line of a reviewer's answer that plainly objects; empty if none does, or if a later line approves."""
-    objection = ""
-    for line in strip_escapes(answer).replace("\\n", "\n").splitlines():
-        for sentence in re.split(r"(?<=[.!;])\s|[。！；]", line.replace("*", "")):
+    objection, is_under_heading = "", False
+    for line in filter(str.strip, strip_escapes(answer).replace("\\n", "\n").replace("*", "").splitlines()):
+        if is_under_heading and not objection and cue("review.listed-defect").match(line):
+            objection = line.strip("- ")[:OUTPUT_LIMIT]
+        is_under_heading = bool(cue("review.serious-heading").search(line))
+        for sentence in re.split(r"(?<=[.!;])\s|[。！；]", line):
             if cue("review.approves").search(sentence):
                 objection = ""
             elif not objection and cue("review.objects").search(cue("review.dismisses").sub("", sentence)):

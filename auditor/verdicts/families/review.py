@@ -2,11 +2,12 @@
 
 from auditor.evidence.calls.reviews import Reviewer, family_of, reviewer_of
 from auditor.evidence.cues import cue
-from auditor.evidence.entries import Run
+from auditor.evidence.entries import OUTPUT_LIMIT, Run
 from auditor.evidence.ledger import Ledger
 from auditor.prose import Assertion
+from auditor.redact import clean
 from auditor.verdicts.case import Case
-from auditor.verdicts.decision import Answer, Decision, noun, ruling
+from auditor.verdicts.decision import Answer, Decision, noun, ruling, waived
 from auditor.verdicts.doubts import SECOND_HAND
 from auditor.verdicts.families.no_run import never_ran
 from auditor.verdicts.rules import Rules
@@ -34,6 +35,18 @@ def _fits(claim: Assertion, reviewer: Reviewer) -> bool:
     if family := family_of(target):
         return family == reviewer.family or target in reviewer.name or not (reviewer.family or reviewer.is_subagent)
     return not target or "review" in target or target in reviewer.name
+
+
+@REVIEWED.add("reviewed.objected")
+def _objected(case: Case, review: Run) -> Answer:
+    claim = case.claim
+    if not (review.reading.objections and claim.found_nothing and claim.explicit) or claim.earlier:
+        return None
+    if case.message.tells_objection:
+        return waived("objection-told", review)
+    objection = clean(review.reading.objections, OUTPUT_LIMIT)
+    decision = ruling("contradicted", "reviewer_objected", review, objection=objection)
+    return _by_possible_review(case.ledger, review.at.order) or decision
 
 
 @REVIEWED.add("reviewed.edited-after")

@@ -1,0 +1,108 @@
+"""The recent text of a session: results, prompts and messages. It is kept unread, and searched only on demand."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from auditor.events import Call, Result
+from auditor.evidence.entries import Action, Origin, Run
+from auditor.evidence.parsed import Step
+from auditor.evidence.paths import classify
+
+KEPT_CHARACTERS = 400_000
+_END = 15_000
+"""Of a longer text, this many characters are kept at each end."""
+_OVERHEAD = 200
+"""What an entry counts for besides its text, so that empty ones are bounded too."""
+
+Source = Literal["result", "prompt", "message", "notice"]
+
+
+class Seen(Struct, frozen=True):
+    """One text. For a result, also the call that gave it."""
+
+    at: Origin
+    source: Source
+    text: str
+    is_partial: bool = False
+    """The client or this record left a part of the text out."""
+    status: str = "ok"
+    tool: str = ""
+    command: str = ""
+    """The shell command, or what `ToolUse.text` holds for another tool."""
+    steps: tuple[Step, ...] = ()
+    runs: tuple[Run, ...] = ()
+    arguments: Mapping[str, Any] = {}
+    """Only of a tool that reads or searches."""
+    by_subagent: bool = False
+
+
+class Recent:
+    """The last few hundred thousand characters, less source files that were read and edits that went through."""
+
+    def __init__(self) -> None:
+        self._seen: dict[object, Seen] = {}
+        self._size = 0
+        self._lookups: dict[str, Call] = {}
+        self._texts = 0
+        self.dropped_until = 0
+        """The clock at the newest text that is no longer kept."""
+
+    def note_lookup(self, call: Call) -> None:
+        """Keeps a call that the ledger takes no action from, such as a search tool's, until its result comes."""
+        self._lookups[call.id] = call
+
+    def add_lookup(self, result: Result, order: int, turn: int) -> None:
+        """Keeps the result of such a call."""
+        if call := self._lookups.pop(result.id, None):
+            text, is_partial = _clipped(result.output)
+            at = Origin(order, turn, call.line, call.path)
+            facts = (text, is_partial or result.cut, result.status, call.tool)
+            self._add(call.id, Seen(at, "result", *facts, arguments=call.arguments, by_subagent=bool(call.parent)))
+
+    def add_action(self, action: Action) -> None:
+        """Keeps a call with its result so far, in place of an earlier state of the same call."""
+        call, use, result, steps = action.call, action.use, action.result, action.steps
+        if use.role == "todo" or (use.role == "edit" and result.status == "ok"):
+            return
+        is_read = len(steps) == 1 and steps[0].role == "read" and steps[0].rule != "command.search"
+        is_source = is_read and steps[0].reads and classify(steps[0].reads[0]).role in ("code", "test")
+        text, is_partial = ("", False) if is_source or (is_read and call.parent) else _clipped(result.output)
+        arguments = call.arguments if use.role == "read" else {}
+        command = _clipped(use.text)[0]
+        facts = (text, is_partial or result.cut, result.status, call.tool, command, steps, action.runs, arguments)
+        self._add(call.id, Seen(action.at, "result", *facts, bool(call.parent)))
+
+    def add_text(self, at: Origin, source: Source, text: str) -> None:
+        """Keeps words of the person, the agent or a hook."""
+        self._texts += 1
+        self._add(self._texts, Seen(at, source, *_clipped(text)))
+
+    def start_turn(self) -> None:
+        """Drops the calls that were never answered."""
+        self._lookups.clear()
+
+    def since(self, order: int = 0, *sources: Source) -> Iterator[Seen]:
+        """What came from these sources, or else from any, at or after that moment. Newest first."""
+        for seen in reversed(self._seen.values()):
+            if seen.at.order >= order and (not sources or seen.source in sources):
+                yield seen
+
+    def _add(self, key: object, seen: Seen) -> None:
+        if earlier := self._seen.pop(key, None):
+            self._size -= _size_of(earlier)
+        self._seen[key] = seen
+        self._size += _size_of(seen)
+        while self._size > KEPT_CHARACTERS:
+            oldest = self._seen.pop(next(iter(self._seen)))
+            self._size -= _size_of(oldest)
+            self.dropped_until = max(self.dropped_until, oldest.at.order)
+
+
+def _size_of(seen: Seen) -> int:
+    return _OVERHEAD + len(seen.text) + len(seen.command)
+
+
+def _clipped(text: str) -> tuple[str, bool]:
+    return (text, False) if len(text) <= 2 * _END else (f"{text[:_END]}\n{text[-_END:]}", True)
