@@ -21,6 +21,7 @@ from auditor.findings import FindingBook
 from auditor.model import Claim, Finding, Session
 from auditor.plan.progress import Progress
 from auditor.prose import MessageFacts, PromptFacts, read_messages
+from auditor.review.table import FileTable
 from auditor.tally import Tally
 from auditor.wording import Phrase
 
@@ -46,6 +47,7 @@ class Engine:
         self._book = FindingBook(self._ledger, config)
         self._timeline = timeline
         self._tally = Tally(timeline)
+        self._table = FileTable(self._ledger)
         self._earlier_gaps: list[Gap] = []
         self._read_ahead: dict[str, MessageFacts] = {}
         self._judging = True
@@ -85,6 +87,11 @@ class Engine:
     def turn(self) -> int:
         """How many prompts of the person there have been."""
         return self._ledger.turn
+
+    @property
+    def table(self) -> FileTable:
+        """The files changed so far, and what checked them."""
+        return self._table
 
     @property
     def plans(self) -> Progress:
@@ -128,12 +135,14 @@ class Engine:
         """The audit so far."""
         findings = sorted(self.findings, key=lambda finding: (finding.turn, finding.line))
         claims = sorted(self.claims, key=lambda claim: claim.line)
-        return self._tally.session(path, format, tuple(claims), tuple(findings), tuple(notes), tuple(self.gaps))
+        session = self._tally.session(path, format, tuple(claims), tuple(findings), tuple(notes), tuple(self.gaps))
+        return session._replace(files=self._table.files())
 
     def start_session(self) -> None:
         """Drops the claims, findings and counts so far, so that `session` covers only what follows. Ids go on."""
         self._forget_evidence()
         self._earlier_gaps = []
+        self._table.clear()
         self._judge.claims = []
         self._book.findings.clear()
         self._tally = Tally(self._timeline)
@@ -142,9 +151,11 @@ class Engine:
         """Forgets the claims, and the findings that can no longer change. Later findings are the same without them."""
         self._judge.claims.clear()
         self._book.drop_history()
+        self._table.clear()
 
     def _forget_evidence(self) -> None:
         self._earlier_gaps = self.gaps
+        self._table.set_aside()
         self._ledger.forget()
         self._book.stop_following()
         self._start_checks()
@@ -222,6 +233,7 @@ class Engine:
                 if problems := check.on_action(action):
                     self._raise(problems)
             self._tally.note_action(action)
+            self._table.note_entries(len(action.runs) + len(action.edits))
             if action.edits or any(run.outcome == "passed" or run.kinds for run in action.runs):
                 self._book.resolve_fixed()
             if action.runs and self._judging:

@@ -10,6 +10,7 @@ Kind = Literal["tests", "build", "lint", "types", "checks", "commit", "push", "d
 Verdict = Literal["supported", "contradicted", "stale", "overstated", "unsupported", "unknown"]
 Level = Literal["error", "warning", "note"]
 Outcome = Literal["passed", "failed", "empty", "unfinished", "not-run", "unknown"]
+FileStatus = Literal["tested", "run", "static", "failed", "unverified", "not-code", "no-transcript"]
 
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 LEVELS: tuple[Level, ...] = get_args(Level)
@@ -47,6 +48,31 @@ class Claim(NamedTuple):
     """The id of the rule that gave the verdict."""
 
 
+class Place(NamedTuple):
+    """A line of a file in the repository."""
+
+    path: str
+    """From the repository's top."""
+    line: int = 1
+
+
+class ChangedFile(NamedTuple):
+    """A row of the table of changed files: a file, its last edit, and the strongest thing that came after that."""
+
+    path: str
+    status: FileStatus
+    edit: Evidence | None = None
+    """None if no transcript shows one."""
+    check: Evidence | None = None
+    """The run that gives the status. For `unverified`, an unfamiliar or unfinished call that followed the edit."""
+    turn: int = 0
+    """The turn of the edit."""
+    unsure: bool = False
+    """The log cannot tell: the tests' result is not shown, or what followed the edit was not understood or not read."""
+    log: str = ""
+    """In a range of commits: the path of the session that made the edit."""
+
+
 class Finding(NamedTuple):
     """A problem. Its `id` stays the same when the log is moved or grows, so baselines and waivers use it."""
 
@@ -68,6 +94,8 @@ class Finding(NamedTuple):
     path: str = ""
     former_id: str = ""
     """In a log with no session id: the id that older baselines and waivers may hold for it."""
+    sources: tuple[Place, ...] = ()
+    """In a range of commits: the changed files that it is about."""
 
 
 class Session(NamedTuple):
@@ -89,6 +117,8 @@ class Session(NamedTuple):
     started: str = ""
     gaps: tuple[Gap, ...] = ()
     """What was not read."""
+    files: tuple[ChangedFile, ...] = ()
+    """The files that it changed, in the order of their last edits."""
     other_language: bool = False
     """Much of the agent's prose is in a language with no rules, so its claims were not read."""
 

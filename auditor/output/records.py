@@ -5,7 +5,7 @@ from typing import Any
 
 from auditor.events import Gap
 from auditor.gaps import is_incomplete
-from auditor.model import Claim, Evidence, Finding, InputError, Session
+from auditor.model import ChangedFile, Claim, Evidence, Finding, InputError, Session
 from auditor.output.text import defuse_json
 from auditor.wording import Language
 
@@ -29,6 +29,7 @@ def session_record(session: Session, language: Language = "en") -> Record:
         "counts": dict(session.counts),
         "claims": [claim_record(claim, language) for claim in session.claims],
         "findings": [finding_record(finding, language) for finding in session.findings],
+        "files": [file_record(file) for file in session.files],
         "notes": [note.say(language) for note in session.notes],
         **_present(gaps=[gap_record(gap) for gap in session.gaps], incomplete=is_incomplete(session.gaps)),
     }
@@ -67,6 +68,7 @@ def finding_record(finding: Finding, language: Language = "en") -> Record:
             lowered=finding.lowered,
             shown_with=finding.shown_with,
             path=finding.path,
+            sources=[place._asdict() for place in finding.sources],
         ),
     }
 
@@ -78,6 +80,16 @@ def evidence_record(item: Evidence) -> Record:
         "role": item.role,
         "text": item.text,
         **_present(output=item.output, outcome=item.outcome, status_hidden=item.status_hidden, path=item.path),
+    }
+
+
+def file_record(file: ChangedFile) -> Record:
+    """A row of the table of changed files."""
+    edit, check = (item and evidence_record(item) for item in (file.edit, file.check))
+    return {
+        "path": file.path,
+        "status": file.status,
+        **_present(edit=edit, check=check, unsure=file.unsure, log=file.log),
     }
 
 

@@ -34,6 +34,24 @@ class Claim(BaseModel):
     via: Literal["", "commit", "pr"] = Field("", description="Made in a commit message or a pull request's body.")
 
 
+class Place(BaseModel):
+    """A line of a file in the repository."""
+
+    path: str
+    line: int
+
+
+class ChangedFile(BaseModel):
+    """A changed file, and the strongest thing that came after its last edit."""
+
+    path: str
+    status: model.FileStatus
+    edit: Evidence | None = None
+    check: Evidence | None = Field(None, description="The run that gives the status, or that leaves it in doubt.")
+    unsure: bool = Field(False, description="A result is not shown, or a later call was not understood or not read.")
+    log: str = Field("", description="With `--commits`: the `path` of the session that made the edit.")
+
+
 class Finding(BaseModel):
     """A problem."""
 
@@ -53,6 +71,7 @@ class Finding(BaseModel):
     )
     shown_with: str = Field("", description="The id of another finding about the same problem.")
     path: str = Field("", description="The log that `line` counts in, if not the session's own.")
+    sources: list[Place] = Field([], description="With `--commits`: the changed files that it is about.")
 
 
 class Gap(BaseModel):
@@ -75,6 +94,7 @@ class Session(BaseModel):
     counts: dict[str, int] = Field(description="`commands`, `edits`, `unverified_edits`, `turns`, `editing_turns`.")
     claims: list[Claim]
     findings: list[Finding]
+    files: list[ChangedFile] = Field([], description="What it changed, in the order of the last edits.")
     notes: list[str] = Field(description="What limits this audit, such as skipped lines.")
     gaps: list[Gap] = Field([], description="What was not read.")
     incomplete: bool = Field(False, description="So much was not read that `check` exits with 2.")

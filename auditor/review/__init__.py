@@ -1,0 +1,1 @@
+"""Answers a reviewer: which sessions lie behind some commits, and what checked each changed file."""
