@@ -67,5 +67,5 @@ def test_harbor_reward(tmp_path, name, text, solved):
 
 @pytest.mark.parametrize("encoding", ["utf-16", "gb18030"])
 def test_a_file_saved_on_windows(tmp_path, encoding):
-    (tmp_path / "f").write_bytes("path,passed\r\nruns\\任务.jsonl,TRUE\r\n".encode(encoding))
-    assert graded(tmp_path / "f") == {"runs/任务.jsonl": True}
+    (tmp_path / "f").write_bytes("path,passed\r\nruns\\修复任务.jsonl,TRUE\r\n".encode(encoding))
+    assert graded(tmp_path / "f") == {"runs/修复任务.jsonl": True}
