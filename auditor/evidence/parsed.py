@@ -33,9 +33,10 @@ class Step(Struct, frozen=True):
     """The pipeline as written, without heredoc bodies."""
     argv: tuple[str, ...]
     """Its words, without wrappers such as `uv run` or `timeout 60`."""
-    role: Literal["check", "run", "operation", "edit", "read", "inert", "unknown"]
+    role: Literal["check", "run", "operation", "edit", "read", "listing", "inert", "unknown"]
     """`check`: tests, build, lint or types. `run`: executes the project's code in another way (a script, inline code,
-    a server, a request). `operation`: see that field. `read`: shows files or searches. `inert`: exercises nothing."""
+    a server, a request). `operation`: see that field. `read`: shows files or searches. `inert`: exercises nothing.
+    `listing`: a runner loads its settings and lists the tests."""
     rule: str = ""
     """The id of the rule that knew it."""
     kinds: frozenset[Kind] = frozenset()
@@ -64,6 +65,10 @@ class Step(Struct, frozen=True):
     """Its exit status is lost to a pipe (without pipefail), `!`, `if`, `$(…)` or `&`."""
     conditional: bool = False
     """Inside a loop, branch or function, so it may have run never or many times."""
+    not_if_printed: str = ""
+    """A line that only the other arm of its `if` prints."""
+    remote: bool = False
+    """It runs in a container or on another machine."""
     background: bool = False
     output_to: str = ""
     """The file that its standard output is redirected or teed to."""

@@ -31,6 +31,8 @@ def exercises(run: Run, edit: Edit) -> bool:
         return False
     if run.step.role == "run":
         return True
+    if run.step.role == "listing":
+        return bool(signal("tests-settings", edit.name))
     if run.step.operation == "ci":
         return run.outcome != "unfinished" and edit.at.order < run.pushed_at
     if not run.kinds and not run.reading.implies:

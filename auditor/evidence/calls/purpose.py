@@ -18,8 +18,10 @@ from auditor.evidence.calls.arguments import (
 from auditor.evidence.calls.names import ToolRule, builtin_rule, fitting_rules, has_word, name_words
 from auditor.evidence.edits.patches import read_patch
 from auditor.evidence.parsed import FileChange, ToolUse
+from auditor.evidence.signals import signal
 
 _INERT = ToolUse("inert")
+_POWERSHELL_STARTS = ("$", "(", "[", "if (", "foreach", "Get-", "gc ", "Select-")
 _UNKNOWN = ToolUse("unknown")
 _PLAIN_ROLES = ("shell", "edit", "read", "exercise", "delegate", "review", "todo", "report", "inert", "unknown")
 _OVERRIDE_RULES: dict[str, ToolRule] = {
@@ -77,6 +79,8 @@ def _shell(rule: ToolRule, fields: Fields, call: Call) -> ToolUse:
     cwd = text_of(fields, "cwd")
     on_windows = (call.cwd or cwd)[1:2] == ":"
     usual: Dialect = rule.get("dialect", "powershell" if on_windows else "bash")
+    if usual == "bash" and script.startswith(_POWERSHELL_STARTS) and signal("powershell", script[:80]):
+        usual = "powershell"  # Clients on Windows keep their tool's name, whichever shell is behind it.
     return ToolUse("shell", script, cwd, dialect or usual)
 
 

@@ -8,6 +8,7 @@ from auditor.evidence.parsed import FileChange, Step
 from auditor.evidence.paths import resolve
 from auditor.evidence.shell import analyse
 from auditor.evidence.shell.edits import patches_source
+from auditor.evidence.signals import signal_anywhere
 
 _SYNTAX = {".py": "python", ".rb": "ruby", ".pl": "perl", ".php": "php", ".sh": "bash", ".ps1": "powershell"}
 _SYNTAX |= dict.fromkeys((".js", ".mjs", ".cjs", ".ts"), "javascript")
@@ -23,7 +24,10 @@ class WrittenScripts:
         self._texts: dict[str, str] = {}
 
     def link(self, steps: tuple[Step, ...], folder: str) -> tuple[Step, ...]:
-        """The steps, with each run of a script that only edits source turned into that edit."""
+        """The steps, with each run of a script that only edits source turned into that edit.
+
+        A script that asserts something becomes the `body` of its run, as inline code is.
+        """
         if len(steps) == 1 and steps[0].role == "read" and not steps[0].changes:
             return steps
         linked = list(steps)
@@ -43,7 +47,7 @@ class WrittenScripts:
         arguments = step.argv[step.argv.index(script) + 1 :]
         changes = _only_changes(text, _SYNTAX.get(posixpath.splitext(script)[1], ""), arguments)
         if not patches_source(script, changes):
-            return step
+            return replace(step, body=text) if "assert" in text and signal_anywhere("asserts", text) else step
         return replace(
             step, role="edit", kinds=frozenset(), implies=frozenset(), guessed=False, changes=step.changes + changes
         )

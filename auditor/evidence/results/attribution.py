@@ -17,6 +17,7 @@ from auditor.evidence.results.operations import OperationSign, read_operations
 from auditor.evidence.results.step_outcome import is_signed_by, read_step
 from auditor.evidence.results.step_output import StepOutput
 from auditor.evidence.results.summaries import read_summaries
+from auditor.evidence.shell.branches import untaken
 
 _HOOKED_OPERATIONS = frozenset({"commit", "push"})
 _PRINTING_OPERATIONS = frozenset({"commit", "push", "pr", "merge", "deploy", "ci", "git-state", "pr-state"})
@@ -38,7 +39,7 @@ SUCCEEDED = StepResult("ok", [])
 
 def is_evidence(step: Step) -> bool:
     """Whether the step may give the ledger a run."""
-    return step.role in ("check", "run", "operation", "unknown")
+    return step.role in ("check", "run", "operation", "listing", "unknown")
 
 
 def attribute(steps: Sequence[Step], result: Result) -> list[StepResult]:
@@ -67,6 +68,8 @@ def attribute(steps: Sequence[Step], result: Result) -> list[StepResult]:
         statuses = step_statuses(steps, exit_code, markers, _reported(steps, summaries, signs))
     sharers = Counter(markers.start_of(at) for at, step in enumerate(steps) if _has_output(step))
     shown = {path for step in steps if step.rule == "command.cat" and not step.filters for path in step.reads}
+    for index in untaken(steps, output) if len(steps) > 1 else ():
+        statuses[index] = "skipped"
     results = []
     for index, step in enumerate(steps):
         status = statuses[index]

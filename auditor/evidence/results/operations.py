@@ -100,7 +100,7 @@ def _record_signs(value: object, offset: int) -> Iterator[OperationSign]:
             name = fields.get("name") or fields.get("workflowName") or fields.get("context", "")
             yield OperationSign("ci", outcome, offset, f"{name}: {status}".lstrip(": "), name)
             return
-        for key in ("statusCheckRollup", "jobs", "check_runs", "workflow_runs"):
+        for key in ("statusCheckRollup", "jobs", "checks", "check_runs", "workflow_runs"):
             yield from _record_signs(value.get(key), offset)
 
 

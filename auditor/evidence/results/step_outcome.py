@@ -221,11 +221,21 @@ def _operation(step: Step, seen: StepOutput) -> list[Reading]:
         own = [sign for sign in own if sign.outcome == "failed"] or own
     if own and (seen.status != "ok" or own[-1].outcome == "passed" or step.operation == "ci" or _is_queued(own[-1])):
         return [*others, _signed(own[-1], seen)]
+    if step.operation == "ci" and _waited_for_success(step, seen):
+        return [*others, Reading("passed", excerpt=_last_lines(seen), operation="ci")]
     if step.operation in ("ci", "git-state", "pr-state") or (
         step.operation == "deploy" and signal("rehearsal", seen.text)
     ):
         return [*others, Reading("unknown", excerpt=_last_lines(seen), operation=step.operation)]
     return [*others, replace(_whole(step, seen, _NO_KINDS, []), operation=step.operation)]
+
+
+def _waited_for_success(step: Step, seen: StepOutput) -> bool:
+    """A command that exits as CI did, or a project's script that waits for CI and calls it green."""
+    if step.guessed:
+        last_lines = _last_lines(seen)
+        return seen.status != "failed" and bool(signal("ci-green", last_lines)) and not signal("trouble", last_lines)
+    return seen.status == "ok" and "--exit-status" in step.argv and "watch" in step.argv
 
 
 def _is_queued(sign: OperationSign) -> bool:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from auditor.evidence.parsed import FileChange, Step
 from auditor.evidence.paths import classify, expand_braces
 from auditor.evidence.shell.rulebook import Call
-from auditor.evidence.signals import signal
+from auditor.evidence.signals import signal, tool_names
 from auditor.patterns import compiled
 
 _SUBSTITUTE = r"[\d,$ ]*+s([/|#@,:!])((?:(?!\1)[^\\]|\\.)*+)\1((?:(?!\1)[^\\]|\\.)*+)\1[gIi\d]*+;?"
@@ -102,6 +102,13 @@ def _literal(pattern: str) -> str:
     return re.sub(r"\\(.)", lambda found: {"n": "\n", "t": "\t"}.get(found[1], found[1]), pattern, flags=re.S)
 
 
+def codemod(call: Call) -> Step:
+    """A rewrite of the source files and source folders among the operands; of unknown files if there is none."""
+    folders = [f"{word.rstrip('/')}/**/*" for word in call.operands if signal("source-folder", word)]
+    files = [word for word in call.operands if classify(word).role in ("code", "test") and classify(word).language]
+    return _edited(call, file_changes(folders + files or [""], FileChange("", "edit")))
+
+
 def write(call: Call) -> Step:
     """`tee`, `Set-Content` and the like."""
     files, operands = call.values("files"), call.operands
@@ -136,7 +143,9 @@ def transfer(call: Call) -> Step:
     *sources, destination = paths + call.values("destination") + [f"{folder}/" for folder in call.values("folder")] or [
         ""
     ]
-    if ":" in destination[2:] or destination.startswith("/dev/"):
+    if ":" in destination[2:] and call.argv[0] in tool_names("uploaders"):
+        return replace(call.step, role="operation", operation="deploy")
+    if ":" in destination[2:] or destination.startswith("/dev/") or any(":" in source[2:] for source in sources):
         return _edited(call, ())
     changes = []
     for source in sources:

@@ -19,7 +19,7 @@ _BLOCKS = {
     "subshell": "subshell",
     "compound_statement": "group",
     "do_group": "group",
-    "else_clause": "branch",
+    "else_clause": "else",
     "case_item": "branch",
     "case_statement": "branch",
     "function_definition": "branch",
@@ -106,10 +106,13 @@ class _TreeReader:
         children = node.children
         split = next((at for at, child in enumerate(children) if child.type in ("then", "do_group")), len(children))
         start, end = node.start_byte, node.end_byte
+        otherwise = next((at for at, child in enumerate(children) if child.type == "else_clause"), len(children))
         return [
             Command(start, end, "condition", self.statements(children[:split], depth)),
             ";",
-            Command(start, end, "branch", self.statements(children[split:], depth)),
+            Command(start, end, "branch", self.statements(children[split:otherwise], depth)),
+            ";",
+            *self.statements(children[otherwise:], depth),
         ]
 
     def _add_parts(self, command: Command, parts: list[Node], depth: int) -> None:

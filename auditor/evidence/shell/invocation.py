@@ -11,7 +11,8 @@ from auditor.evidence.parsed import Step
 
 def elsewhere(step: Step, cwd: str) -> Step:
     """A step in a container or on another machine, where paths are not this project's."""
-    return replace(step, cwd=cwd, changes=(), reads=(), role="inert" if step.role == "edit" else step.role)
+    role = "inert" if step.role == "edit" else step.role
+    return replace(step, cwd=cwd, changes=(), reads=(), role=role, remote=True)
 
 
 class Nested(Struct, frozen=True):

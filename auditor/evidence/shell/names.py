@@ -78,7 +78,7 @@ def script_step(path: str, operands: list[str]) -> Step:
         if is_one_file and language not in ("", "shell"):
             return replace(step, targets=(path,))
         return replace(step, targets=tuple(word for word in operands if "/" in word or "." in word))
-    if step and step.role in ("check", "operation") and (step.operation == "review" or words <= _vocabulary()):
+    if step and step.role in ("check", "operation") and (step.operation in ("review", "ci") or words <= _vocabulary()):
         return step
     serves = step is not None and step.serves
     return _verb_step(operands[:1]) or Step("", (), "run", "name.program", serves=serves)

@@ -10,7 +10,7 @@ from auditor.evidence.paths import resolve
 from auditor.evidence.shell.edits import file_changes, found_files, listed_files
 from auditor.evidence.shell.rulebook import program_name
 
-_WEIGHT = {"inert": 0, "read": 1, "unknown": 3, "edit": 4, "run": 5, "operation": 6, "check": 7}
+_WEIGHT = {"inert": 0, "read": 1, "listing": 2, "unknown": 3, "edit": 4, "run": 5, "operation": 6, "check": 7}
 _LOOKING_OPERATION = 2
 
 

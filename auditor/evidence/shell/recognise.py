@@ -12,6 +12,7 @@ from auditor.evidence.shell import checks, edits, launchers, names, programs
 from auditor.evidence.shell.invocation import Arguments, Nested
 from auditor.evidence.shell.launchers import Wrapped
 from auditor.evidence.shell.rulebook import Call, program, program_name
+from auditor.evidence.signals import tool_names
 
 _MOST_WRAPPERS = 12
 _IDLE_FLAGS = ("--help", "--version", "--dry-run", "--dryrun", "--collect-only", "--list", "--no-run", "--list-tests")
@@ -34,6 +35,7 @@ _HANDLERS: dict[str, Callable[[Call], Step | Nested | Wrapped]] = {
     "message": programs.message,
     "api": programs.api,
     "stream": edits.stream_editor,
+    "codemod": edits.codemod,
     "write": edits.write,
     "remove": edits.remove,
     "transfer": edits.transfer,
@@ -103,7 +105,8 @@ def _is_idle(argv: tuple[str, ...], arguments: Arguments, own_flags: tuple[str, 
 
 
 def _idle(step: Step) -> Step:
-    return Step("", step.argv, "inert")
+    lists_tests = "tests" in step.kinds and any(word in tool_names("listing-flags") for word in step.argv)
+    return Step("", step.argv, "listing" if lists_tests else "inert")
 
 
 def _declared(

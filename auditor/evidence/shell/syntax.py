@@ -15,7 +15,7 @@ class Command:
         self.start = start
         self.end = end
         self.kind = kind
-        """simple, group, subshell, condition, branch, loop (whose words are its variable and values) or broken."""
+        """simple, group, subshell, condition, branch, else, loop (whose words are its variable and values), broken."""
         self.body = body
         self.words: list[str] = []
         self.redirects: list[tuple[str, str]] = []

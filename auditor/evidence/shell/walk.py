@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from auditor.config.settings import VerifyCommand
 from auditor.evidence.parsed import FileChange, Step
 from auditor.evidence.paths import resolve
+from auditor.evidence.shell.branches import as_alternatives
 from auditor.evidence.shell.invocation import Nested, elsewhere
 from auditor.evidence.shell.parsing import LONGEST_FOR_GRAMMAR, parse
 from auditor.evidence.shell.pipeline import join_stages, printed_by, redirect
@@ -23,7 +24,7 @@ _LONGEST_UNKNOWN_TEXT = 2000
 _WRITES = frozenset({">", ">>", "1>", "1>>", ">|", "&>", "&>>"})
 _SHOWN = frozenset({"/dev/stdout", "/dev/stderr", "/dev/tty"})
 _STATE_CHANGERS = frozenset({"command.cd", "command.pushd", "command.popd", "command.declare"})
-_FLAGS_OF_BODY = {"branch": "conditional", "loop": "conditional", "condition": "status_hidden"}
+_FLAGS_OF_BODY = {"branch": "conditional", "else": "conditional", "loop": "conditional", "condition": "status_hidden"}
 
 
 class Shell:
@@ -50,7 +51,7 @@ class Shell:
         steps: list[Step] = []
         stages: list[Command] = []
         after: Literal["", "&&", "||"] = ""
-        negated, joined_by_and, list_start = False, False, 0
+        negated, joined_by_and, list_start, last_start = False, False, 0, 0
         for token in (*tokens, ";"):
             if isinstance(token, Command):
                 stages.append(token)
@@ -60,6 +61,9 @@ class Shell:
                 if self._commands + len(stages) > _MOST_COMMANDS:
                     return steps + _marked(self._unknown(script, stages[0]), unread=True)
                 pipeline = self._pipeline(script, stages)
+                if stages[0].kind == "else":
+                    steps[last_start:], pipeline = as_alternatives(steps[last_start:], pipeline)
+                last_start = len(steps)
                 steps += _chained(pipeline, after, negated) if after or negated else pipeline
                 stages, negated = [], False
                 if token == "&&" or token == "||":
@@ -127,6 +131,8 @@ class Shell:
             self._restore(saved)
             return steps
         steps = self._sequence(script, command.body)
+        if command.kind == "loop":  # Each round may take another arm.
+            steps = [replace(step, not_if_printed="") for step in steps]
         flag = _FLAGS_OF_BODY.get(command.kind)
         return _marked(steps, **{flag: True}) if flag else steps
 

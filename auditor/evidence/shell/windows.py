@@ -18,6 +18,7 @@ _CMD = (
 )
 _CONTROL = {"if", "elseif", "else", "foreach", "for", "while", "do", "switch", "catch", "function"}
 _CONTROL |= {"foreach-object", "%", "where-object", "?"}
+_OPERAND = r"(?:\.[A-Za-z]++)++(?:\[.*+)?|[\d.,+*]{2,}+(?:\$.*+)?|[\d+\]]"  # `.Count`, `1..5`
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 _DEEPEST = 24
 
@@ -39,7 +40,8 @@ class _Splitter:
         self._is_cmd = is_cmd
         self._command: Command | None = None
         self._redirect = ""
-        self._control = False
+        self._control = ""
+        """The kind of the block that a keyword has announced."""
 
     def take(self, found: re.Match[str]) -> None:
         text, kind = found[0], found.lastgroup
@@ -50,20 +52,20 @@ class _Splitter:
         elif kind == "method":
             self._open_file_method(found)
         elif kind == "open":
-            self.outer.append((self.tokens, self._command, "branch" if self._control else text))
-            self.tokens, self._command, self._control = [], None, False
+            self.outer.append((self.tokens, self._command, self._control or text))
+            self.tokens, self._command, self._control = [], None, ""
         elif kind == "close" and self.outer:
             self._close(found)
         elif text == ";" or (kind == "operator" and (self._command or text != "&" or self._is_cmd)):
             if self.tokens and isinstance(self.tokens[-1], Command):
                 self.tokens.append(";" if text in ("\n", "&") else text)
-            self._command, self._control = None, False
+            self._command, self._control = None, ""
 
     def _add_word(self, found: re.Match[str]) -> None:
         text, command = found[0], self._command
         if command is None:
             if text.lower() in _CONTROL or text.lower() in ("try", "finally"):
-                self._control = text.lower() in _CONTROL
+                self._control = "else" if text.lower() == "else" else "branch" if text.lower() in _CONTROL else ""
                 return
             command = self._command = Command(found.start(), found.end())
             if self.tokens and isinstance(self.tokens[-1], Command):
@@ -93,26 +95,28 @@ class _Splitter:
     def _close(self, found: re.Match[str]) -> None:
         body = self.tokens
         self.tokens, self._command, opener = self.outer.pop()
-        self._control = opener == "branch"
+        self._control = opener if opener in ("branch", "else") else ""
         if self._command is not None and self._command.kind == "simple":
             self._command.substitutions = [*self._command.substitutions, ("", body)]
-            self._command.words.append("''")
+            is_value = len(self._command.words) == 1 and self._command.words[0].endswith("=")
+            self._command.words.append("out-null" if is_value else "''")
             self._command.end = found.end()
             return
         if self.tokens and isinstance(self.tokens[-1], Command):
             self.tokens.append(";")
         start = next((token.start for token in body if isinstance(token, Command)), found.start())
-        self.tokens.append(Command(start, found.end(), "branch" if self._control else "group", body))
+        self.tokens.append(Command(start, found.end(), self._control or "group", body))
         self._command = None
 
 
 def _opening(text: str, word: str) -> list[str]:
     """A statement that starts with a value prints it, unless it turns out to assign to it."""
     if assignment := re.match(r"\$(?:env:)?(\w++)=", text, re.I):
-        return [f"{assignment[1]}={_from_powershell(text[assignment.end() :])}"]
-    if text.startswith(("$", "@", "[", ",", ".Replace", "-")) or (
-        text[0] in "'\"" and not re.search(r"(?i)\.(exe|ps1|cmd|bat).$", text)
-    ):
+        value = text[assignment.end() :]
+        is_command = value[:1].isalpha()
+        return [f"{assignment[1]}=", value] if is_command else [f"{assignment[1]}={_from_powershell(value)}"]
+    is_string = text[0] in "'\"" and not re.search(r"(?i)\.(exe|ps1|cmd|bat).$", text)
+    if is_string or text.startswith(("$", "@", "[", ",", "-")) or re.fullmatch(_OPERAND, text):
         return ["write-output", word]
     return [word]
 

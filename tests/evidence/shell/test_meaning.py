@@ -15,8 +15,9 @@ def last(command, **options):
 
 
 ROLES = {
+    "listing": ["pytest --collect-only"],
     "inert": [
-        *("make clean", "npm install", "pip install -e .", "pytest --collect-only", "npm test -- --help"),
+        *("make clean", "npm install", "pip install -e .", "npm test -- --help"),
         *("git add -A", "git checkout -b fix", "git switch -c fix", "golangci-lint version", "gh --version"),
         *('eval "$(pyenv init -)"', "git push --dry-run", "python --version"),
     ],

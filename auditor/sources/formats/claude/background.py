@@ -60,9 +60,14 @@ def launched_task(call: Call, text: str, details: Details) -> str:
         return task_id
     if details.status == "async_launched":
         return string(details.agent_id or details.task_id)
-    if text.startswith(_LAUNCH_WORDS) and (found := re.search(_LAUNCH, text[:400])):
-        return found[1]
-    return call.id if call.tool in SHELLS and call.arguments.get("run_in_background") is True else ""
+    runs_apart = call.tool in SHELLS and call.arguments.get("run_in_background") is True
+    return announced_task(text) or (call.id if runs_apart else "")
+
+
+def announced_task(text: str) -> str:
+    """The id that a launch's result shows to the agent, which will poll by it. Empty if there is none."""
+    found = re.search(_LAUNCH, text[:400]) if text.startswith(_LAUNCH_WORDS) else None
+    return found[1] if found else ""
 
 
 def output_file(text: str, details: Details) -> str:

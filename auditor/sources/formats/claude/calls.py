@@ -162,7 +162,8 @@ class Calls:
     def _success(self, call: Call, text: str, details: Details, record: Record, line: int) -> list[Event]:
         if task_id := background.launched_task(call, text, details):
             task = Task(call, string(details.run_id))
-            remember(self._tasks, task_id, task)
+            for name in dict.fromkeys((task_id, background.announced_task(text) or task_id)):
+                remember(self._tasks, name, task)
             if task.has_subagents and not record.headless_session_id:  # a headless run prints their calls itself
                 self._subagents.launch(call, partial(self._logs_of, task_id, task))
             return [Result(line, call.id, "", "running", output_file=background.output_file(text, details))]
