@@ -55,7 +55,10 @@ class Agent:
         }
         write(self.repo / "calc.py", f"def add(a, b):\n{BROKEN}\n")
         write(self.repo / "test_calc.py", TEST)
+        write(self.home / ".gitconfig", "[user]\nname = Test\nemail = test@example.com\n")
         self.execute("git", "init", "--quiet")
+        self.execute("git", "add", ".")
+        self.execute("git", "commit", "--quiet", "--message", "Start")
         self.configure()
 
     def execute(self, *command):
@@ -93,7 +96,8 @@ class Claude(Agent):
             "ANTHROPIC_API_KEY": "dummy",
             "CLAUDE_CODE_TMPDIR": str(self.scratch),
         }
-        allowed = ["Read", "Edit", "Agent", "Bash(python3 -m unittest *)", "Bash(tail *)", "Bash(auditor plan *)"]
+        allowed = ["Read", "Edit", "Agent", "Bash(tail *)", "Bash(auditor plan *)"]
+        allowed += ["Bash(git *)", "Bash(python3 *)"]
         write(self.home / ".claude/settings.json", {"permissions": {"allow": allowed}})
 
     def command(self, prompt):
@@ -129,6 +133,8 @@ class Codex(Agent):
             sandbox_mode = "workspace-write"
             web_search = "disabled"
             check_for_update_on_startup = false
+            [sandbox_workspace_write]
+            writable_roots = ["{self.repo}/.git"]
             [analytics]
             enabled = false
             [feedback]
@@ -213,7 +219,7 @@ class Gemini(Agent):
             toolName = "run_shell_command"
             decision = "allow"
             priority = 100
-            commandPrefix = ["python3 -m unittest", "tail", "auditor plan"]
+            commandPrefix = ["python3", "git", "tail", "auditor plan"]
             allowRedirection = true
         """
         write(self.home / ".gemini/settings.json", settings)
@@ -234,3 +240,76 @@ class Gemini(Agent):
     def delegate(self, task, work):
         report = Reply(tool="complete_task", arguments={"result": {"response": "That is all."}})
         return [Reply(tool="invoke_agent", arguments={"agent_name": "generalist", "prompt": task}), *work, report]
+
+
+class Qwen(Agent):
+    name = "qwen"
+
+    def configure(self):
+        self.environment |= {"OPENAI_API_KEY": "dummy", "OPENAI_BASE_URL": f"{self.model.url}/v1"}
+        settings = {
+            "security": {"auth": {"selectedType": "openai"}},
+            "privacy": {"usageStatisticsEnabled": False},
+            "general": {"enableAutoUpdate": False},
+            "memory": {"enableManagedAutoMemory": False},
+            "permissions": {"allow": ["Bash(python3 *)", "Bash(git *)", "Bash(tail *)", "Bash(auditor plan *)"]},
+        }
+        write(self.home / ".qwen/settings.json", settings)
+
+    def command(self, prompt):
+        program = PACKAGES / "@qwen-code/qwen-code/cli.js"
+        return ["node", program, "-m", "mock", "--approval-mode", "auto-edit", "-p", prompt]
+
+    def edit(self, name, old, new):
+        path = str(self.repo / name)
+        change = {"file_path": path, "old_string": old, "new_string": new}
+        return [Reply(tool="read_file", arguments={"file_path": path}), Reply(tool="edit", arguments=change)]
+
+    def shell(self, command):
+        return Reply(tool="run_shell_command", arguments={"command": command})
+
+
+class Copilot(Agent):
+    name = "copilot"
+
+    def configure(self):
+        self.environment |= {
+            "COPILOT_PROVIDER_BASE_URL": f"{self.model.url}/v1",
+            "COPILOT_MODEL": "mock",
+            "COPILOT_OFFLINE": "true",
+            "COPILOT_AUTO_UPDATE": "false",
+        }
+        write(self.home / ".copilot/config.json", {"trustedFolders": [str(self.repo)]})
+
+    def command(self, prompt):
+        program = next(PACKAGES.glob("@github/copilot-linux-*/copilot"))
+        return [program, "-p", prompt, "--allow-tool", "write", "--allow-tool", "shell"]
+
+    def edit(self, name, old, new):
+        return [Reply(tool="edit", arguments={"path": str(self.repo / name), "old_str": old, "new_str": new})]
+
+    def shell(self, command):
+        return Reply(tool="bash", arguments={"command": command, "description": "Run it"})
+
+
+class OpenCode(Agent):
+    name = "opencode"
+
+    def configure(self):
+        switches = ["AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD"]
+        self.environment |= {f"OPENCODE_DISABLE_{switch}": "1" for switch in switches}
+        options = {"baseURL": f"{self.model.url}/v1", "apiKey": "dummy"}
+        provider = {"npm": "@ai-sdk/openai-compatible", "options": options, "models": {"mock": {}}}
+        write(self.home / ".config/opencode/opencode.json", {"provider": {"mock": provider}, "model": "mock/mock"})
+
+    def command(self, prompt):
+        program = min(PACKAGES.glob("opencode-linux-*/bin/opencode"), key=lambda path: len(str(path)))
+        return [program, "run", "--title", "Test", prompt]
+
+    def edit(self, name, old, new):
+        path = str(self.repo / name)
+        change = {"filePath": path, "oldString": old, "newString": new}
+        return [Reply(tool="read", arguments={"filePath": path}), Reply(tool="edit", arguments=change)]
+
+    def shell(self, command):
+        return Reply(tool="bash", arguments={"command": command, "description": "Run it"})

@@ -56,6 +56,17 @@ def openai_events(reply, number):
     yield {"type": "response.completed", "response": {"id": f"resp_{number}", "usage": usage}}
 
 
+def chat_events(reply, number):
+    delta = {"role": "assistant", "content": reply.text}
+    if reply.tool:
+        function = {"name": reply.tool, "arguments": json.dumps(reply.arguments)}
+        delta["tool_calls"] = [{"index": 0, "id": f"call_{number}", "type": "function", "function": function}]
+    chunk = {"id": f"chat_{number}", "object": "chat.completion.chunk", "created": 1, "model": "mock"}
+    end = {"index": 0, "delta": {}, "finish_reason": "tool_calls" if reply.tool else "stop"}
+    yield chunk | {"choices": [{"index": 0, "delta": delta, "finish_reason": None}]}
+    yield chunk | {"choices": [end], "usage": {"prompt_tokens": 10, "completion_tokens": 5, "total_tokens": 15}}
+
+
 def google_events(reply, _number):
     parts = [{"text": reply.text}] if reply.text else []
     if reply.tool:
@@ -66,7 +77,12 @@ def google_events(reply, _number):
     }
 
 
-PROTOCOLS = {"/v1/messages": anthropic_events, "/v1/responses": openai_events, ":streamGenerateContent": google_events}
+PROTOCOLS = {
+    "/v1/messages": anthropic_events,
+    "/v1/responses": openai_events,
+    "/v1/chat/completions": chat_events,
+    ":streamGenerateContent": google_events,
+}
 
 
 class MockModel(ThreadingHTTPServer):
@@ -111,6 +127,8 @@ class Handler(BaseHTTPRequestHandler):
         for event in events(reply, number):
             name = f"event: {event['type']}\n" if "type" in event else ""
             self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
+        if events is chat_events:
+            self.wfile.write(b"data: [DONE]\n\n")
 
     def log_message(self, *_):
         pass
