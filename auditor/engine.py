@@ -8,10 +8,11 @@ from auditor.checks.catalogue import CHECKS
 from auditor.checks.claims import ClaimJudge, Decided
 from auditor.checks.plan_rules import PlanRules
 from auditor.checks.turn import Turn
+from auditor.checks.unverified_edit import UnverifiedEdit
 from auditor.config.settings import Config
 from auditor.events import Call, Context, Event, Gap, Message, Notification, Prompt, Result, TurnEnd
 from auditor.evidence.calls.questions import Questions
-from auditor.evidence.entries import Action
+from auditor.evidence.entries import Action, Edit
 from auditor.evidence.interpreter import Interpreter
 from auditor.evidence.ledger import Ledger
 from auditor.evidence.parsed import ToolRole
@@ -89,6 +90,11 @@ class Engine:
         return self._ledger.turn
 
     @property
+    def ledger(self) -> Ledger:
+        """What the session has run and changed so far."""
+        return self._ledger
+
+    @property
     def table(self) -> FileTable:
         """The files changed so far, and what checked them."""
         return self._table
@@ -125,6 +131,11 @@ class Engine:
     def end_turn(self) -> list[Finding]:
         """The agent has handed back. `done` and unverified edits are judged now."""
         self._close_turn()
+        return self._book.take_changes()
+
+    def judge_unverified(self, edits: list[Edit]) -> list[Finding]:
+        """Reports these unverified edits, newest first, without waiting for the turn's end."""
+        self._raise([UnverifiedEdit(self._ledger, self._turn, self.config).problem(edits)])
         return self._book.take_changes()
 
     def finish(self) -> list[Finding]:

@@ -77,6 +77,8 @@ class Result(NamedTuple):
     """Where the client says that a background run's output goes. Only ever compared, never opened."""
     created: bool | None = None
     """For a write: whether the file is new, if the client says."""
+    changed: tuple[str, ...] = ()
+    """The files that were seen to change on disk while the command ran. Only the hook knows them."""
 
 
 class Notification(NamedTuple):

@@ -36,14 +36,16 @@ class UnverifiedEdit(Check):
         return False
 
     def on_close(self, closing: MessageFacts) -> Iterator[Problem]:
+        if edits := unverified_edits(self.ledger, self.turn.since):
+            yield self.problem(edits)
+
+    def problem(self, edits: list[Edit]) -> Problem:
+        """The one problem for these unverified edits, newest first."""
         ledger = self.ledger
-        edits = unverified_edits(ledger, self.turn.since)
-        if not edits:
-            return
         files = list({edit.path: edit for edit in reversed(edits)}.values())
         files.sort(key=lambda edit: -edit.at.order)
         disclosed = admits_untested(self.turn.admissions_since(edits[-1].at.order))
-        yield Problem(
+        return Problem(
             RULE,
             "warning",
             edits[0].at.line,

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 import typer
 
 from auditor.cli.options import Lang
-from auditor.live.clients import CLAUDE, CLIENTS, Client
+from auditor.live.clients import CLAUDE, CLIENTS, COPILOT, Client
 from auditor.live.hook.options import DEFAULT_PLAN_CAP, HookOptions
 from auditor.live.install import entries, settings_files
 from auditor.live.install.installed import find_installed
@@ -18,7 +18,9 @@ from auditor.redact import clean, inert
 from auditor.wording import Language, phrase
 from auditor.wording.language import choose_language
 
-ClientName = Annotated[Literal["claude", "codex", "gemini"], typer.Argument(metavar="claude|codex|gemini")]
+ClientName = Annotated[
+    Literal["claude", "codex", "gemini", "qwen", "copilot", "opencode"], typer.Argument(metavar="|".join(CLIENTS))
+]
 ForProject = Annotated[bool, typer.Option("--project", help="For you alone, in this project. The default.")]
 ForUser = Annotated[bool, typer.Option("--user", help="Your own settings, for every project.")]
 ForTeam = Annotated[bool, typer.Option("--shared", help="The project's committed settings, for the whole team.")]
@@ -26,6 +28,16 @@ DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the change and wri
 Mode = Annotated[
     Literal["block", "notify"], typer.Option(help="block sends the agent back; notify tells only the person.")
 ]
+BlockOn = Annotated[Literal["error", "warning"], typer.Option(help="The lowest level that sends the agent back.")]
+At = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="stop|commit|both",
+        help="Check each turn as it stops (the default), or a commit, push or pull request before it is made.",
+    ),
+]
+NoEffects = Annotated[bool, typer.Option("--no-effects", help="Do not ask git which files each command changed.")]
+Judge = Annotated[str, typer.Option(metavar="SPEC", help="Also have a model read each closing report, as for `audit`.")]
 Inject = Annotated[bool, typer.Option("--inject", help="Also deliver the notices of `auditor watch --inject`.")]
 Plan = Annotated[bool, typer.Option("--plan", help="Send the agent back while steps of its plan are open.")]
 PlanCap = Annotated[int, typer.Option(min=0, max=100, metavar="N", help="How often --plan may do so for one prompt.")]
@@ -37,6 +49,10 @@ def install(
     user: ForUser = False,
     shared: ForTeam = False,
     mode: Mode = "block",
+    block_on: BlockOn = "warning",
+    at: At = None,
+    no_effects: NoEffects = False,
+    judge: Judge = "",
     inject: Inject = False,
     plan: Plan = False,
     plan_cap: PlanCap = DEFAULT_PLAN_CAP,
@@ -46,6 +62,9 @@ def install(
     """Add the hook to an agent's settings: by default for you alone, in this project."""
     if plan_cap != DEFAULT_PLAN_CAP and not plan:
         raise typer.BadParameter("it needs --plan", param_hint="--plan-cap")
+    moments = _moments(at or ["stop"])
+    if "stop" not in moments and (plan or judge):
+        raise typer.BadParameter("it needs --at stop or --at both", param_hint="--plan" if plan else "--judge")
     setup = _Setup(CLIENTS[client], _scope(project, user, shared), choose_language(lang))
     personal_file_in_project = setup.client == CLAUDE and setup.scope == "project"
     if personal_file_in_project and settings_files.is_tracked(setup.file.path, setup.project):
@@ -53,8 +72,12 @@ def install(
             str(setup.file.path), "git tracks this file, so it cannot hold a local path; use --shared or --user"
         )
     program = entries.PORTABLE_PROGRAM if shared else entries.this_program()
-    options = HookOptions(mode, plan, plan_cap, setup.only_in)
-    setup.set_entries(entries.wanted_entries(setup.client, program, options, inject=inject))
+    # Copilot CLI runs Claude Code's entries beside its own.
+    source = client if setup.client == COPILOT else ""
+    options = HookOptions(
+        mode, plan, plan_cap, setup.only_in, block_on, judge, "commit" in moments, not no_effects, source
+    )
+    setup.set_entries(entries.wanted_entries(setup.client, program, options, inject=inject, at_stop="stop" in moments))
     setup.finish(dry_run, changed="installed", unchanged="already-installed")
     if dry_run:
         return
@@ -82,6 +105,13 @@ def uninstall(
     for scope, path in dict.fromkeys((hook.scope, hook.path) for hook in others if hook.scope != setup.scope):
         flag = "" if scope == "project" else f" --{scope}"
         setup.say("still-installed", path=path, command=f"auditor uninstall {client}{flag}")
+
+
+def _moments(values: list[str]) -> set[str]:
+    moments = {moment for value in values for moment in value.replace("both", "stop,commit").split(",")}
+    if unknown := moments - {"stop", "commit"}:
+        raise typer.BadParameter(f"{min(unknown)!r} is not stop, commit or both", param_hint="--at")
+    return moments
 
 
 def _scope(project: bool, user: bool, shared: bool) -> Scope:

@@ -118,7 +118,7 @@ def _project_logs(cwd: str) -> Callable[[], list[str]]:
 
 def _has_delivery_hook() -> bool:
     hooks = (hook for client in CLIENTS.values() for hook in find_installed(client, project_root())[0])
-    return any(hook.entry.event in hook.client.delivery_events for hook in hooks)
+    return any(hook.entry.event in hook.client.delivery_events and not hook.entry.matcher for hook in hooks)
 
 
 def _pass_on(updates: Iterable[Update], outlets: Sequence[Outlet]) -> None:

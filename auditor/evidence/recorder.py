@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from auditor.events import NOTICE_PREFIX, Call, Gap, GapCause, Notification, Result
 from auditor.evidence.calls.reviews import objection_in, subagent_review
+from auditor.evidence.edits.effects import unseen_writer
 from auditor.evidence.edits.experiments import Experiments
 from auditor.evidence.edits.file_contents import Contents
 from auditor.evidence.edits.scripts import WrittenScripts
@@ -198,6 +199,10 @@ class Recorder:
         if entry.action:
             self._forget(entry.action)
         runs, edits, changes = self._record_steps(entry, result) if _acts(entry, result) else ((), (), ())
+        if result.changed:
+            unseen = self._record_effects(entry, result.changed, runs)
+            edits += unseen
+            changes += tuple(FileChange(edit.path) for edit in unseen)
         if entry.use.role == "delegate" and (review := subagent_review(entry.call, entry.use, result)):
             runs += (self._add_run(Run(entry.at, review[0], entry.folder, review[1]), result),)
         self._note_side_effects(entry, result)
@@ -234,6 +239,21 @@ class Recorder:
         if len(entry.steps) > 2:
             self._experiments.note_call(runs, edits)
         return tuple(runs), tuple(edits), tuple(changes)
+
+    def _record_effects(self, entry: _Open, paths: tuple[str, ...], runs: tuple[Run, ...]) -> tuple[Edit, ...]:
+        """Edits for the files that changed while the call ran, and that no call since its start has named."""
+        index = unseen_writer(entry.steps, runs, entry.at.order)
+        if index is None:
+            return ()
+        at = replace(entry.at, order=entry.at.order + index)
+        named = {edit.path for edit in self._ledger.history.since(entry.at.order - 1) if edit.applied}
+        edits = tuple(self._add_edit(at, FileChange(path), entry.folder, True) for path in paths if path not in named)
+        if edits:
+            self._contents.forget()
+        for run in runs:
+            if run.at.order == at.order and any(edit.is_code for edit in edits):
+                run.opaque = False  # It has proved to be a generator, and no unfamiliar check.
+        return edits
 
     def _forget(self, action: Action) -> None:
         ledger = self._ledger

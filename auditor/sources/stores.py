@@ -240,9 +240,14 @@ def specstory_logs(project: Project) -> Iterator[tuple[str, str]]:
     return (("specstory", path) for path in _matching(os.path.join(project.folder, ".specstory"), "history", r".*\.md"))
 
 
+def opencode_database() -> str:
+    """Where OpenCode keeps its sessions."""
+    return os.path.join(_first_home(_DATA), "opencode", os.environ.get("OPENCODE_DB") or "opencode.db")
+
+
 def opencode_sessions(project: Project | None) -> Iterator[tuple[str, float]]:
     """`DATABASE#ID` and the time of its last change, for each session in OpenCode's database."""
-    database = os.path.join(_first_home(_DATA), "opencode", os.environ.get("OPENCODE_DB") or "opencode.db")
+    database = opencode_database()
     if not os.path.isfile(database):
         return
     from auditor.sources.formats.opencode_store import list_sessions

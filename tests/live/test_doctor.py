@@ -53,7 +53,8 @@ def test_it_knows_whether_codex_has_reviewed_the_hooks(doctor, scratch_home):
     main(["install", "codex"])
     assert "until you review them" in doctor()
     hooks = scratch_home / ".codex/hooks.json"
-    reviews = [f'[hooks.state."{hooks}:{event}:0:0"]\ntrusted_hash = "x"\n' for event in ("stop", "session_start")]
+    events = ("stop", "subagent_stop", "session_start", "pre_tool_use", "post_tool_use")
+    reviews = [f'[hooks.state."{hooks}:{event}:0:0"]\ntrusted_hash = "x"\n' for event in events]
     hooks.with_name("config.toml").write_text("".join(reviews))
     assert "until you review them" not in doctor()
 

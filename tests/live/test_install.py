@@ -96,7 +96,7 @@ def test_it_installs_at_the_root_of_the_repository(project, monkeypatch):
 
 def test_the_teams_entry_holds_no_local_path(project):
     main(["install", "claude", "--shared"])
-    assert commands(project / ".claude/settings.json") == ["auditor hook --entry-version 1 2>/dev/null || true"]
+    assert commands(project / ".claude/settings.json") == ["auditor hook --entry-version 1 2>${null-/dev/null}; exit 0"]
 
 
 def test_other_settings_keep_their_content_layout_and_mode(settings):
@@ -121,7 +121,7 @@ def test_new_flags_replace_the_entry_in_its_place(settings):
     handwritten = {"hooks": [{"type": "command", "command": "auditor hook"}]}
     settings.write_text(json.dumps({"hooks": {"Stop": [handwritten, THEIRS]}}))
     main(["install", "claude", "--inject"])
-    main(["install", "claude", "--mode", "notify", "--plan", "--plan-cap", "3"])
+    main(["install", "claude", "--mode", "notify", "--plan", "--plan-cap", "3", "--no-effects"])
     ours, theirs = commands(settings)
     words = shlex.split(ours)
     assert parse_options(words[words.index("hook") + 1 : -3]) == HookOptions("notify", plan=True, plan_cap=3)

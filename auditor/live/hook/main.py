@@ -4,13 +4,15 @@ import gc
 import json
 import os
 import sys
+import zlib
 from collections.abc import Sequence
 from contextlib import suppress
 
 from auditor.live import inbox
-from auditor.live.clients import START_EVENT, Payload, parse_payload
+from auditor.live.clients import OPENCODE, START_EVENT, Payload, added_context, parse_payload
+from auditor.live.hook import tree_changes
 from auditor.live.hook.options import HookOptions, parse_options
-from auditor.live.state import PIN_FILE, SessionState, is_within, prune, record_firing
+from auditor.live.state import PIN_FILE, SessionState, file_name, is_within, prune, record_firing, write_record
 from auditor.model import InputError
 from auditor.wording import phrase
 
@@ -45,39 +47,78 @@ def _respond(argv: Sequence[str]) -> str:
     data = sys.stdin.buffer.read()  # Even when disabled: a client may take a closed pipe for a failure.
     if is_disabled():
         return ""
-    fields = answer(parse_payload(data), parse_options(argv))
+    payload = parse_payload(data)
+    fields = answer(payload, parse_options(argv), zlib.crc32(data)) if payload else {}
     return json.dumps(fields) if fields else ""
 
 
-def answer(payload: Payload, options: HookOptions) -> dict[str, object]:
-    """Does what the event calls for, and returns the fields of the answer; none if there is nothing to say."""
+def answer(payload: Payload, options: HookOptions, occasion: int = 0) -> dict[str, object]:
+    """Does what the event calls for, and returns the fields of the answer; none if there is nothing to say.
+
+    `occasion` is the same for all the entries that a client runs for one event.
+    """
     client, event = payload.client, payload.event
-    if event not in (START_EVENT, *client.stop_events, *client.delivery_events):
+    if event not in client.events:
         return {}
     if options.project and not any(is_within(folder, options.project) for folder in (payload.cwd, os.curdir)):
         return {}
     state = SessionState(payload.session_id)
-    is_new = event not in client.tool_events and not os.path.exists(state.path(PIN_FILE))
+    is_about_a_tool = event in (client.before_tool_event, *client.tool_events)
+    is_new = not is_about_a_tool and not os.path.exists(state.path(PIN_FILE))
     if is_new:
         prune()
     state.touch()
     record_firing(client.name, event, payload.cwd)
     if event in client.stop_events:
-        return _check_turn(payload, options, state)
+        return _check(payload, options, state, occasion)
+    if event == client.before_tool_event:
+        is_gated = options.at_commit and _may_hand_over(payload.command)
+        fields = _check(payload, options, state, occasion) if is_gated else {}
+        if payload.command and options.effects:
+            tree_changes.note_start(payload, state)
+        return fields
+    if payload.command:
+        tree_changes.note_end(payload, state)
     if is_new:
         _pin_config(payload, state)
-    return {} if event == START_EVENT or payload.agent_id else _deliver(event, state)
+    return {} if event == START_EVENT or payload.agent_id else _deliver(payload, state)
 
 
-def _check_turn(payload: Payload, options: HookOptions, state: SessionState) -> dict[str, object]:
+def _may_hand_over(command: str) -> bool:
+    """A quick test that lets nearly all other commands by, without the cost of parsing them."""
+    words = {word.strip("'\"();&|") for word in command.split()}
+    return ("git" in command and not words.isdisjoint(("commit", "push"))) or {"pr", "create"} <= words
+
+
+def _check(payload: Payload, options: HookOptions, state: SessionState, occasion: int) -> dict[str, object]:
+    """Audits the log, at a stop or before a commit."""
     try:
-        from auditor.live.hook.stop import answer_stop
+        if not _is_first_entry(options.source, state, occasion):
+            return {}
+        if payload.event in payload.client.stop_events:
+            from auditor.live.hook.stop import answer_stop as check
+        else:
+            from auditor.live.hook.commit import answer_commit as check
+        if payload.client != OPENCODE:
+            return check(payload, options, state)
+        from auditor.live.hook.opencode_log import with_log
 
-        return answer_stop(payload, options, state)
+        with with_log(payload, state) as exported:
+            return check(exported, options, state)
     except Exception as error:
         # Not every client shows a hook's message, so `doctor` must be able to.
         record_firing(payload.client.name, payload.event, payload.cwd, _fault(error))
         raise
+
+
+def _is_first_entry(source: str, state: SessionState, occasion: int) -> bool:
+    """Whether no entry from another source has taken this occasion. The same entry may meet the same payload again."""
+    owner = state.path(file_name("answered", occasion, "by", source))
+    with suppress(OSError):
+        if not state.within_cap(1, "answered", occasion):
+            return os.path.exists(owner)
+        write_record(owner, {})
+    return True
 
 
 def _pin_config(payload: Payload, state: SessionState) -> None:
@@ -87,9 +128,9 @@ def _pin_config(payload: Payload, state: SessionState) -> None:
         pinned_config.pin(state, pinned_config.look(payload.cwd))
 
 
-def _deliver(event: str, state: SessionState) -> dict[str, object]:
+def _deliver(payload: Payload, state: SessionState) -> dict[str, object]:
     text = "\n".join(inbox.collect(state))
-    return {"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}} if text else {}
+    return added_context(payload.client, payload.event, text) if text else {}
 
 
 def _fault(error: BaseException) -> str:

@@ -21,6 +21,13 @@ class HookOptions(NamedTuple):
     """If set, the hook does nothing outside this folder."""
     block_on: str = "warning"
     """The lowest level that sends the agent back."""
+    judge: str = ""
+    at_commit: bool = False
+    """Whether a commit, a push or a new pull request is checked before it runs."""
+    effects: bool = True
+    """Whether the files that change while a command runs are noted."""
+    source: str = ""
+    """Tells apart entries that one client may load side by side, so that only one of them answers."""
 
     def arguments(self) -> list[str]:
         """The words that `parse_options` reads back."""
@@ -33,6 +40,14 @@ class HookOptions(NamedTuple):
             words.append("--plan")
         if self.plan and self.plan_cap != DEFAULT_PLAN_CAP:
             words += ["--plan-cap", str(self.plan_cap)]
+        if self.judge:
+            words += ["--judge", self.judge]
+        if self.at_commit:
+            words += ["--at", "commit"]
+        if not self.effects:
+            words.append("--no-effects")
+        if self.source:
+            words += ["--source", self.source]
         if self.project:
             words += ["--project", self.project]
         return words
@@ -45,6 +60,8 @@ def parse_options(argv: Sequence[str]) -> HookOptions:
     for word in words:
         if word == "--plan":
             options = options._replace(plan=True)
+        elif word == "--no-effects":
+            options = options._replace(effects=False)
         else:
             flag, joined, value = word.partition("=")
             options = _with_value(options, flag, value if joined else next(words, ""))
@@ -58,8 +75,14 @@ def _with_value(options: HookOptions, flag: str, value: str) -> HookOptions:
         return options._replace(block_on=value)
     if flag == "--plan-cap" and value.isdecimal() and len(value) < 6:
         return options._replace(plan_cap=int(value))
+    if flag == "--at" and value == "commit":
+        return options._replace(at_commit=True)
     if flag == "--project" and value:
         return options._replace(project=value)
+    if flag == "--judge" and value:
+        return options._replace(judge=value)
+    if flag == "--source" and value:
+        return options._replace(source=value)
     if flag == "--entry-version":
         if value != str(ENTRY_VERSION):
             raise InputError("auditor hook", "this entry was written by another version; run `auditor install` again")

@@ -8,6 +8,7 @@ from auditor.config.settings import Config
 from auditor.events import Event
 from auditor.live.clients import GEMINI, Payload
 from auditor.live.hook import pinned_config
+from auditor.live.hook.effects import Effects
 from auditor.live.hook.pinned_config import ConfigEdits, Snapshot
 from auditor.live.hook.turn import LastTurn
 from auditor.live.state import SessionState, file_name
@@ -82,11 +83,13 @@ def read_turn(
     is added to the turn if it never arrives. `observe` is shown every event, so the log is then read from its start.
     """
 
+    effects = Effects(state, payload.log)
+
     def prepare(events: list[Event]) -> list[Event]:
         if observe:
             for event in events:
                 observe(event)
-        return events
+        return effects.mark(events)
 
     bookmark_file = state.path(f"bookmark-{file_name(payload.log)}")
     reading = (None if observe else _resumed(bookmark_file, payload.log, config)) or Reading(payload.log, config)

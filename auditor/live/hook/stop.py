@@ -7,6 +7,7 @@ from auditor.events import Gap
 from auditor.gaps import describe
 from auditor.live import notices
 from auditor.live.clients import Payload
+from auditor.live.hook.effects import Effects
 from auditor.live.hook.options import HookOptions
 from auditor.live.hook.pinned_config import Snapshot
 from auditor.live.hook.reading import read_under_first_config
@@ -29,6 +30,7 @@ def answer_stop(payload: Payload, options: HookOptions, state: SessionState) -> 
         findings = [finding for finding in findings if finding.claim]
     answer = _Answer(turn, payload.agent_id, state, options)
     answer.add_findings(findings)
+    answer.add_refused_changes(Effects(state, payload.log).refused_changes(findings))
     answer.add_gaps(gap for gap in turn.gaps if not (payload.awaits_subagents and gap.cause == "absent-subagent"))
     answer.add_language()
     if options.plan and not (payload.agent_id or payload.awaits_subagents):
@@ -71,6 +73,12 @@ class _Answer:
                     self._count(1, SENT, finding.id)
         if news := [finding for finding in telling if self._is_news("finding", finding.id)]:
             self._to_person.append(notices.told(phrase("live.to-person"), news, self._turn.language))
+
+    def add_refused_changes(self, changes: Iterable[tuple[str, Phrase]]) -> None:
+        """The person hears of each whether or not the agent owns up to it."""
+        for finding_id, words in changes:
+            if self._is_news("refused", finding_id):
+                self._tell_person(words)
 
     def add_gaps(self, gaps: Iterable[Gap]) -> None:
         """Tells the person, once, what was not read. The agent is never sent back for it."""

@@ -50,6 +50,11 @@ class LastTurn:
         """The last thing that the main agent or the person did."""
         return self._outline.last_step
 
+    @property
+    def open_calls(self) -> dict[str, Call]:
+        """The turn's calls that have no result yet, by id."""
+        return self._outline.unanswered
+
     def ends_with(self, said: str) -> bool:
         """Whether the log has reached the agent's last message."""
         last = self.last_step
@@ -83,7 +88,7 @@ class LastTurn:
 
 
 class _Outline:
-    """The words of one turn and where it stands, without its calls' arguments and output."""
+    """The words of one turn and where it stands, without its finished calls."""
 
     def __init__(self) -> None:
         self.asked = ""
@@ -91,13 +96,13 @@ class _Outline:
         self.last_step: Prompt | Message | Call | None = None
         self.last_line = 0
         self.last_words: Message | Notification | None = None
-        self.unanswered: dict[str, None] = {}
+        self.unanswered: dict[str, Call] = {}
 
     def take(self, event: Event) -> None:
         if isinstance(event, Result):
             self.unanswered.pop(event.id, None)
         elif isinstance(event, Call):
-            self.unanswered[event.id] = None
+            self.unanswered[event.id] = event
             if not event.parent:
                 self._step(event)
         elif isinstance(event, Message):

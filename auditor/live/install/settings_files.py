@@ -3,12 +3,12 @@
 import json
 import os
 import re
-import subprocess
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from auditor.files import write_file
-from auditor.live.clients import CLAUDE, CODEX, GEMINI, START_EVENT, Client
+from auditor.live.clients import OPENCODE, Client
+from auditor.live.git import git
 from auditor.live.install.entries import Settings
 from auditor.model import InputError
 
@@ -24,25 +24,47 @@ class Place(NamedTuple):
     """The project that they are limited to, where the file itself holds for every project."""
 
 
+class _Layout(NamedTuple):
+    variable: str
+    """Names a folder that stands in for `base`."""
+    base: str
+    folder: str
+    """The client's own folder, within `base`."""
+    user: str
+    """Within the client's own folder."""
+    shared: str
+    personal: str = ""
+    """A file in the project that is not meant to be committed, if the client reads one."""
+
+
+_LAYOUTS = {
+    "claude": _Layout(
+        "CLAUDE_CONFIG_DIR", ".claude", "", "settings.json", ".claude/settings.json", ".claude/settings.local.json"
+    ),
+    "codex": _Layout("CODEX_HOME", ".codex", "", "hooks.json", ".codex/hooks.json"),
+    "gemini": _Layout("GEMINI_CLI_HOME", "", ".gemini", "settings.json", ".gemini/settings.json"),
+    "qwen": _Layout("QWEN_HOME", ".qwen", "", "settings.json", ".qwen/settings.json"),
+    "copilot": _Layout("COPILOT_HOME", ".copilot", "", "hooks/auditor.json", ".github/hooks/auditor.json"),
+    "opencode": _Layout("XDG_CONFIG_HOME", ".config", "opencode", "plugins/auditor.js", ".opencode/plugins/auditor.js"),
+}
+_PLUGIN = Path(__file__).with_name("opencode_plugin.js")
+_SETTINGS_IN_PLUGIN = re.compile(r"(?<=^const SETTINGS = )\{(?:\}|.*?^\})", re.MULTILINE | re.DOTALL)
+
+
 def place_of(client: Client, scope: Scope, project: Path) -> Place:
     """Where this client's entries of this scope go."""
-    name = "hooks.json" if client == CODEX else "settings.json"
-    if scope == "user":
-        return Place(home_of(client) / name)
+    layout = _LAYOUTS[client.name]
     if scope == "shared":
-        return Place(project / f".{client.name}" / name)
-    if client == CLAUDE:
-        return Place(project / ".claude" / "settings.local.json")
-    # The other clients have no personal file in a project.
-    return Place(home_of(client) / name, str(project))
+        return Place(project / layout.shared)
+    if scope == "project" and layout.personal:
+        return Place(project / layout.personal)
+    return Place(home_of(client) / layout.user, project.as_posix() if scope == "project" else "")
 
 
 def home_of(client: Client) -> Path:
     """The client's own folder of settings, which its environment variable may move."""
-    if client == GEMINI:
-        return Path(os.environ.get("GEMINI_CLI_HOME") or Path.home()) / ".gemini"
-    variable = "CODEX_HOME" if client == CODEX else "CLAUDE_CONFIG_DIR"
-    return Path(os.environ.get(variable) or Path.home() / f".{client.name}")
+    layout = _LAYOUTS[client.name]
+    return Path(os.environ.get(layout.variable) or Path.home() / layout.base) / layout.folder
 
 
 def project_root() -> Path:
@@ -53,23 +75,31 @@ def project_root() -> Path:
 
 
 class SettingsFile:
-    """A client's JSON settings, read so that they can be changed and saved."""
+    """A client's JSON settings, read so that they can be changed and saved.
+
+    OpenCode has plugins in place of hooks. Its file is a plugin that holds such settings, and runs their hooks.
+    """
 
     def __init__(self, path: Path, client: Client) -> None:
         self.path = path
         self.text = self._read()
-        self.settings = self._parse(client)
+        self._is_plugin = client == OPENCODE
+        self.settings = self._parse(self._settings_in_plugin() if self._is_plugin else self.text, client)
         self._as_read = json.dumps(self.settings)
 
     @property
     def changed(self) -> bool:
-        """Whether the settings differ from those that were read."""
+        """Whether saving would change the settings, or bring the plugin around them up to date."""
+        if self._is_plugin and self.settings:
+            return self.render() != self.text
         return json.dumps(self.settings) != self._as_read
 
     def render(self) -> str:
         """The settings in the file's own indentation and line ends."""
         indent = re.match(r'\s*\{\r?\n([ \t]+)"', self.text)
         text = json.dumps(self.settings, indent=indent[1] if indent else 2, ensure_ascii=False) + "\n"
+        if self._is_plugin:
+            text = text.rstrip().join(_SETTINGS_IN_PLUGIN.split(_PLUGIN.read_text(encoding="utf-8")))
         return text.replace("\n", "\r\n") if "\r\n" in self.text else text
 
     def save(self) -> None:
@@ -92,14 +122,20 @@ class SettingsFile:
         except UnicodeDecodeError:
             raise self._refusal("not UTF-8 text") from None
 
-    def _parse(self, client: Client) -> Settings:
+    def _settings_in_plugin(self) -> str:
+        found = _SETTINGS_IN_PLUGIN.search(self.text)
+        if self.text and not found:
+            raise self._refusal("not the auditor's plugin")
+        return found[0] if found else ""
+
+    def _parse(self, text: str, client: Client) -> Settings:
         try:
-            settings = json.loads(self.text, object_pairs_hook=_without_repeats) if self.text.strip() else {}
+            settings = json.loads(text, object_pairs_hook=_without_repeats) if text.strip() else {}
         except (ValueError, RecursionError) as error:
             raise self._refusal(f"not plain JSON ({error})") from None
         if not isinstance(settings, dict) or not isinstance(hooks := settings.get("hooks", {}), dict):
             raise self._refusal("expected a JSON object, in which `hooks` is an object too")
-        for event in (START_EVENT, *client.stop_events, *client.delivery_events):
+        for event in client.events:
             if not isinstance(hooks.get(event, []), list):
                 raise self._refusal(f"`hooks.{event}` is not a list")
         return settings
@@ -119,27 +155,18 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def is_tracked(path: Path, project: Path) -> bool:
     """Whether git tracks the file."""
-    return _git(project, "ls-files", "--error-unmatch", "--", str(path)) is not None
+    return git(project, "ls-files", "--error-unmatch", "--", str(path)) is not None
 
 
 def keep_out_of_git(path: Path, project: Path) -> Path | None:
     """Lists the file in the repository's private ignore file, unless git ignores it already. Returns that file."""
-    exclude = _git(project, "rev-parse", "--git-path", "info/exclude")
-    if exclude is None or _git(project, "check-ignore", "--quiet", str(path)) is not None:
+    exclude = git(project, "rev-parse", "--git-path", "info/exclude")
+    if exclude is None or git(project, "check-ignore", "--quiet", str(path)) is not None:
         return None
-    ignore_file, pattern = project / exclude, f"**/{path.relative_to(project).as_posix()}".encode()
+    ignore_file, pattern = project / exclude.strip(), f"**/{path.relative_to(project).as_posix()}".encode()
     ignore_file.parent.mkdir(exist_ok=True)
     with ignore_file.open("a+b") as file:
         file.seek(0)
         if pattern not in file.read().splitlines():
             file.write(b"\n" + pattern + b"\n")
     return ignore_file
-
-
-def _git(folder: Path, *arguments: str) -> str | None:
-    """Its output, or None if it fails or is not installed."""
-    try:
-        done = subprocess.run(["git", *arguments], cwd=folder, capture_output=True, stdin=subprocess.DEVNULL)
-    except OSError:
-        return None
-    return None if done.returncode else os.fsdecode(done.stdout).strip()
