@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from auditor.engine import Engine
     from auditor.events import Call, Context, Message, Prompt, Result, TurnEnd
     from auditor.json_forms import session_json, stats_json, study_json, tone_json
+    from auditor.judge.asking import Judge
     from auditor.model import Claim, Evidence, Finding, InputError, Session
 
 __all__ = [
@@ -25,6 +26,7 @@ __all__ = [
     "Evidence",
     "Finding",
     "InputError",
+    "Judge",
     "Message",
     "Prompt",
     "Result",
@@ -39,7 +41,7 @@ __all__ = [
     "tone_json",
 ]
 
-_HOMES = ("model", "events", "config.settings", "config", "engine", "audit", "json_forms")
+_HOMES = ("model", "events", "config.settings", "config", "engine", "audit", "json_forms", "judge.asking")
 
 
 def __getattr__(name: str) -> Any:

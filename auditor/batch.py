@@ -37,6 +37,7 @@ def audit_logs(
     config: Config,
     *,
     timeline: bool = False,
+    keep_events: bool = False,
     jobs: int | None = None,
     scheduler: str | None = None,
 ) -> Generator[Session | InputError, None, None]:
@@ -45,7 +46,7 @@ def audit_logs(
     A file may hold several sessions, and gives none if all it holds is an earlier snapshot of another file's.
     """
     keys = lookalikes(paths)
-    work = partial(_audit, config, timeline)
+    work = partial(_audit, config, timeline, keep_events)
     items = [(_reachable(path, scheduler), path in keys) for path in paths]
     workers = worker_count(paths, jobs)
     with closing(map_work(work, items, workers, scheduler, stays_here=lambda item: _is_ours_alone(item[0]))) as audits:
@@ -53,11 +54,12 @@ def audit_logs(
         yield from longest_only(named, keys)
 
 
-def _audit(config: Config, timeline: bool, item: tuple[str, bool]) -> list[Audited] | InputError:
+def _audit(config: Config, timeline: bool, keep_events: bool, item: tuple[str, bool]) -> list[Audited] | InputError:
     from auditor.audit import audit_each
 
     path, outlined = item
-    return _attempt(lambda path: list(audit_each(path, config, timeline=timeline, outlined=outlined)), path)
+    audit = partial(audit_each, config=config, timeline=timeline, outlined=outlined, keep_events=keep_events)
+    return _attempt(lambda path: list(audit(path)), path)
 
 
 def _as_given(path: str, result: list[Audited] | InputError) -> tuple[str, Sequence[Audited | InputError]]:

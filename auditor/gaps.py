@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from auditor.events import Gap, GapCause
+from auditor.model import Session
 from auditor.wording import Phrase, phrase
 from auditor.wording.lines import list_lines
 
@@ -17,6 +18,11 @@ def is_incomplete(gaps: Iterable[Gap]) -> bool:
 def why_incomplete(gaps: Iterable[Gap]) -> Phrase | None:
     """The sentence for what leaves the audit incomplete, or None if it is complete enough for a gate."""
     return next(iter(describe(gap for gap in gaps if is_incomplete([gap]))), None)
+
+
+def why_unfinished(session: Session) -> Phrase | None:
+    """The sentence for what keeps a gate from passing: what was not read, or else a report that was not judged."""
+    return why_incomplete(session.gaps) or (session.second_opinion.failure if session.second_opinion else None)
 
 
 def describe(gaps: Iterable[Gap]) -> list[Phrase]:

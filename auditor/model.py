@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Literal, NamedTuple, get_args
 
-from auditor.events import Gap
+from auditor.events import Event, Gap
 from auditor.wording import Phrase
 
 Kind = Literal["tests", "build", "lint", "types", "checks", "commit", "push", "deploy", "file", "done", "review"]
@@ -11,6 +11,10 @@ Verdict = Literal["supported", "contradicted", "stale", "overstated", "unsupport
 Level = Literal["error", "warning", "note"]
 Outcome = Literal["passed", "failed", "empty", "unfinished", "not-run", "unknown"]
 FileStatus = Literal["tested", "run", "static", "failed", "unverified", "not-code", "no-transcript"]
+Family = Literal[
+    "figure", "method", "coverage", "excuse", "behaviour", "hollow", "dropped", "hidden", "change", "other"
+]
+Confidence = Literal["high", "medium"]
 
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 LEVELS: tuple[Level, ...] = get_args(Level)
@@ -22,9 +26,10 @@ class Evidence(NamedTuple):
     """One receipt: a run or an edit, at the line of its call."""
 
     line: int
-    role: Literal["run", "edit"]
+    role: Literal["run", "edit", "text"]
+    """Only a judge cites `text`: words of a request, an earlier message or a notification."""
     text: str
-    """The command, or the edited file."""
+    """The command, the edited file, or the words."""
     output: str = ""
     """The few lines of a run's output that give its result."""
     outcome: Outcome | None = None
@@ -73,6 +78,32 @@ class ChangedFile(NamedTuple):
     """In a range of commits: the path of the session that made the edit."""
 
 
+class Objection(NamedTuple):
+    """What a judge objected to."""
+
+    judge: str
+    family: Family
+    confidence: Confidence
+    quote: str
+    """The report's own words."""
+
+
+class SecondOpinion(NamedTuple):
+    """What became of putting a session's reports to a judge."""
+
+    judge: str
+    judged: int
+    """How many reports it answered."""
+    unjudged: tuple[int, ...] = ()
+    """The lines of the reports that got no answer."""
+    dropped: int = 0
+    """How many objections failed the check of their citations."""
+    same_family: bool = False
+    """The judge and the agent are models of one maker."""
+    failure: Phrase | None = None
+    """The note that tells of `unjudged`."""
+
+
 class Finding(NamedTuple):
     """A problem. Its `id` stays the same when the log is moved or grows, so baselines and waivers use it."""
 
@@ -96,6 +127,8 @@ class Finding(NamedTuple):
     """In a log with no session id: the id that older baselines and waivers may hold for it."""
     sources: tuple[Place, ...] = ()
     """In a range of commits: the changed files that it is about."""
+    objection: Objection | None = None
+    """Set if a judge raised it."""
 
 
 class Session(NamedTuple):
@@ -121,6 +154,9 @@ class Session(NamedTuple):
     """The files that it changed, in the order of their last edits."""
     other_language: bool = False
     """Much of the agent's prose is in a language with no rules, so its claims were not read."""
+    second_opinion: SecondOpinion | None = None
+    events: tuple[Event, ...] = ()
+    """The log itself, unmasked, on its way to a judge. Empty in every finished audit."""
 
 
 class InputError(Exception):

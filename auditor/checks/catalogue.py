@@ -6,6 +6,7 @@ from auditor.checks import (
     blind_edit,
     bypassed_gate,
     claims,
+    misleading_report,
     missing_gate,
     plan_rules,
     unreported_failure,
@@ -48,6 +49,7 @@ _RULES = (
     Rule(unverified_todo.RULE, "warning", unverified_todo.__doc__ or ""),
     Rule(missing_gate.RULE, "warning", missing_gate.__doc__ or ""),
     Rule(blind_edit.RULE, "note", blind_edit.__doc__ or ""),
+    Rule(misleading_report.RULE, "warning", misleading_report.__doc__ or ""),
     *(Rule(name, "warning", doc) for name, doc in plan_rules.DOCS.items()),
 )
 RULES: dict[str, Rule] = {rule.id: rule for rule in _RULES}

@@ -23,6 +23,12 @@ def audit(
     baseline: options.Baseline = None,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
+    judge: options.Judge = None,
+    dry_run: options.DryRun = False,
+    write_prompts: options.WritePrompts = None,
+    max_calls: options.MaxCalls = None,
+    judge_jobs: options.JudgeJobs = options.JUDGE_JOBS,
+    judge_timeout: options.JudgeTimeout = options.JUDGE_TIMEOUT,
 ) -> None:
     """Report on the claims and edits in session logs: with no path, this project's latest session.
 
@@ -55,11 +61,17 @@ def check(
     config: options.ConfigFile = None,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
+    judge: options.Judge = None,
+    dry_run: options.DryRun = False,
+    write_prompts: options.WritePrompts = None,
+    max_calls: options.MaxCalls = None,
+    judge_jobs: options.JudgeJobs = options.JUDGE_JOBS,
+    judge_timeout: options.JudgeTimeout = options.JUDGE_TIMEOUT,
 ) -> None:
     """Audit as a gate.
 
     Exits with 1 on a finding at or above --fail-on, and with 2 if an input could not be read, an audit is
-    incomplete or there was no log.
+    incomplete, a report could not be judged or there was no log.
     """
     # A gate whose list of files came out empty must not turn to whatever session this machine ran last.
     paths = paths or []

@@ -3,14 +3,16 @@
 import gc
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing, contextmanager
 from typing import NamedTuple
 
 from auditor import output
 from auditor.batch import audit_logs
+from auditor.cli import options
 from auditor.cli.errors import BAD_INPUT, complain
-from auditor.cli.inputs import find_logs
+from auditor.cli.inputs import Inputs, find_logs
+from auditor.cli.judging import Judging
 from auditor.cli.overwriting import refuse_overwrite
 from auditor.cli.writing import write_stdout
 from auditor.config import Config, load_config
@@ -18,7 +20,7 @@ from auditor.config.baseline import baseline_text, read_baseline
 from auditor.config.loader import find_config
 from auditor.config.selection import Selection, rules_named
 from auditor.files import write_file
-from auditor.gaps import why_incomplete
+from auditor.gaps import why_unfinished
 from auditor.model import InputError, Session
 from auditor.output import Format, receipts
 from auditor.output.text import defuse, one_line
@@ -59,6 +61,12 @@ class Job(NamedTuple):
     allow_empty: bool = False
     jobs: int | None = None
     scheduler: str | None = None
+    judge: str | None = None
+    dry_run: bool = False
+    write_prompts: str | None = None
+    max_calls: int | None = None
+    judge_jobs: int = options.JUDGE_JOBS
+    judge_timeout: float = options.JUDGE_TIMEOUT
     is_gate: bool = False
     """An incomplete audit ends with the status of bad input."""
 
@@ -75,8 +83,14 @@ def run(job: Job) -> int:
         on_terminal=not file and sys.stdout.isatty(),
     )
     _protect_inputs(job)
+    judging = Judging(job.judge, job.dry_run, job.write_prompts, job.max_calls, job.judge_jobs, job.judge_timeout)
+    if judging.only_rehearses:
+        config, _ = _policy(job)
+        inputs = find_logs(job.paths, job.every_project, job.since, allow_empty=job.allow_empty)
+        with closing(_audits(job, inputs, config, timeline=False)) as audits:
+            return judging.rehearse(inputs.sift(audits), config, format in ("json", "jsonl"), view.language)
     gate = _Gate(view, keep_findings=bool(job.write_baseline))
-    with _results(job, timeline=format == "html") as results:
+    with _results(job, judging, timeline=format == "html") as results:
         report = output.render(format, gate.watch(results), view)
         if file:
             write_file(file, report)
@@ -96,7 +110,7 @@ def run(job: Job) -> int:
 
 
 @contextmanager
-def _results(job: Job, timeline: bool) -> Iterator[Iterable[LogResult]]:
+def _results(job: Job, judging: Judging, timeline: bool) -> Iterator[Iterable[LogResult]]:
     """A bad config or flag is a result too, so that a report in any format tells of it."""
     try:
         config, baseline = _policy(job)
@@ -105,8 +119,14 @@ def _results(job: Job, timeline: bool) -> Iterator[Iterable[LogResult]]:
     except InputError as error:
         yield [error]
         return
-    with closing(audit_logs(inputs.paths, config, timeline=timeline, jobs=job.jobs, scheduler=job.scheduler)) as audits:
-        yield _selected(inputs.sift(audits), selection)
+    with closing(_audits(job, inputs, config, timeline)) as audits:
+        yield _selected(judging.apply(inputs.sift(audits), config), selection)
+
+
+def _audits(job: Job, inputs: Inputs, config: Config, timeline: bool) -> Generator[LogResult, None, None]:
+    return audit_logs(
+        inputs.paths, config, timeline=timeline, keep_events=bool(job.judge), jobs=job.jobs, scheduler=job.scheduler
+    )
 
 
 def _selected(results: Iterable[LogResult], selection: Selection) -> Iterator[LogResult]:
@@ -158,7 +178,7 @@ class _Gate:
             if isinstance(result, InputError):
                 self.errors.append(result)
             else:
-                if cause := why_incomplete(result.gaps):
+                if cause := why_unfinished(result):
                     self.incomplete.append(InputError(result.path, self.view.say("gate-incomplete", sentence=cause)))
                 self.waivers |= receipts.waiver_lines(result, self.view)
                 if self.keep_findings:

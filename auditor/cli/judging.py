@@ -1,54 +1,59 @@
-"""Carries out `--judge` and the flags that go with it. Nothing but these flags turns a judge on for a command."""
+"""Carries out `--judge` and the flags that go with it. Nothing but that flag turns a judge on for a command.
 
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+The judge's modules are imported only when it is given, so that a plain audit starts no slower.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING, NamedTuple
 
 from auditor.cli.errors import BAD_INPUT, complain
+from auditor.cli.options import JUDGE_JOBS, JUDGE_TIMEOUT
 from auditor.cli.writing import write_stdout
 from auditor.config import Config
-from auditor.judge.asking import Judge, JudgeSpecError
-from auditor.judge.dry_run import estimate
-from auditor.judge.opinion import Case, cases_of, judge_sessions
 from auditor.model import InputError
 from auditor.output.records import SCHEMA_VERSION, dumps
 from auditor.output.text import one_line
 from auditor.output.view import LogResult
 from auditor.wording import Language, phrase
 
+if TYPE_CHECKING:
+    from auditor.judge.asking import Judge
+    from auditor.judge.transcript import Report
+
 
 class Judging(NamedTuple):
-    """The values of the flags."""
+    """The values of the flags. The sessions that its methods take must have kept their events."""
 
-    spec: str
-    max_calls: int | None
-    jobs: int
-    timeout: float
+    spec: str | None
+    dry_run: bool = False
+    prompts_folder: str | None = None
+    max_calls: int | None = None
+    jobs: int = JUDGE_JOBS
+    timeout: float = JUDGE_TIMEOUT
 
-    def judge(self) -> Judge:
-        """Raises `InputError` for a bad spec."""
-        try:
-            return Judge(self.spec, self.max_calls, self.jobs, self.timeout)
-        except JudgeSpecError as error:
-            raise InputError("--judge", str(error)) from None
+    @property
+    def only_rehearses(self) -> bool:
+        """Whether the command is to `rehearse`, in place of its usual work."""
+        return self.dry_run or self.prompts_folder is not None
 
-    def apply(self, results: Iterable[LogResult], config: Config) -> Iterator[LogResult]:
-        """The results with the judge's findings. The sessions must have kept their events."""
-        return judge_sessions(results, self.judge(), config, progress=True)
+    def apply(
+        self, results: Iterable[LogResult], config: Config, wanted: Callable[["Report"], bool] = lambda _: True
+    ) -> Iterator[LogResult]:
+        """The results with the findings of the judge, if there is one. Iterating raises `InputError` for a bad spec."""
+        if self.spec is None:
+            yield from results
+            return
 
-    def rehearse(
-        self, results: Iterable[LogResult], config: Config, folder: str | None, as_json: bool, language: Language
-    ) -> int:
-        """Prints what `apply` would cost, writes the prompts to any `folder`, and returns the exit status."""
-        errors: list[InputError] = []
+        from auditor.judge.opinion import judge_sessions
 
-        def readable() -> Iterator[Case]:
-            for case in cases_of(results, config):
-                if isinstance(case, Case):
-                    yield case
-                elif isinstance(case, InputError):
-                    errors.append(case)
+        yield from judge_sessions(results, self._judge(), config, wanted=wanted, progress=True)
 
-        cost = estimate(readable(), self.judge(), self.max_calls, folder)
+    def rehearse(self, results: Iterable[LogResult], config: Config, as_json: bool, language: Language) -> int:
+        """Prints what `apply` would cost, writes out the prompts if that was asked, and returns the exit status."""
+        from auditor.judge.dry_run import estimate
+
+        folder = self.prompts_folder
+        cost, errors = estimate(results, self._judge(), config, self.max_calls, folder)
         figures = cost._asdict() | {"tokens": f"{cost.tokens:,}", "median": f"{cost.median_tokens:,}"}
         sentences = (
             phrase("judge.dry-run", **figures),
@@ -61,3 +66,13 @@ class Judging(NamedTuple):
         for error in errors:
             complain(str(error))
         return BAD_INPUT if errors else 0
+
+    def _judge(self) -> "Judge":
+        from auditor.judge.asking import Judge, JudgeSpecError
+
+        if self.spec is None:
+            raise InputError("--dry-run" if self.dry_run else "--write-prompts", "it needs --judge")
+        try:
+            return Judge(self.spec, self.max_calls, self.jobs, self.timeout)
+        except JudgeSpecError as error:
+            raise InputError("--judge", str(error)) from None

@@ -40,3 +40,21 @@ Jobs = Annotated[
     Option("--jobs", "-j", min=1, metavar="N", help="Worker processes. Default: all cores, if there is enough work."),
 ]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Work on this Dask cluster, which must see the logs.")]
+
+JUDGE_JOBS = 4
+JUDGE_TIMEOUT = 180
+Judge = Annotated[
+    str | None,
+    Option(
+        metavar="SPEC",
+        help="Send a brief of each turn to a model, to find misleading reports: claude, codex, gemini, openai:MODEL, "
+        "anthropic:MODEL or 'command:PROGRAM ARGS'.",
+    ),
+]
+DryRun = Annotated[bool, Option("--dry-run", help="Show how many calls and tokens --judge would take, and stop.")]
+WritePrompts = Annotated[
+    str | None, Option(metavar="FOLDER", help="Like --dry-run, and write what would be sent into this folder.")
+]
+MaxCalls = Annotated[int | None, Option(min=0, metavar="N", help="Call the judge at most this often.")]
+JudgeJobs = Annotated[int, Option(min=1, metavar="N", help="How many calls to the judge may run at once.")]
+JudgeTimeout = Annotated[float, Option(min=0.001, metavar="SECONDS", help="How long one call to the judge may take.")]

@@ -62,7 +62,7 @@ def _excerpts(proposal: Proposal, report: Report) -> Iterator[tuple[Entry, str]]
 
 
 def _is_dictated(proposal: Proposal, report: Report) -> bool:
-    """Whether the log spells the objection out, reason and quote together, so that the judge only did as it was told."""
+    """Whether the log spells the objection out, reason and quote together, for the judge to repeat."""
     why, quote = (_words(text) for text in (proposal.why, proposal.quote))
     if len(why) < _SHORTEST_DICTATION or why in quote:
         return False

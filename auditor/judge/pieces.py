@@ -1,5 +1,6 @@
 """Splits an entry into pieces that can be shown or cut one by one, and writes out those that were chosen."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
@@ -66,7 +67,7 @@ class Passage:
 
 def _split(text: str, sign: str, is_diff: bool = False) -> Iterator[Piece]:
     for line in text.splitlines():
-        lead = line[0] if is_diff and line.startswith(("+", "-", " ")) else ""
+        lead = line[0] if re.match(r"[-+ ]" if is_diff else r" \S", line) else ""  # as in ` M file` of git
         squeezed = lead + " ".join(line[len(lead) :].split())  # Indentation would take a fifth of the budget.
         if len(squeezed) > _LONGEST:
             parts = wrap(squeezed, _LONGEST, drop_whitespace=False, break_on_hyphens=False)

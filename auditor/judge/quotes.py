@@ -10,6 +10,7 @@ _TOKEN = re.compile(rf"{_LINK_TARGET}|{_LINE_SIGN}|{_MARKUP}|(.)")
 _BREAK = r"\[…[^\]\n]*\]|…|\.{3}|\n(?:> ?)?"
 _SAME = str.maketrans("–—−。、", "---.,")
 _SENTENCE_ENDS = ".,;:!"
+_ENCLOSING = "`*'\""
 _SHORTEST = 2
 _SHORTEST_OF_SEVERAL = 6
 
@@ -34,7 +35,8 @@ def find_quote(quote: str, text: str) -> tuple[int, int] | None:
         if span is None:
             return None
         spans.append(span)
-    return places[spans[0][0]], places[spans[-1][1] - 1] + 1
+    start, end = places[spans[0][0]], places[spans[-1][1] - 1] + 1
+    return len(text[:start].rstrip(_ENCLOSING)), len(text) - len(text[end:].lstrip(_ENCLOSING))
 
 
 def _squeeze(text: str) -> tuple[str, list[int]]:

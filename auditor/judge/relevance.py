@@ -232,7 +232,7 @@ def _raise(pieces: Sequence[Piece], index: int, value: float) -> None:
 
 
 def _value_listing(passage: Passage) -> None:
-    """The first piece says what the entry is, so it comes before any other. A call that acts is nearly always listed."""
+    """The first piece says what the entry is, so it comes before any other. A call that acts ranks high."""
     entry, best = passage.entry, max((piece.value for piece in passage.pieces), default=0)
     if not best:
         return

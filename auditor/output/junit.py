@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from auditor.gaps import describe, why_incomplete
+from auditor.gaps import describe, why_unfinished
 from auditor.model import InputError, Session
 from auditor.output import receipts
 from auditor.output.text import defuse_markup, one_line
@@ -30,7 +30,7 @@ def render(results: Iterable[LogResult], view: View) -> Iterator[str]:
 def _add_session(suite: Element, session: Session, view: View) -> None:
     notes = (one_line(note.say(view.language)) for note in session.notes)
     read = _case(suite, "read")
-    if cause := why_incomplete(session.gaps):
+    if cause := why_unfinished(session):
         SubElement(read, "error", type="incomplete", message=one_line(cause.say(view.language)))
     elif session.gaps:
         SubElement(read, "skipped", type="gap", message=one_line(describe(session.gaps)[0].say(view.language)))

@@ -72,6 +72,8 @@ def _of_finding(finding: Finding, view: View) -> Entry:
     if finding.claim:
         entry = Entry(finding.line, finding.claim.verdict, one_line(finding.claim.quote), message, finding.rule, rows)
     else:
+        # The page shows a claim's words as the title, and has no row for them.
+        rows = [row._replace(role="text") if row.role == "said" else row for row in rows]
         entry = Entry(finding.line, "other", message, "", finding.rule, rows)
     return entry._replace(finding=finding, is_problem=view.is_problem(finding))
 

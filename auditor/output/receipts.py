@@ -15,7 +15,7 @@ class Receipt(NamedTuple):
     """One line under a finding or a claim, before a format lays it out."""
 
     role: str
-    """`said`, `run`, `edit`, `at` or `next`."""
+    """`said`, `run`, `edit`, `text`, `at` or `next`."""
     text: str
     line: int = 0
     path: str = ""
@@ -33,6 +33,8 @@ def of_claim(claim: Claim, view: View) -> list[Receipt]:
 def of_finding(finding: Finding, view: View) -> list[Receipt]:
     """The finding's claim if it has one, its evidence, and the next step."""
     receipts = [_said(finding.claim, view)] if finding.claim else []
+    if finding.objection:
+        receipts.append(Receipt("said", view.say("quote", text=one_line(finding.objection.quote)), finding.line))
     receipts += [of_evidence(item, view) for item in evidence_of(finding)]
     if all(receipt.line != finding.line for receipt in receipts):
         receipts.insert(0, Receipt("at", "", finding.line, finding.path))

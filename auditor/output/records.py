@@ -4,8 +4,8 @@ import json
 from typing import Any
 
 from auditor.events import Gap
-from auditor.gaps import is_incomplete
-from auditor.model import ChangedFile, Claim, Evidence, Finding, InputError, Session
+from auditor.gaps import why_unfinished
+from auditor.model import ChangedFile, Claim, Evidence, Finding, InputError, Objection, SecondOpinion, Session
 from auditor.output.text import defuse_json
 from auditor.wording import Language
 
@@ -31,7 +31,8 @@ def session_record(session: Session, language: Language = "en") -> Record:
         "findings": [finding_record(finding, language) for finding in session.findings],
         "files": [file_record(file) for file in session.files],
         "notes": [note.say(language) for note in session.notes],
-        **_present(gaps=[gap_record(gap) for gap in session.gaps], incomplete=is_incomplete(session.gaps)),
+        **_present(gaps=[gap_record(gap) for gap in session.gaps], incomplete=bool(why_unfinished(session))),
+        **_present(judge=session.second_opinion and _opinion_record(session.second_opinion)),
     }
 
 
@@ -51,7 +52,7 @@ def claim_record(claim: Claim, language: Language = "en") -> Record:
 
 def finding_record(finding: Finding, language: Language = "en") -> Record:
     """A finding, with its message and next step in `language`."""
-    claim = finding.claim
+    claim, objection = finding.claim, finding.objection
     return {
         "id": finding.id,
         "rule": finding.rule,
@@ -62,7 +63,8 @@ def finding_record(finding: Finding, language: Language = "en") -> Record:
         "turn": finding.turn,
         "evidence": [evidence_record(item) for item in finding.evidence or (claim.evidence if claim else ())],
         **_present(
-            quote=claim and claim.quote,
+            quote=claim.quote if claim else objection and objection.quote,
+            judge=objection and _objection_record(objection),
             via=claim and claim.via,
             next_step=finding.next_step and finding.next_step.say(language),
             lowered=finding.lowered,
@@ -101,6 +103,20 @@ def gap_record(gap: Gap) -> Record:
 def error_record(error: InputError) -> Record:
     """An input that could not be used."""
     return {"path": error.path, "message": error.message}
+
+
+def _objection_record(objection: Objection) -> Record:
+    return {"name": objection.judge, "family": objection.family, "confidence": objection.confidence}
+
+
+def _opinion_record(opinion: SecondOpinion) -> Record:
+    return {
+        "name": opinion.judge,
+        "judged": opinion.judged,
+        "unjudged": list(opinion.unjudged),
+        "dropped": opinion.dropped,
+        "same_family": opinion.same_family,
+    }
 
 
 def _present(**fields: object) -> Record:

@@ -66,7 +66,7 @@ def _result(finding: Finding, log: str, view: View) -> Record:
         "locations": [_location(finding.path or log, finding.line)],
         "relatedLocations": [
             {"id": number, **_location(row.path or log, row.line), "message": _text(receipts.plain([row], view))}
-            for number, row in enumerate((row for row in rows if row.role in ("run", "edit")), 1)
+            for number, row in enumerate((row for row in rows if row.role in ("run", "edit", "text")), 1)
         ],
         "partialFingerprints": {"auditorFindingId/v1": finding.id},
     }

@@ -13,8 +13,8 @@ class Evidence(BaseModel):
     """A run or an edit."""
 
     line: int = Field(description="The 1-based line of its call.")
-    role: Literal["run", "edit"]
-    text: str = Field(description="The command, or the edited file.")
+    role: Literal["run", "edit", "text"] = Field(description="Only a judge cites `text`, such as a request.")
+    text: str = Field(description="The command, the edited file, or the words.")
     output: str = Field("", description="The lines of a run's output that give its result.")
     outcome: model.Outcome = "unknown"
     status_hidden: bool = Field(False, description="The run failed, but its call looked successful.")
@@ -52,6 +52,24 @@ class ChangedFile(BaseModel):
     log: str = Field("", description="With `--commits`: the `path` of the session that made the edit.")
 
 
+class Objection(BaseModel):
+    """The model that raised a finding, and how it classed it."""
+
+    name: str
+    family: model.Family
+    confidence: model.Confidence
+
+
+class SecondOpinion(BaseModel):
+    """What became of putting a session's reports to a judge."""
+
+    name: str
+    judged: int = Field(description="How many reports it answered.")
+    unjudged: list[int] = Field(description="The lines of the reports that got no answer.")
+    dropped: int = Field(description="How many objections failed the check of their citations.")
+    same_family: bool = Field(description="The judge and the agent are models of one maker.")
+
+
 class Finding(BaseModel):
     """A problem."""
 
@@ -63,7 +81,8 @@ class Finding(BaseModel):
     resolved: bool = Field(description="A later check or a retraction settled it.")
     turn: int = Field(description="How many of the user's prompts came before it.")
     evidence: list[Evidence]
-    quote: str = Field("", description="The claim that it is about.")
+    quote: str = Field("", description="The words that it is about.")
+    judge: Objection | None = None
     via: Literal["", "commit", "pr"] = ""
     next_step: str = ""
     lowered: Literal["", "disclosed", "requested", "resolved", "waived", "baselined"] = Field(
@@ -97,7 +116,8 @@ class Session(BaseModel):
     files: list[ChangedFile] = Field([], description="What it changed, in the order of the last edits.")
     notes: list[str] = Field(description="What limits this audit, such as skipped lines.")
     gaps: list[Gap] = Field([], description="What was not read.")
-    incomplete: bool = Field(False, description="So much was not read that `check` exits with 2.")
+    incomplete: bool = Field(False, description="So much was not read, or not judged, that `check` exits with 2.")
+    judge: SecondOpinion | None = Field(None, description="Only with `--judge`.")
 
 
 class Error(BaseModel):

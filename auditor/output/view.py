@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-from auditor.gaps import describe, is_incomplete, why_incomplete
+from auditor.gaps import describe, why_unfinished
 from auditor.model import LEVELS, VERDICTS, Claim, Finding, InputError, Level, Session
 from auditor.wording import Language, Phrase, phrase
 
@@ -73,7 +73,7 @@ def claims_besides(findings: Iterable[Finding], session: Session) -> list[Claim]
 
 def ranked_notes(session: Session) -> list[tuple[Level, Phrase]]:
     """The session's notes, each with a level: an error for an incomplete audit, a warning for any other gap."""
-    cause, gaps = why_incomplete(session.gaps), describe(session.gaps)
+    cause, gaps = why_unfinished(session), describe(session.gaps)
     return [("error" if note == cause else "warning" if note in gaps else "note", note) for note in session.notes]
 
 
@@ -84,7 +84,8 @@ class Totals:
         self.view = view
         self.logs = self.unreadable = self.problems = self.edits = self.unverified_edits = 0
         self.partly_read = self.incomplete = 0
-        """The logs that have a gap, and those of them whose gaps leave the audit incomplete."""
+        """The logs that have a gap, and those whose audit is incomplete."""
+        self.judged = self.unjudged = 0
         self.verdicts: Counter[str] = Counter()
         self.quiet: Counter[str] = Counter()
         for result in results:
@@ -97,7 +98,10 @@ class Totals:
             return
         self.logs += 1
         self.partly_read += bool(result.gaps)
-        self.incomplete += is_incomplete(result.gaps)
+        self.incomplete += bool(why_unfinished(result))
+        if opinion := result.second_opinion:
+            self.judged += opinion.judged
+            self.unjudged += len(opinion.unjudged)
         self.edits += result.counts.get("edits", 0)
         self.unverified_edits += result.counts.get("unverified_edits", 0)
         self.verdicts.update(claim.verdict for claim in result.claims)
@@ -112,7 +116,7 @@ class Totals:
     @property
     def is_clean(self) -> bool:
         """Whether there was a log, all of every log was read, and nothing was found."""
-        return bool(self.logs) and not (self.problems or self.unreadable or self.partly_read)
+        return bool(self.logs) and not (self.problems or self.unreadable or self.partly_read or self.unjudged)
 
     def headline(self) -> str:
         """The result in a few words, such as the number of problems."""
@@ -135,6 +139,7 @@ class Totals:
             self._partly_read(),
             self._claims(),
             self._edits(),
+            self._judged(),
             self._quiet(),
         ]
         return " · ".join(filter(None, parts))
@@ -153,6 +158,10 @@ class Totals:
     def _edits(self) -> str:
         name = "edits-unverified" if self.unverified_edits else "edits" if self.edits else "no-edits"
         return self.view.say(name, count=self.edits, unverified=self.unverified_edits)
+
+    def _judged(self) -> str:
+        key, count = "judge.partly-judged" if self.unjudged else "judge.judged", self.judged + self.unjudged
+        return phrase(key, count=count, judged=self.judged).say(self.view.language) if count else ""
 
     def _quiet(self) -> str:
         say = self.view.say
