@@ -90,11 +90,6 @@ class Engine:
         return self._ledger.turn
 
     @property
-    def ledger(self) -> Ledger:
-        """What the session has run and changed so far."""
-        return self._ledger
-
-    @property
     def table(self) -> FileTable:
         """The files changed so far, and what checked them."""
         return self._table

@@ -93,7 +93,10 @@ class Tally:
             timeline,
             gaps=gaps,
             other_language=self.other_language,
-            **self._facts,
+            session_id=self._facts["session_id"],
+            model=self._facts["model"],
+            project=self._facts["project"],
+            started=self._facts["started"],
         )
 
     @property
