@@ -11,6 +11,8 @@ from auditor.checks.base import Problem
 from auditor.events import Call, Context, Event, Message, Prompt, Result
 from auditor.redact import clean
 
+ID_PATTERN = r"[0-9a-f]{12}"
+
 _PROMPT_START = 200
 _KEPT_LINES = 5000
 

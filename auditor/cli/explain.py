@@ -15,13 +15,13 @@ from auditor.config import Config, load_config
 from auditor.explain.explanation import Explanation, explain_line
 from auditor.explain.render import as_json, as_text
 from auditor.explain.replay import Replay
+from auditor.finding_ids import ID_PATTERN
 from auditor.model import InputError
 from auditor.sources.discovery import expand_paths, project_sessions
 from auditor.sources.log import open_log
 from auditor.wording import Language, phrase
 from auditor.wording.language import choose_language
 
-_FINDING_ID = r"[0-9a-f]{12}"
 _LINE = r"[0-9]{1,11}"
 
 
@@ -40,7 +40,7 @@ def explain(
     """Show how the claims and findings at a line were decided."""
     spoken, settings = choose_language(language), load_config(config, os.getcwd())
     log, _, place = target.rpartition(":")
-    if re.fullmatch(_FINDING_ID, place) and not (log and paths):
+    if re.fullmatch(ID_PATTERN, place) and not (log and paths):
         replays = iter([_replay(log, settings)]) if log else _replays(paths, settings)
         found = _by_id(place, replays, spoken)
     elif log and re.fullmatch(_LINE, place) and not paths:

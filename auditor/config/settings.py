@@ -1,5 +1,6 @@
 """A project's settings, as the rest of the program sees them. The types of the tables also validate the file."""
 
+import re
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, NamedTuple
 
@@ -27,6 +28,15 @@ class VerifyCommand(Table, frozen=True):
     kinds: Annotated[tuple[Kind, ...], Meta(min_length=1, description="The claims that its success backs.")] = (
         "tests",
     )
+    passing: Annotated[str, Meta(description="A regular expression that its output matches when it passes.")] = ""
+    failing: Annotated[str, Meta(description="A regular expression that its output matches when it fails.")] = ""
+
+    def __post_init__(self) -> None:
+        for key in ("passing", "failing"):
+            try:
+                re.compile(getattr(self, key))
+            except (re.error, OverflowError) as error:
+                raise ValueError(f"`{key}` is not a regular expression: {error}") from None
 
 
 class ClaimPhrase(Table, frozen=True):

@@ -4,6 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from auditor.config.settings import VerifyCommand
 from auditor.model import Kind
 
 
@@ -83,6 +84,8 @@ class Step(Struct, frozen=True):
     """What an `echo` prints, a commit's message, a pull request's body, a reviewer's prompt, or inline code."""
     quiet: bool = False
     """Told to print nothing unless it fails, as `mvn -q` is."""
+    declared: VerifyCommand | None = None
+    """The entry of the project's config that makes it a check."""
     unread: bool = False
     """It stands for a part of the command that was too long to parse."""
 

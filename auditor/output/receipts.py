@@ -15,7 +15,7 @@ class Receipt(NamedTuple):
     """One line under a finding or a claim, before a format lays it out."""
 
     role: str
-    """`said`, `run`, `edit`, `text`, `at` or `next`."""
+    """`said`, `run`, `edit`, `text`, `at`, `next` or `id`."""
     text: str
     line: int = 0
     path: str = ""

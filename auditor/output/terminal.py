@@ -80,7 +80,7 @@ class _Painter:
 
     def _finding(self, finding: Finding, name: str) -> Iterator[Text]:
         yield from self._heading(finding.level, finding.rule, receipts.message(finding, self.view), style="bold")
-        yield from self._receipts(receipts.of_finding(finding, self.view), name)
+        yield from self._receipts([*receipts.of_finding(finding, self.view), Receipt("id", finding.id)], name)
 
     def _claim(self, claim: Claim, name: str) -> Iterator[Text]:
         kind = self.view.say(f"kind-{claim.kind}")

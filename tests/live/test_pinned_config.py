@@ -70,6 +70,7 @@ def test_the_rest_of_pyproject_may_change(log, project):
     [
         ("Write", {"file_path": "auditor.toml", "content": WAIVER}),
         ("Bash", {"command": f"cat > auditor.toml <<'END'\n{WAIVER}END"}),
+        ("Bash", {"command": "uv run auditor waive 0123456789ab --reason flaky"}),
     ],
 )
 def test_with_no_earlier_look_the_log_shows_the_edit(log, config, tool, arguments):

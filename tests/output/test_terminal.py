@@ -15,12 +15,14 @@ def test_each_problem_is_shown_once_with_its_receipts():
         "  ran   session.jsonl:100  mypy shop\n"
         "                           Success: no issues found\n"
         "  edit  session.jsonl:120  shop/cart.py\n"
+        "  id    aaa\n"
         "\n"
         "error[contradicted-claim]: the last test run failed\n"
         '  said  session.jsonl:214  "All 42 tests pass."\n'
         "  ran   session.jsonl:209  pytest -q | tail -3\n"
         "                           1 failed, 41 passed  (the pipe hid the exit status)\n"
         "  next  run `pytest -q`\n"
+        "  id    ccc\n"
         "\n"
         "3 claims: 1 supported, 1 contradicted, 1 stale · 12 edits, 1 unverified · 1 resolved not shown (--verbose)\n"
     )

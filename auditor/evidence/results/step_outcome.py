@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from auditor.evidence.entries import Reading
 from auditor.evidence.parsed import Step, Summary
+from auditor.evidence.results.declared import read_declared
 from auditor.evidence.results.operations import OperationSign
 from auditor.evidence.results.step_output import (
     SHORT_OUTPUT,
@@ -31,6 +32,8 @@ def read_step(step: Step, seen: StepOutput) -> list[Reading]:
         return [Reading("unknown", step.kinds, step.implies, operation=step.operation)]
     if _never_started(seen):
         return [Reading("not-run", step.kinds, excerpt=_last_lines(seen), operation=step.operation)]
+    if step.declared and (reading := read_declared(step, step.declared, seen)):
+        return [reading]
     if "lint" in step.kinds and signal("lists-offenders", " ".join(step.argv)) and not seen.shared:
         return [_by_offenders(step, seen)]
     printed_kinds = _printed_kinds(seen)

@@ -123,6 +123,12 @@ def _declared(
             kinds = frozenset(declared.kinds)
             implies = known.implies | (names.EVERY_CHECK if "checks" in kinds else frozenset())
             return replace(
-                known, rule="config.verify", kinds=kinds, implies=implies - kinds, guessed=False, languages=frozenset()
+                known,
+                rule="config.verify",
+                kinds=kinds,
+                implies=implies - kinds,
+                guessed=False,
+                languages=frozenset(),
+                declared=declared,
             )
     return None

@@ -1,6 +1,7 @@
 """Keeps the config that a session began with, so that an agent cannot waive itself by editing it."""
 
 import os
+import re
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -9,6 +10,8 @@ from auditor.config.loader import own_part
 from auditor.events import Call, Event, Result
 from auditor.live.state import PIN_FILE, SessionState, read_record, write_record
 from auditor.model import InputError
+
+_WAIVE_COMMAND = r"\bauditor\b\S* +waive\b"
 
 
 class Snapshot(NamedTuple):
@@ -86,7 +89,10 @@ class ConfigEdits:
             self._calls.discard(event.id)
 
     def _writes_config(self, call: Call) -> bool:
-        if self._name not in (arguments := str(call.arguments)):
+        arguments = str(call.arguments)
+        if re.search(_WAIVE_COMMAND, arguments):
+            return True
+        if self._name not in arguments:
             return False
         from auditor.evidence.calls.purpose import interpret
         from auditor.evidence.shell import analyse
