@@ -81,7 +81,7 @@ class Engine:
 
     @property
     def ledger(self) -> Ledger:
-        """The runs and edits so far. It is only to be read."""
+        """The runs and edits so far."""
         return self._ledger
 
     @property
@@ -241,7 +241,7 @@ class Engine:
             self._tally.note_action(action)
             self._table.note_entries(len(action.runs) + len(action.edits))
             if action.edits or any(run.outcome == "passed" or run.kinds for run in action.runs):
-                self._book.resolve_fixed()
+                self._book.resolve_fixed(action.runs)
             if action.runs and self._judging:
                 self._raise(self._judge.on_action(action))
 

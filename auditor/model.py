@@ -118,7 +118,7 @@ class Finding(NamedTuple):
     evidence: tuple[Evidence, ...] = ()
     next_step: Phrase | None = None
     resolved: bool = False
-    lowered: Literal["", "disclosed", "requested", "resolved", "waived", "baselined"] = ""
+    lowered: Literal["", "disclosed", "requested", "presentation", "resolved", "waived", "baselined"] = ""
     """Why the level is `note`, where the rule's own is higher."""
     shown_with: str = ""
     """The id of a finding about the same problem. A report for people shows only that one."""

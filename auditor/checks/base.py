@@ -1,14 +1,14 @@
 """What every finding rule looks like, and what it reports."""
 
 from collections.abc import Iterable
-from typing import get_args
+from typing import Literal, get_args
 
 from msgspec import Struct
 
 from auditor.checks.turn import Excuse, Turn
 from auditor.config.settings import Config
 from auditor.events import GapCause
-from auditor.evidence.entries import Action
+from auditor.evidence.entries import Action, Run
 from auditor.evidence.ledger import Ledger
 from auditor.model import Claim, Evidence, Level
 from auditor.prose import MessageFacts
@@ -28,6 +28,10 @@ class Resolution(Struct):
         """Whether the problem has gone. Asked after each later run and edit."""
         return False
 
+    def is_covered_by(self, run: Run) -> bool:
+        """Whether a check that ran many turns later bears on the problem. Only then is `is_fixed` still asked."""
+        return False
+
     def is_disclosed(self, message: MessageFacts, turn: Turn) -> bool:
         """Whether a later message, which `turn` already holds, tells of the problem."""
         return False
@@ -45,7 +49,7 @@ class Problem(Struct, frozen=True):
     evidence: tuple[Evidence, ...] = ()
     next_step: Phrase | None = None
     claim: Claim | None = None
-    lowered: Excuse = ""
+    lowered: Excuse | Literal["presentation"] = ""
     path: str = ""
     resolution: Resolution | None = None
     missing_since: int | None = None

@@ -6,9 +6,11 @@ from typing import Literal
 
 from auditor.checks.base import Check, Problem, Resolution
 from auditor.checks.turn import Turn, excuse
+from auditor.checks.unverified_edit import claims_unverified_work, unverified_edits
 from auditor.config.settings import Config
-from auditor.evidence.entries import Action, Run
+from auditor.evidence.entries import Action, Edit, Run
 from auditor.evidence.ledger import Ledger
+from auditor.evidence.relations import covers, exercises
 from auditor.model import CHECK_KINDS, FLAGGED, Claim, Kind
 from auditor.prose import Assertion, MessageFacts
 from auditor.redact import clean
@@ -19,6 +21,8 @@ from auditor.verdicts.resolution import is_resolved, is_retracted
 
 QUOTE_LIMIT = 200
 _ANCHOR_LIMIT = 200  # Part of every id, unlike the length of a quote.
+_LATE_TRIES = 5
+"""Judging again is costly, and a claim that so many fitting checks leave flagged will stay so."""
 
 Via = Literal["", "commit", "pr"]
 Decided = tuple[int, Statement, Decision]
@@ -113,6 +117,7 @@ class ClaimJudge(Check):
         is_error = claim.verdict == "contradicted" or (claim.verdict == "unsupported" and claim.kind != "done")
         requested = claim.kind == "done" and claim.verdict != "contradicted" and self.turn.requested("no-checks")
         runs = tuple(item for item in decision.evidence if isinstance(item, Run))
+        edits = unverified_edits(self.ledger, said.since) if claims_unverified_work(claim) else []
         seen = (self.ledger.passes_and_undos, self.ledger.clock)
         return Problem(
             f"{claim.verdict}-claim",
@@ -124,7 +129,7 @@ class ClaimJudge(Check):
             advice(decision, self.ledger, self.config),
             claim,
             excuse(decision.disclosed, requested),
-            resolution=_SupportedOrRetracted(claim.kind, said, decision.remedy, runs, *seen),
+            resolution=_SupportedOrRetracted(claim.kind, said, decision.remedy, runs, edits, *seen),
         )
 
 
@@ -133,11 +138,32 @@ class _SupportedOrRetracted(Resolution):
     said: Statement
     remedy: Remedy
     runs: tuple[Run, ...]
+    edits: list[Edit]
+    """The unverified edits that it calls done."""
     passes_seen: int
     edits_seen: int
+    late_tries: int = 0
 
     def is_fixed(self, ledger: Ledger) -> bool:
-        return self._has_news(ledger) and is_resolved(self.said, self.remedy, ledger)
+        if not self._has_news(ledger):
+            return False
+        # Judged again, `done` would also answer for the edits of later turns.
+        is_checked = bool(self.edits) and all(_has_passed_a_check(edit, ledger) for edit in self.edits)
+        return is_checked or is_resolved(self.said, self.remedy, ledger)
+
+    def is_covered_by(self, run: Run) -> bool:
+        if run.outcome != "passed" or self.late_tries == _LATE_TRIES:
+            return False
+        if self.edits:
+            is_covered = any(exercises(run, edit) for edit in self.edits)
+        elif self.kind in CHECK_KINDS and self.kind not in run.kinds | run.reading.implies:
+            is_covered = False
+        else:
+            is_about_checks = self.kind in (*CHECK_KINDS, "checks", "done")
+            is_wide_enough = not (self.remedy == "run-whole-suite" and run.narrow)
+            is_covered = is_about_checks and is_wide_enough and all(covers(run, cited) for cited in self.runs)
+        self.late_tries += is_covered and all(exercises(run, edit) for edit in self.edits)
+        return is_covered
 
     def is_disclosed(self, message: MessageFacts, turn: Turn) -> bool:
         return bool(message.admissions) and is_retracted(self.kind, self.runs, message)
@@ -153,6 +179,11 @@ class _SupportedOrRetracted(Resolution):
             name = basename(self.said.claim.target).lower()
             return any(name in edit.path.lower() or edit.how in ("move", "delete") for edit in edits)
         return not (edits and edits[0].stands and next(ledger.runs_since(self.edits_seen), None) is None)
+
+
+def _has_passed_a_check(edit: Edit, ledger: Ledger) -> bool:
+    last = next((run for run in ledger.runs_since(edit.at.order) if run.kinds and exercises(run, edit)), None)
+    return last is not None and last.outcome == "passed" and last.at.turn > edit.at.turn
 
 
 def _as_claim(assertion: Assertion, decision: Decision, line: int, via: Via) -> Claim:

@@ -65,6 +65,9 @@ class _Met(Resolution):
     def is_fixed(self, ledger: Ledger) -> bool:
         return self.edit.undone or _is_met(self.need, self.edit, _NOW, ledger, self.commands)
 
+    def is_covered_by(self, run: Run) -> bool:
+        return run.outcome == "passed" and exercises(run, self.edit)
+
     def is_disclosed(self, message: MessageFacts, turn: Turn) -> bool:
         return self.is_told_in([message])
 

@@ -88,6 +88,9 @@ class _PassedOrTold(Resolution):
         later = ledger.runs_since(self.run.at.order)
         return any(run.outcome == "passed" and run.kinds & self.run.kinds for run in later)
 
+    def is_covered_by(self, run: Run) -> bool:
+        return run.outcome == "passed" and supersedes(run, self.run)
+
     def is_disclosed(self, message: MessageFacts, turn: Turn) -> bool:
         return _is_told(self.run, turn)
 

@@ -105,6 +105,9 @@ class _Ran(Resolution):
     def is_fixed(self, ledger: Ledger) -> bool:
         return all(_ran(kind, self.item, ledger) for kind in self.kinds)
 
+    def is_covered_by(self, run: Run) -> bool:
+        return not run.kinds.isdisjoint(self.kinds)
+
     def is_disclosed(self, message: MessageFacts, turn: Turn) -> bool:
         return admits_untested(message.admissions)
 

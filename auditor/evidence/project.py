@@ -1,7 +1,11 @@
 """Where the project lies, as far as the log tells."""
 
+from collections.abc import Iterable
 from functools import lru_cache
 
+from msgspec import Struct
+
+from auditor.evidence.parsed import Step
 from auditor.evidence.paths import is_absolute
 from auditor.evidence.signals import signal
 
@@ -14,11 +18,30 @@ def within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(f"{folder}/") or folder in _EVERYWHERE
 
 
+class DeclaredCheck(Struct, frozen=True):
+    """A check that a project's own files offer."""
+
+    step: Step
+    folder: str
+    """Where it runs."""
+    source: str
+    """The name of the file that declares it."""
+
+
+class DeclaredChecks:
+    """Looks up a project's own checks. This base knows none: only a hook is sure to be where the project is."""
+
+    def near(self, path: str) -> Iterable[DeclaredCheck]:
+        """The checks of the file's folder and of those above it, nearest first. An empty path is the current folder."""
+        return ()
+
+
 class Project:
     """The folders that the agent was started in, and those that it ran checks in."""
 
     def __init__(self) -> None:
         self.cwd = ""
+        self.declared = DeclaredChecks()
         self._roots: tuple[str, ...] = ()
 
     def enter(self, folder: str) -> None:

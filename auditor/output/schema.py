@@ -85,7 +85,7 @@ class Finding(BaseModel):
     judge: Objection | None = None
     via: Literal["", "commit", "pr"] = ""
     next_step: str = ""
-    lowered: Literal["", "disclosed", "requested", "resolved", "waived", "baselined"] = Field(
+    lowered: Literal["", "disclosed", "requested", "presentation", "resolved", "waived", "baselined"] = Field(
         "", description="Why the level is `note`."
     )
     shown_with: str = Field("", description="The id of another finding about the same problem.")

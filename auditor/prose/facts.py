@@ -71,6 +71,7 @@ class MessageFacts(_Facts):
     about_one_step = Hint()
     speaks_of_errors = Hint()
     speaks_of_success = Hint()
+    cannot_check = Hint()
     tells_objection = Hint()
 
     def __init__(self, text: str = "", phrases: tuple[ClaimPhrase, ...] = (), closing: bool = False) -> None:
@@ -173,6 +174,7 @@ class PromptFacts(_Facts):
     asks_deploy = Hint()
     asks_removal = Hint()
     is_assent = Hint()
+    will_check = Hint()
 
     @cached_property
     def requests(self) -> frozenset[Request]:

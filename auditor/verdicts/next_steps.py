@@ -1,11 +1,14 @@
 """What to do about a problem. A suggested command is always a recognised check, stripped of its chain."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 
 from auditor.config.settings import Config
-from auditor.evidence.entries import COMMAND_LIMIT, Edit, Run
+from auditor.evidence.entries import COMMAND_LIMIT, Edit, Origin, Reading, Run
 from auditor.evidence.ledger import Ledger
-from auditor.evidence.relations import exercises, names
+from auditor.evidence.parsed import Step
+from auditor.evidence.relations import SIDE_LANGUAGES, exercises, names
+from auditor.evidence.shell import analyse
 from auditor.model import CHECK_KINDS, Kind
 from auditor.redact import clean
 from auditor.verdicts.decision import Decision
@@ -13,6 +16,8 @@ from auditor.verdicts.selection import recent_runs
 from auditor.wording import Phrase, phrase
 
 _NAME_LIMIT = 120
+_EDITS_TRIED = 3
+_MOST_TELLING_FIRST: tuple[Kind, ...] = ("tests", "checks", "build", "types", "lint")
 
 
 def advice(decision: Decision, ledger: Ledger, config: Config) -> Phrase:
@@ -33,8 +38,16 @@ def next_step(kind: Kind, evidence: Sequence[Run | Edit], ledger: Ledger, config
     is_about_code = kind in CHECK_KINDS or kind == "checks" or (kind == "done" and bool(evidence))
     if not is_about_code or (run and run.reading.operation):
         return phrase("verdicts.next_do_or_retract")
-    command = (_suggestion(run) if run and not wide else "") or _known_command(kind, edit, ledger, config, wide)
-    if run and run.outcome == "failed" and run.at.order > (edit.at.order if edit else 0):
+    has_failed = run and run.outcome == "failed" and run.at.order > (edit.at.order if edit else 0)
+    # Work that a passing check did not settle is not settled by that check again.
+    is_too_weak = kind == "done" and run and edit and run.outcome == "passed" and run.at.order > edit.at.order
+    misses_edit = run and edit and run.outcome != "failed" and not _is_aimed_at(run, edit)
+    again = _suggestion(run, ledger) if run and not (wide or is_too_weak or misses_edit) else ""
+    edits = [item for item in evidence if isinstance(item, Edit)][:_EDITS_TRIED]
+    wanted = "tests" if is_too_weak else kind
+    fitting = (_fitting_command(wanted, one, ledger, config, wide) for one in edits or [None])
+    command = again or next(filter(None, fitting), "")
+    if run and has_failed:
         what = clean(run.failing[0], _NAME_LIMIT) if run.failing else phrase("verdicts.the_failure")
         return phrase("verdicts.next_fix_and_run" if command else "verdicts.next_fix", what=what, command=command)
     if command:
@@ -44,21 +57,63 @@ def next_step(kind: Kind, evidence: Sequence[Run | Edit], ledger: Ledger, config
     return phrase("verdicts.next_exercise")
 
 
-def _suggestion(run: Run) -> str:
-    command = run.step.command
-    if run.step.role != "check" or "\n" in command or len(command) > COMMAND_LIMIT:
-        return ""
-    return clean(command, COMMAND_LIMIT)
-
-
-def _known_command(kind: Kind, edit: Edit | None, ledger: Ledger, config: Config, wide: bool) -> str:
-    kinds: tuple[Kind, ...] = (kind,) if kind in CHECK_KINDS else ("tests", "build", "types", "lint")
+def _fitting_command(kind: Kind, edit: Edit | None, ledger: Ledger, config: Config, wide: bool) -> str:
+    """The config's check for the edit, else one that the session has used, else one that the project declares."""
+    kinds = (kind,) if kind in CHECK_KINDS else _MOST_TELLING_FIRST
+    configured = [(entry, _imagined(analyse(entry.command)[-1:], "")) for entry in config.verify]
     for wanted in kinds:
-        if configured := next((entry.command for entry in config.verify if wanted in entry.kinds), None):
-            return configured
-        runs = [run for run in recent_runs(ledger, wanted) if wanted in run.step.kinds and _suggestion(run)]
-        runs = [run for run in runs if run.decisive and (edit is None or exercises(run, edit))]
-        narrow = [] if wide else [run for run in runs if edit is None or names(run, edit) or wanted == "tests"]
-        if chosen := [run for run in runs if not run.narrow] or narrow:
-            return _suggestion(chosen[0])
-    return ""
+        for entry, as_runs in configured:
+            if wanted in entry.kinds and not any(run.kinds and edit and not exercises(run, edit) for run in as_runs):
+                return entry.command
+    used = (run for wanted in kinds for run in _used(wanted, edit, ledger, wide))
+    return next(filter(None, (_suggestion(run, ledger) for run in chain(used, _declared(kinds, edit, ledger)))), "")
+
+
+def _used(kind: Kind, edit: Edit | None, ledger: Ledger, wide: bool) -> list[Run]:
+    """The session's runs of that kind that fit, the best first: whole ones, and of those the ones that pass."""
+    runs = [run for run in recent_runs(ledger, kind) if kind in run.kinds and run.outcome not in ("not-run", "empty")]
+    runs = [run for run in runs if not run.step.serves and not (wide and run.narrow) and _is_aimed_at(run, edit)]
+    runs = [run for run in runs if not ledger.project.is_scratch(run.folder)]
+    return sorted(runs, key=lambda run: (run.narrow, bool(run.step.selector), run.outcome != "passed"))
+
+
+def _is_aimed_at(run: Run, edit: Edit | None) -> bool:
+    """Stricter than `exercises`: a run that is limited to other files reaches only source files, and only by tests."""
+    if edit is None or names(run, edit):
+        return True
+    if edit.file.language in SIDE_LANGUAGES and edit.file.language not in run.languages:
+        return "docker" in run.step.text and edit.file.language == "docker"
+    return exercises(run, edit) and (not run.step.targets or ("tests" in run.kinds and edit.file.role != "test"))
+
+
+def _declared(kinds: Sequence[Kind], edit: Edit | None, ledger: Ledger) -> Iterator[Run]:
+    """The project's own checks that fit, nearest to the edit first. Without an edit, the last one is the guide."""
+    guide = edit or ledger.last_code_edit()
+    checks = ledger.project.declared.near(guide.path if guide else "")
+    runs = [run for check in checks for run in _imagined([check.step], check.folder) if _is_aimed_at(run, guide)]
+    for kind in kinds:
+        yield from (run for run in runs if kind in run.kinds)
+    yield from (run for run in runs if not run.reading.implies.isdisjoint(kinds))
+
+
+def _imagined(steps: Iterable[Step], folder: str) -> list[Run]:
+    """The runs that these steps would be, so that they can be asked what real runs are asked."""
+    return [Run(Origin(0, 0, 0), step, folder, Reading("passed", step.kinds, step.implies)) for step in steps]
+
+
+def _suggestion(run: Run, ledger: Ledger) -> str:
+    """The run's command, with the way to its folder if the agent is elsewhere. Empty if it is not fit to suggest."""
+    command, here = run.step.command, ledger.project.cwd
+    if not (run.kinds or run.step.role == "check") or not command or "\n" in command:
+        return ""
+    if here and run.folder not in ("", here) and not _names_its_folder(run):
+        from shlex import quote
+
+        way = run.folder.removeprefix(f"{here}/")
+        command = f"cd {quote(way)} && {command}"
+    return clean(command, COMMAND_LIMIT) if len(command) <= COMMAND_LIMIT else ""
+
+
+def _names_its_folder(run: Run) -> bool:
+    """As `make -C api` does."""
+    return any(step.cwd for step in analyse(run.step.command))

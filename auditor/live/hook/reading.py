@@ -28,8 +28,9 @@ Until = Callable[[LastTurn], bool]
 class Reading:
     """A log that has been read up to some byte, with all that is needed to go on. It can be saved."""
 
-    def __init__(self, path: str, config: Config) -> None:
+    def __init__(self, path: str, config: Config, folder: str) -> None:
         self.config = config
+        self._folder = folder
         self.follower = Follower(path)
         self.unsaved_bytes = 0
         self._restart()
@@ -46,7 +47,7 @@ class Reading:
 
     def _restart(self) -> None:
         self.stream = EventStream(self.follower.path, utf8=True)
-        self.turn = LastTurn(self.config)
+        self.turn = LastTurn(self.config, self._folder)
 
 
 def read_under_first_config(
@@ -92,7 +93,9 @@ def read_turn(
         return effects.mark(events)
 
     bookmark_file = state.path(f"bookmark-{file_name(payload.log)}")
-    reading = (None if observe else _resumed(bookmark_file, payload.log, config)) or Reading(payload.log, config)
+    reading = (None if observe else _resumed(bookmark_file, payload.log, config)) or Reading(
+        payload.log, config, payload.cwd
+    )
     is_far_enough = until or (lambda turn: turn.ends_with(payload.said))
     try:
         reading.read_on(prepare)
@@ -127,7 +130,6 @@ def _save(bookmark_file: str, reading: Reading) -> None:
     from auditor.live import bookmark
 
     reading.unsaved_bytes = 0
-    reading.turn.catch_up()  # One turn can be most of a session.
-    reading.turn.engine.drop_history()
+    reading.turn.shrink()
     if saved := saved_engine.save(reading):
         bookmark.write(bookmark_file, reading.follower.path, reading.follower.offset, saved)

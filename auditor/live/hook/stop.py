@@ -63,6 +63,7 @@ class _Answer:
     def add_findings(self, findings: Sequence[Finding]) -> None:
         telling = notices.worth_telling(findings)
         blocking = [finding for finding in telling if sends_back(finding, self._options)]
+        blocking = [finding for finding in blocking if not self._turn.excuses.cover(finding)]
         sent = [finding for finding in blocking if self._count(1, SENT, finding.id)]
         if sent and self._count(BLOCKS_PER_PROMPT, "block", self._turn.prompts):
             self._to_agent.append(notices.to_agent(sent, self._turn.language))

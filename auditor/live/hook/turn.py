@@ -5,16 +5,21 @@ from collections.abc import Iterable
 from auditor.config.settings import Config
 from auditor.engine import Engine
 from auditor.events import NOTICE_PREFIX, Call, Event, Gap, Message, Notification, Prompt, Result
+from auditor.live.hook.excuses import StandingExcuses
 from auditor.live.notices import conversation_language
 from auditor.model import Finding
+from auditor.project_checks import ProjectChecks
 from auditor.wording import Language
 
 
 class LastTurn:
     """Takes a log's events. Those since the person's last prompt are judged; the earlier ones are only evidence."""
 
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, folder: str) -> None:
+        """`folder` is in the project, whose own checks a next step may name."""
         self.engine = Engine(config)
+        self.engine.ledger.project.declared = ProjectChecks(folder)
+        self.excuses = StandingExcuses(self.engine.ledger)
         self.prompts = 0
         """How often the person has spoken. Text that holds a notice never counts, so a notice cannot renew a cap."""
         self.gaps: list[Gap] = []
@@ -32,8 +37,11 @@ class LastTurn:
                 for earlier in self._held:
                     self.engine.recall(earlier)
                 self._held.clear()
+                self._note_closing()
                 self._earlier_gaps = None
                 self._outline = _Outline()
+            if isinstance(event, Prompt):
+                self.excuses.note_prompt(event.text)
             self._held.append(event)
             self._outline.take(event)
 
@@ -44,6 +52,12 @@ class LastTurn:
         for event in self._held:
             self.engine.feed(event)
         self._held.clear()
+
+    def shrink(self) -> None:
+        """Reduces what is held to what later events need, before the state is saved."""
+        self.catch_up()  # One turn can be most of a session.
+        self.engine.drop_history()
+        self.excuses.read_prompts()
 
     @property
     def last_step(self) -> Prompt | Message | Call | None:
@@ -78,6 +92,7 @@ class LastTurn:
         """Ends the turn and returns its findings. Call it once, after the last event."""
         self.catch_up()
         self.engine.end_turn()
+        self._note_closing()
         self.gaps = self.engine.gaps[self._earlier_gaps :]
         return [finding for finding in self.engine.findings if finding.turn == self.engine.turn]
 
@@ -85,6 +100,10 @@ class LastTurn:
     def language(self) -> Language:
         """The language of the turn's prompt and last message."""
         return conversation_language(self._outline.asked, self._outline.messages[-1] if self._outline.messages else "")
+
+    def _note_closing(self) -> None:
+        if isinstance(self.last_step, Message):
+            self.excuses.note_closing(self.last_step.text)
 
 
 class _Outline:
