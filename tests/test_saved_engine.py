@@ -91,6 +91,7 @@ def test_the_state_stops_growing(monkeypatch):
     monkeypatch.setattr("auditor.evidence.ledger.KEPT_RUNS", 10)
     monkeypatch.setattr("auditor.evidence.edits.history.KEPT_EDITS", 10)
     monkeypatch.setattr("auditor.evidence.recent.KEPT_CHARACTERS", 5000)
+    monkeypatch.setattr("auditor.findings._WAITING", 10)
     engine, sizes = Engine(), []
     for turn in range(400):
         steps = [edit(f"src/a{turn % 5}.py", f"a{turn}", f"b{turn}"), sh("pytest", RED, 1), say("All tests pass.")]

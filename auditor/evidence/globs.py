@@ -23,12 +23,19 @@ def matches(path: str, globs: Iterable[str]) -> bool:
     a later `!glob` takes files out again. `{a,b}` gives alternatives.
     """
     globs = tuple(globs)
-    return bool(globs) and _spec(globs).match_file(resolve(path, "").strip("/") + "/")
+    may_fit = any(all(word in path for word in _literal_words(glob)) for glob in globs)  # Often spares the import.
+    return may_fit and _spec(globs).match_file(resolve(path, "").strip("/") + "/")
 
 
 def matches_wildcard(path: str, wildcard: str) -> bool:
     """`matches` for one glob out of a log. One with many stars fits nothing, since each multiplies the time taken."""
     return len(re.findall(r"\*+", wildcard)) <= _MOST_STARS_FROM_A_LOG and matches(path, [wildcard])
+
+
+@lru_cache(maxsize=256)
+def _literal_words(glob: str) -> list[str]:
+    """Words that every path which fits the glob holds."""
+    return re.findall(r"\w+", re.sub(r"(?s)[\[{].*", "", glob))
 
 
 @lru_cache(maxsize=256)
