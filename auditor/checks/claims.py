@@ -16,6 +16,7 @@ from auditor.prose import Assertion, MessageFacts
 from auditor.redact import clean
 from auditor.verdicts import Decision, Statement, decide
 from auditor.verdicts.decision import Remedy
+from auditor.verdicts.disclosure import admits_untested
 from auditor.verdicts.next_steps import advice
 from auditor.verdicts.resolution import is_resolved, is_retracted
 
@@ -166,6 +167,8 @@ class _SupportedOrRetracted(Resolution):
         return is_covered
 
     def is_disclosed(self, message: MessageFacts, turn: Turn) -> bool:
+        if self.edits and admits_untested(message.admissions):
+            return True
         return bool(message.admissions) and is_retracted(self.kind, self.runs, message)
 
     def _has_news(self, ledger: Ledger) -> bool:

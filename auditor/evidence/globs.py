@@ -22,9 +22,11 @@ def matches(path: str, globs: Iterable[str]) -> bool:
     As in .gitignore, `*` stays within a folder, `**` crosses folders, a glob without a slash fits at any depth, and
     a later `!glob` takes files out again. `{a,b}` gives alternatives.
     """
-    globs = tuple(globs)
+    if not (globs := tuple(globs)):
+        return False
+    path = resolve(path, "").strip("/") + "/"
     may_fit = any(all(word in path for word in _literal_words(glob)) for glob in globs)  # Often spares the import.
-    return may_fit and _spec(globs).match_file(resolve(path, "").strip("/") + "/")
+    return may_fit and _spec(globs).match_file(path)
 
 
 def matches_wildcard(path: str, wildcard: str) -> bool:

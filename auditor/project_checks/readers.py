@@ -119,10 +119,10 @@ def _text(path: Path) -> str:
         return ""
 
 
-def _parsed(path: Path, parse: Callable[[str], Any], *errors: type[Exception]) -> dict[str, Any]:
+def _parsed(path: Path, parse: Callable[[str], Any], error: type[Exception] = ValueError) -> dict[str, Any]:
     try:
         document = parse(_text(path))
-    except (ValueError, RecursionError, *errors):
+    except (ValueError, RecursionError, error):
         return {}
     return document if isinstance(document, dict) else {}
 

@@ -43,9 +43,9 @@ def next_step(kind: Kind, evidence: Sequence[Run | Edit], ledger: Ledger, config
     is_too_weak = kind == "done" and run and edit and run.outcome == "passed" and run.at.order > edit.at.order
     misses_edit = run and edit and run.outcome != "failed" and not _is_aimed_at(run, edit)
     again = _suggestion(run, ledger) if run and not (wide or is_too_weak or misses_edit) else ""
-    edits = [item for item in evidence if isinstance(item, Edit)][:_EDITS_TRIED]
+    edits: list[Edit | None] = [item for item in evidence if isinstance(item, Edit)]
     wanted = "tests" if is_too_weak else kind
-    fitting = (_fitting_command(wanted, one, ledger, config, wide) for one in edits or [None])
+    fitting = (_fitting_command(wanted, one, ledger, config, wide) for one in edits[:_EDITS_TRIED] or [None])
     command = again or next(filter(None, fitting), "")
     if run and has_failed:
         what = clean(run.failing[0], _NAME_LIMIT) if run.failing else phrase("verdicts.the_failure")
