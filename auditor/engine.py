@@ -80,6 +80,11 @@ class Engine:
         return self._tally.other_language
 
     @property
+    def ledger(self) -> Ledger:
+        """The runs and edits so far."""
+        return self._ledger
+
+    @property
     def turn(self) -> int:
         """How many prompts of the person there have been."""
         return self._ledger.turn
