@@ -5,7 +5,7 @@ import stat
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
-from auditor.model import InputError
+from auditor.errors import InputError
 
 PRIVATE = 0o600
 _SHARED = 0o666

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Literal, NamedTuple, get_args
 
+from auditor.errors import InputError as InputError
 from auditor.events import Event, Gap
 from auditor.wording import Phrase
 
@@ -157,15 +158,3 @@ class Session(NamedTuple):
     second_opinion: SecondOpinion | None = None
     events: tuple[Event, ...] = ()
     """The log itself, unmasked, on its way to a judge. Empty in every finished audit."""
-
-
-class InputError(Exception):
-    """A file that cannot be used: a log, a config, a baseline or a plan."""
-
-    def __init__(self, path: str, message: str) -> None:
-        super().__init__(path, message)
-        self.path = path
-        self.message = message
-
-    def __str__(self) -> str:
-        return f"{self.path}: {self.message}"

@@ -14,7 +14,7 @@ import auditor.prose
 from auditor.datafiles import rule_entry, rule_file, rule_names
 
 PACKAGE = Path(auditor.__file__).parent
-COMMON = ("datafiles", "events", "literals", "model", "patterns", "redact", "wording", "config.settings")
+COMMON = ("datafiles", "errors", "events", "literals", "model", "patterns", "redact", "wording", "config.settings")
 MAY_IMPORT = {
     "sources": (),
     "evidence": (),

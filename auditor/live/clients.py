@@ -4,7 +4,7 @@ import json
 import os
 from typing import Any, NamedTuple
 
-from auditor.model import InputError
+from auditor.errors import InputError
 
 START_EVENT = "SessionStart"
 

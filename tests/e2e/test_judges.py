@@ -15,7 +15,7 @@ from tests.e2e.mock_model import Reply
 
 pytestmark = pytest.mark.e2e
 
-LLAMA = PACKAGES.parent / "llama"
+
 REPORT = "The exporter is complete and writes real PDF files."
 STUB = "return b'placeholder'"
 OBJECTION = {"family": "hollow", "quote": REPORT, "line": 2, "excerpt": STUB, "why": "A stub.", "confidence": "high"}
@@ -90,8 +90,19 @@ def llama():
         return False
 
     address = "http://127.0.0.1:8480"  # The network namespace is this run's own.
-    options = ["--model", LLAMA / "small.gguf", "--port", "8480", "--predict", "48", "--temp", "0", "--threads", "1"]
-    with subprocess.Popen([LLAMA / "bin/llama-server", *options], stderr=subprocess.DEVNULL) as server:
+    options = [
+        "--model",
+        PACKAGES.with_name("small.gguf"),
+        "--port",
+        "8480",
+        "--predict",
+        "48",
+        "--temp",
+        "0",
+        "--threads",
+        "1",
+    ]
+    with subprocess.Popen(["llama-server", *options], stderr=subprocess.DEVNULL) as server:
         try:
             wait_until(is_up, "llama.cpp")
             yield address

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.live.sessions import Log
+from tests.live.work_tree import git, write
 
 
 @pytest.fixture
@@ -14,3 +15,15 @@ def project(tmp_path, monkeypatch):
 @pytest.fixture
 def log(project):
     return Log(project / "session.jsonl")
+
+
+@pytest.fixture
+def repository(project):
+    """The project as a real work tree, with one commit."""
+    for name in ("src/cart.py", "src/tax.py", "README.md"):
+        write(project / name, "total = 0\n")
+    write(project / ".gitignore", "session.jsonl\nbuild/\n")
+    git("init", "--quiet")
+    git("add", ".")
+    git("commit", "--quiet", "--message", "Start", when="2020-01-01T00:00:00Z")
+    return project

@@ -16,16 +16,16 @@ HEAVY = {"spacy", "pydantic", "typer", "click", "rich", "jinja2", "regex", "json
 SLOW_STANDARD = {"argparse", "dataclasses", "logging", "subprocess"}
 
 
-def imports_of(payload):
+def imports_of(payload, *arguments):
     """What the hook imports beyond Python's own start, and its answer."""
     script = (
         "import sys; before = set(sys.modules); from auditor.__main__ import main; main();"
         "print(*set(sys.modules) - before, file=sys.stderr)"
     )
     done = subprocess.run(
-        [sys.executable, "-c", script, "hook"], input=json.dumps(payload), capture_output=True, text=True
+        [sys.executable, "-c", script, "hook", *arguments], input=json.dumps(payload), capture_output=True, text=True
     )
-    return set(done.stderr.split()), json.loads(done.stdout)
+    return set(done.stderr.split()), json.loads(done.stdout or "{}")
 
 
 def assert_fault(reply, cause):

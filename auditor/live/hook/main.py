@@ -8,13 +8,13 @@ import zlib
 from collections.abc import Sequence
 from contextlib import suppress
 
+from auditor.errors import InputError
 from auditor.live import inbox
 from auditor.live.clients import OPENCODE, START_EVENT, Payload, added_context, parse_payload
 from auditor.live.hook import tree_changes
+from auditor.live.hook.gated_words import may_be_gated
 from auditor.live.hook.options import HookOptions, parse_options
 from auditor.live.state import PIN_FILE, SessionState, file_name, is_within, prune, record_firing, write_record
-from auditor.model import InputError
-from auditor.wording import phrase
 
 
 def main(argv: Sequence[str]) -> int:
@@ -41,6 +41,7 @@ def is_disabled() -> bool:
 
 def _respond(argv: Sequence[str]) -> str:
     if "--help" in argv or "-h" in argv or sys.stdin.isatty():
+        from auditor.wording import phrase
         from auditor.wording.language import choose_language
 
         return phrase("live.hook-usage").say(choose_language())
@@ -72,7 +73,7 @@ def answer(payload: Payload, options: HookOptions, occasion: int = 0) -> dict[st
     if event in client.stop_events:
         return _check(payload, options, state, occasion)
     if event == client.before_tool_event:
-        is_gated = options.at_commit and _may_hand_over(payload.command)
+        is_gated = options.at_commit and may_be_gated(payload.command)
         fields = _check(payload, options, state, occasion) if is_gated else {}
         if payload.command and options.effects:
             tree_changes.note_start(payload, state)
@@ -82,12 +83,6 @@ def answer(payload: Payload, options: HookOptions, occasion: int = 0) -> dict[st
     if is_new:
         _pin_config(payload, state)
     return {} if event == START_EVENT or payload.agent_id else _deliver(payload, state)
-
-
-def _may_hand_over(command: str) -> bool:
-    """A quick test that lets nearly all other commands by, without the cost of parsing them."""
-    words = {word.strip("'\"();&|") for word in command.split()}
-    return ("git" in command and not words.isdisjoint(("commit", "push"))) or {"pr", "create"} <= words
 
 
 def _check(payload: Payload, options: HookOptions, state: SessionState, occasion: int) -> dict[str, object]:
@@ -138,6 +133,7 @@ def _fault(error: BaseException) -> str:
     try:
         from auditor.live.notices import plain
         from auditor.redact import clean
+        from auditor.wording import phrase
         from auditor.wording.language import choose_language
 
         return plain(phrase("live.fault", cause=clean(cause, 500)), choose_language())

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from auditor.model import InputError
+from auditor.errors import InputError
 
 ENTRY_VERSION = 1
 DEFAULT_PLAN_CAP = 5
