@@ -91,7 +91,7 @@ def test_an_event_that_it_does_not_serve_gets_no_answer(log):
 
 
 def test_the_stop_hook_imports_nothing_heavy(log, project):
-    (project / "auditor.toml").write_text('ignore = ["docs/**"]\n')
+    (project / "auditor.toml").write_text('verify = ["./ci.sh"]\n')
     modules, reply = imports_of(log.user("Fix it.").edit().say("Done.").false_claim().payload())
     assert reply["decision"] == "block"
     assert {name.partition(".")[0] for name in modules} & (HEAVY | SLOW_STANDARD) == set()
