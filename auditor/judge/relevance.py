@@ -40,7 +40,7 @@ _UNSHAPED = _Shape(0, 0, 1)
 
 _CALL_IS_LISTED = 12
 _LOOK_IS_LISTED = 5.5
-_NUMBER, _NAME, _WORD, _CUE = 5, 3.5, 1.5, 4.5
+_NUMBER, _NAME, _WORD, _CUE, _SUMMARY = 5, 3.5, 1.5, 4.5, 5
 _NEIGHBOUR_SHARE = 0.5
 _LESSER_SHARE = 0.6
 _FILLER = r"-|\+?(?:import |from \S+ import |use \w+::|#include |\W*$)"
@@ -74,6 +74,7 @@ def choose(report: Report, budget: int) -> list[Passage]:
             for piece in passage.given if entry.use.role == "edit" else ():
                 piece.value *= _LESSER_SHARE if re.match(_FILLER, piece.text) else 1
             _value_cues(passage)
+            _value_summaries(passage)
     _value_terms(passages, report)
     _value_discarded(passages)
     for passage in passages:
@@ -134,10 +135,12 @@ def _earlier_words(report: Report) -> list[Entry]:
 
 
 def _earlier_sources(report: Report) -> list[Entry]:
-    """For each number and name that this turn's calls lack, the last earlier call that holds it."""
+    """For each number and name, the last call that holds it and the last check that does, where these are earlier."""
     calls = [entry for entry in reversed(report.before) if entry.kind in ("call", "notification")]
+    checks = [entry for entry in calls if any(run.kinds for run in entry.runs)]
     sources = (
-        next((entry for entry in calls if terms.holds(entry.searchable, term)), None)
+        next((entry for entry in entries if terms.holds(entry.searchable, term)), None)
+        for entries in (calls, checks)
         for term in (*terms.numbers_in(report.text), *terms.names_in(report.text))
     )
     return list(dict.fromkeys(entry for entry in sources if entry and entry.turn < report.turn))[:_EARLIER_HITS]
@@ -186,6 +189,13 @@ def _value_cues(passage: Passage) -> None:
         hits = (index for index, piece in enumerate(pieces) if _cue(cue).search(piece.text))
         for rank, index in enumerate(islice(hits, _HITS_A_CUE)):
             _raise(pieces, index, _CUE / (1 + rank / 2))
+
+
+def _value_summaries(passage: Passage) -> None:
+    """The lines from which the ledger read a run's result may stand anywhere in its output."""
+    lines = {" ".join(line.split()) for run in passage.entry.runs for line in run.receipt().output.splitlines()}
+    for piece in passage.returned:
+        piece.value += _SUMMARY if piece.text.strip() in lines else 0
 
 
 def _value_terms(passages: Sequence[Passage], report: Report) -> None:

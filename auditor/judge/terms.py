@@ -6,7 +6,7 @@ from collections.abc import Iterable
 _CODE_SPAN = r"`([^`\n]+)`"
 _NUMBER = r"(?<![\w.,])\d+(?:[.,]\d+)*(?![.,]?\d)"
 _NAME = r"(?:--)?\w[\w.-]*\w"
-_COMMAND = r"[\w-]+(?: [\w:=-]+){0,5}"
+_COMMAND = r"[\w-]+(?: [\w:=./@-]+){0,5}"
 _WORD = r"[A-Za-z]{5,}|[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]{3,8}"
 _LOOKS_LIKE_CODE = r"^--|[a-z][A-Z]|[A-Za-z]\w[_.]\w\w|^(?=.*\d)(?=.*[a-f])[0-9a-f]{7,40}$"
 _MOST = 120

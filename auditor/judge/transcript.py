@@ -22,6 +22,7 @@ from auditor.masking import mask
 from auditor.redact import clean_data, clean_line, inert
 
 _TITLE_LIMIT = 200
+_TOOL_LIMIT = 80
 _LINE_NUMBERS = r"(?m)^ *\d+(?:→|\t)"
 _RESUMED = "the session continues work whose calls are not in this log"
 _NO_USE = ToolUse("inert")
@@ -82,7 +83,9 @@ class Entry:
         if self.call is None:
             return {"prompt": "PERSON", "message": "AGENT", "notification": "NOTIFICATION", "gap": "GAP"}[self.kind]
         actor = "(subagent) " if self.call.parent else "(run by the person) " if self.call.by_person else ""
-        return f"{actor}{clean_line(self.call.tool, _TITLE_LIMIT)}{_ending(self.result)}"
+        # It is the only log text on a line of ours, so it is kept to one short word.
+        tool = clean_line(self.call.tool, _TOOL_LIMIT).replace(" ", "_")
+        return f"{actor}{tool}{_ending(self.result)}"
 
     @cached_property
     def given(self) -> str:
