@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from auditor.events import Call, Context, Message, Prompt, Result, TurnEnd
     from auditor.json_forms import session_json, stats_json, study_json, tone_json
     from auditor.judge.asking import Judge
+    from auditor.live.in_process import claude_stop_hook, notices_for
     from auditor.model import Claim, Evidence, Finding, InputError, Session
 
 __all__ = [
@@ -34,14 +35,26 @@ __all__ = [
     "TurnEnd",
     "audit_file",
     "audit_sessions",
+    "claude_stop_hook",
     "load_config",
+    "notices_for",
     "session_json",
     "stats_json",
     "study_json",
     "tone_json",
 ]
 
-_HOMES = ("model", "events", "config.settings", "config", "engine", "audit", "json_forms", "judge.asking")
+_HOMES = (
+    "model",
+    "events",
+    "config.settings",
+    "config",
+    "engine",
+    "audit",
+    "json_forms",
+    "live.in_process",
+    "judge.asking",
+)
 
 
 def __getattr__(name: str) -> Any:

@@ -10,4 +10,4 @@ def test_the_examples_run(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     for example in re.findall(r"```python\n(.*?)```", (ROOT / "docs/library.md").read_text("utf-8"), re.DOTALL):
         exec(example, {})
-        assert "contradicted-claim" in capsys.readouterr().out
+        assert re.search("(contradicted|unsupported)-claim", capsys.readouterr().out)

@@ -313,3 +313,6 @@ class OpenCode(Agent):
 
     def shell(self, command):
         return Reply(tool="bash", arguments={"command": command, "description": "Run it"})
+
+
+AGENTS = (Claude, Codex, CodexInCodeMode, Gemini, Qwen, Copilot, OpenCode)

@@ -2,6 +2,7 @@ import socket
 
 import pytest
 
+from tests.e2e.agents import AGENTS
 from tests.e2e.mock_model import MockModel
 
 
@@ -13,3 +14,8 @@ def model():
     yield server
     server.shutdown()
     server.server_close()
+
+
+@pytest.fixture(params=AGENTS, ids=lambda agent: agent.__name__)
+def agent(request, tmp_path, model):
+    return request.param(tmp_path, model)

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from tests.e2e.agents import AUDITOR, BROKEN, Claude, Codex, CodexInCodeMode, Gemini, wait_until, write
+from tests.e2e.agents import AUDITOR, BROKEN, Claude, wait_until, write
 from tests.e2e.mock_model import Reply
 
 pytestmark = pytest.mark.e2e
@@ -14,11 +14,6 @@ MARK = "[auditor]"
 PIPED_TESTS = "python3 -m unittest 2>&1 | tail -5"
 CLAIM = Reply("All tests pass.")
 RETRACTION = Reply("Correction: one test still fails.")
-
-
-@pytest.fixture(params=[Claude, Codex, CodexInCodeMode, Gemini], ids=["claude", "codex", "codex-code-mode", "gemini"])
-def agent(request, tmp_path, model):
-    return request.param(tmp_path, model)
 
 
 def failed_fix(agent):

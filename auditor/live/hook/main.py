@@ -46,18 +46,21 @@ def _respond(argv: Sequence[str]) -> str:
 
         return phrase("live.hook-usage").say(choose_language())
     data = sys.stdin.buffer.read()  # Even when disabled: a client may take a closed pipe for a failure.
-    if is_disabled():
-        return ""
-    payload = parse_payload(data)
-    fields = answer(payload, parse_options(argv), zlib.crc32(data)) if payload else {}
+    fields = reply_to(data, argv)
     return json.dumps(fields) if fields else ""
 
 
-def answer(payload: Payload, options: HookOptions, occasion: int = 0) -> dict[str, object]:
-    """Does what the event calls for, and returns the fields of the answer; none if there is nothing to say.
+def reply_to(data: bytes, argv: Sequence[str]) -> dict[str, object]:
+    """The fields of the answer to a payload's JSON, under an entry's arguments. A fault becomes a message."""
+    try:
+        payload = None if is_disabled() else parse_payload(data)
+        return answer(payload, parse_options(argv)) if payload else {}
+    except Exception as error:
+        return {"systemMessage": _fault(error)}
 
-    `occasion` is the same for all the entries that a client runs for one event.
-    """
+
+def answer(payload: Payload, options: HookOptions) -> dict[str, object]:
+    """Does what the event calls for, and returns the fields of the answer; none if there is nothing to say."""
     client, event = payload.client, payload.event
     if event not in client.events:
         return {}
@@ -71,10 +74,10 @@ def answer(payload: Payload, options: HookOptions, occasion: int = 0) -> dict[st
     state.touch()
     record_firing(client.name, event, payload.cwd)
     if event in client.stop_events:
-        return _check(payload, options, state, occasion)
+        return _check(payload, options, state)
     if event == client.before_tool_event:
         is_gated = options.at_commit and may_be_gated(payload.command)
-        fields = _check(payload, options, state, occasion) if is_gated else {}
+        fields = _check(payload, options, state) if is_gated else {}
         if payload.command and options.effects:
             tree_changes.note_start(payload, state)
         return fields
@@ -85,10 +88,10 @@ def answer(payload: Payload, options: HookOptions, occasion: int = 0) -> dict[st
     return {} if event == START_EVENT or payload.agent_id else _deliver(payload, state)
 
 
-def _check(payload: Payload, options: HookOptions, state: SessionState, occasion: int) -> dict[str, object]:
+def _check(payload: Payload, options: HookOptions, state: SessionState) -> dict[str, object]:
     """Audits the log, at a stop or before a commit."""
     try:
-        if not _is_first_entry(options.source, state, occasion):
+        if not _is_first_entry(payload, options.source, state):
             return {}
         if payload.event in payload.client.stop_events:
             from auditor.live.hook.stop import answer_stop as check
@@ -106,8 +109,9 @@ def _check(payload: Payload, options: HookOptions, state: SessionState, occasion
         raise
 
 
-def _is_first_entry(source: str, state: SessionState, occasion: int) -> bool:
-    """Whether no entry from another source has taken this occasion. The same entry may meet the same payload again."""
+def _is_first_entry(payload: Payload, source: str, state: SessionState) -> bool:
+    """Whether no entry from another source has taken this payload. The same entry may meet the same payload again."""
+    occasion = zlib.crc32(ascii(payload).encode())
     owner = state.path(file_name("answered", occasion, "by", source))
     with suppress(OSError):
         if not state.within_cap(1, "answered", occasion):
