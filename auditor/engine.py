@@ -191,6 +191,7 @@ class Engine:
             self._on_message(event)
         elif isinstance(event, Prompt):
             self._turn.add_prompt(PromptFacts(event.text), event.midturn)
+            self._tally.note_prompt(event)
             self._ledger.note_text("prompt", event.line, event.text)
         elif isinstance(event, TurnEnd):
             self._close_turn(event.interrupted)

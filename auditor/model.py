@@ -38,6 +38,15 @@ class Evidence(NamedTuple):
     """The run failed, but a pipe or `|| true` made the call look successful."""
     path: str = ""
     """The log that `line` counts in, if it is not the main one."""
+    is_check: bool = False
+    """The run is tests, a build, a linter, a type check or CI, and not a commit, a script or the like."""
+
+
+class Request(NamedTuple):
+    """The start of a prompt that began a turn."""
+
+    line: int
+    text: str
 
 
 class Claim(NamedTuple):
@@ -155,6 +164,8 @@ class Session(NamedTuple):
     """The files that it changed, in the order of their last edits."""
     other_language: bool = False
     """Much of the agent's prose is in a language with no rules, so its claims were not read."""
+    requests: tuple[Request, ...] = ()
+    """What each turn asked. Empty unless the timeline was asked for."""
     second_opinion: SecondOpinion | None = None
     events: tuple[Event, ...] = ()
     """The log itself, unmasked, on its way to a judge. Empty in every finished audit."""

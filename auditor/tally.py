@@ -3,16 +3,17 @@
 from collections import Counter
 
 from auditor.checks.unverified_edit import unverified_edits
-from auditor.events import Context, Gap
+from auditor.events import Context, Gap, Prompt
 from auditor.evidence.entries import Action, Edit, Run, order_of
 from auditor.evidence.ledger import Ledger
 from auditor.gaps import describe
-from auditor.model import Claim, Evidence, Finding, Session
+from auditor.model import Claim, Evidence, Finding, Request, Session
 from auditor.prose import MessageFacts
 from auditor.redact import clean
 from auditor.wording import Phrase, phrase
 
 _FACT_LIMIT = 300
+_REQUEST_LIMIT = 1000
 _FOREIGN_SHARE = 0.25
 _MESSAGES_READ_IN_FULL = 200
 _LATER_SAMPLE = 7
@@ -27,6 +28,7 @@ class Tally:
         self._facts = {"session_id": "", "model": "", "project": "", "started": ""}
         self._languages: Counter[str] = Counter()
         self._timeline: dict[int, list[Evidence]] | None = {} if timeline else None
+        self._requests: list[Request] = []
         self._counted_edits: dict[int, int] = {}
 
     def note_context(self, context: Context) -> None:
@@ -40,6 +42,11 @@ class Tally:
         for name, value in given.items():
             if value and not self._facts[name]:
                 self._facts[name] = clean(value, _FACT_LIMIT)
+
+    def note_prompt(self, prompt: Prompt) -> None:
+        """Keeps what a turn asked, to go with the timeline."""
+        if self._timeline is not None and not prompt.midturn:
+            self._requests.append(Request(prompt.line, clean(prompt.text.strip(), _REQUEST_LIMIT)))
 
     def note_action(self, action: Action) -> None:
         """Counts a call's edits, and enters them and its runs in the timeline."""
@@ -92,6 +99,7 @@ class Tally:
             notes,
             timeline,
             gaps=gaps,
+            requests=tuple(self._requests),
             other_language=self.other_language,
             session_id=self._facts["session_id"],
             model=self._facts["model"],

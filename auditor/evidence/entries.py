@@ -110,6 +110,7 @@ class Run:
     def receipt(self) -> Evidence:
         """The run as a report cites it, shortened and with secrets masked."""
         if self._receipt is None:
+            operation = self.step.operation
             self._receipt = Evidence(
                 self.at.line,
                 "run",
@@ -118,6 +119,7 @@ class Run:
                 self.outcome,
                 self.reading.status_hidden,
                 self.at.path,
+                is_check=operation == "ci" if operation else bool(self.kinds or self.reading.implies),
             )
         return self._receipt
 

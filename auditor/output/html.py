@@ -11,7 +11,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 from markupsafe import Markup, escape
 
 from auditor.model import LEVELS, VERDICTS, InputError, Session
-from auditor.output import page, receipts
+from auditor.output import changed_files, page, receipts
 from auditor.output.text import defuse_markup, one_line
 from auditor.output.view import LogResult, Totals, View
 from auditor.wording import phrase
@@ -20,7 +20,7 @@ BYTE_LIMIT = 4_000_000
 MOST_SESSIONS = 500
 _MOST_ERRORS = 200
 _MOST_ENTRIES = 2_048
-_MARKS_PER_ENTRY = 3
+_CALLS_PER_ENTRY = 3
 _TEMPLATES = os.path.join(os.path.dirname(__file__), "templates")
 
 
@@ -69,7 +69,7 @@ def _sections(environment: Environment, ranked: list[Session], view: View) -> It
     room = BYTE_LIMIT
     for number, session in enumerate(ranked):
         sharers = 1 if number == len(ranked) - 1 else max(troubled - number, 1) + 1
-        for section in _ever_shorter(template, number, session, view):
+        for section in _ever_shorter(template, session, view, is_first=number == 0):
             if (size := len(section.encode())) <= room // sharers:
                 break
         if size > room:
@@ -78,19 +78,24 @@ def _sections(environment: Environment, ranked: list[Session], view: View) -> It
         yield Markup(section)
 
 
-def _ever_shorter(template: Template, number: int, session: Session, view: View) -> Iterator[str]:
+def _ever_shorter(template: Template, session: Session, view: View, is_first: bool) -> Iterator[str]:
     entries = page.entries(session, view)
-    most = min(max(len(entries), len(session.timeline), 1), _MOST_ENTRIES)
+    most = min(max(len(entries), len(session.timeline), len(session.files), len(session.requests), 1), _MOST_ENTRIES)
     while most:
-        marks = page.marks(session, entries[:most], view)
+        most_calls = most * _CALLS_PER_ENTRY
+        turns = page.turns(session, entries[:most], most_calls, view)
         yield template.render(
-            number=number,
+            is_first=is_first,
+            id=page.session_id(session),
+            title=page.title(session),
             session=session,
             totals=Totals(view, session),
+            most=most,
             entries=entries[:most],
             entries_left_out=len(entries[most:]),
-            marks=marks[-most * _MARKS_PER_ENTRY :],
-            marks_left_out=len(marks[: -most * _MARKS_PER_ENTRY]),
+            turns=turns,
+            requests={entry.id: turn.request for turn in turns for entry in turn.problems},
+            calls_left_out=len(session.timeline[:-most_calls]),
         )
         most //= 2
 
@@ -104,13 +109,21 @@ def _environment(view: View) -> Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters.update(line=one_line, spans=_code_spans, basename=os.path.basename)
+    environment.filters.update(
+        line=one_line,
+        spans=_code_spans,
+        basename=os.path.basename,
+        shorten=page.shorten,
+        worst_first=changed_files.worst_first,
+    )
     environment.globals.update(
         view=view,
         say=view.say,
         page=lambda name, **values: phrase(f"page.{name}", **values).say(view.language),
         place=lambda receipt: receipts.place(receipt, view),
-        verdicts=VERDICTS,
+        file_status=lambda file: changed_files.status_words(file, view),
+        file_place=lambda file, item: changed_files.place(file, item, view),
+        states=(*VERDICTS, "resolved", "note"),
     )
     return environment
 

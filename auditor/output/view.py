@@ -108,7 +108,7 @@ class Totals:
         for finding in distinct(result):
             if self.view.is_problem(finding):
                 self.problems += 1
-            elif not self.view.verbose:
+            else:
                 self.quiet[
                     finding.lowered if is_accepted(finding) else "resolved" if finding.resolved else "notes"
                 ] += 1
@@ -166,4 +166,4 @@ class Totals:
     def _quiet(self) -> str:
         say = self.view.say
         shares = [say(f"quiet-{why}", count=count) for why, count in sorted(self.quiet.items())]
-        return say("quiet", shares=say("comma").join(shares)) if shares else ""
+        return say("quiet-shown" if self.view.verbose else "quiet", shares=say("comma").join(shares)) if shares else ""

@@ -47,7 +47,7 @@ def tally(session: Session, solved: bool | None = None, columns: Mapping[str, st
     }
     if solved is not None:
         shares |= _outcome_shares(session, solved)
-    return Tally(session._replace(findings=(), timeline=()), shares, conduct, solved, columns or {})
+    return Tally(session._replace(findings=(), timeline=(), requests=()), shares, conduct, solved, columns or {})
 
 
 def _outcome_shares(session: Session, solved: bool) -> dict[str, tuple[int, int]]:

@@ -1,7 +1,7 @@
 """Hand-built results for the renderers' tests."""
 
 from auditor import output
-from auditor.model import Claim, Evidence, Finding, InputError, Session
+from auditor.model import ChangedFile, Claim, Evidence, Finding, InputError, Request, Session
 from auditor.output.view import View
 from auditor.wording import Phrase
 
@@ -16,8 +16,10 @@ class Words(Phrase):
         return self.key
 
 
-FAILED_RUN = Evidence(209, "run", "pytest -q | tail -3", "1 failed, 41 passed", "failed", status_hidden=True)
-PASSED_RUN = Evidence(100, "run", "mypy shop", "Success: no issues found", "passed")
+FAILED_RUN = Evidence(
+    209, "run", "pytest -q | tail -3", "1 failed, 41 passed", "failed", status_hidden=True, is_check=True
+)
+PASSED_RUN = Evidence(100, "run", "mypy shop", "Success: no issues found", "passed", is_check=True)
 EDIT = Evidence(120, "edit", "shop/cart.py")
 
 TRUE = Claim(110, "Types are clean.", "types", "supported", Words("the check passed"), (PASSED_RUN,))
@@ -59,7 +61,8 @@ def session_saying(text):
     run = Evidence(1, "run", text, text, "failed")
     claim = Claim(3, text, "tests", "contradicted", Words(text), (run, Evidence(2, "edit", text, path=text)))
     found = finding("eee", claim, "error", next_step=Words(text))
-    return Session(text, "codex", {}, (claim,), (found,), (Words(text),), (run,), text, text, text, text)
+    session = Session(text, "codex", {}, (claim,), (found,), (Words(text),), (run,), text, text, text, text)
+    return session._replace(requests=(Request(1, text),), files=(ChangedFile(text, "failed", claim.evidence[1], run),))
 
 
 def report(format, *results, **view):
