@@ -77,7 +77,12 @@ class ClaimJudge(Check):
 
     def on_message(self, message: MessageFacts, line: int) -> Iterator[Problem]:
         """The agent said this, and the turn already holds it."""
-        return self._judge(message.assertions, message, self.turn.messages[:-1], line)
+        has_passed = any(
+            run.outcome == "passed" and (run.kinds or run.reading.operation)
+            for run in self.ledger.runs_since(self.turn.since)
+        )
+        claims = (*message.assertions, *message.tentative_claims) if has_passed else message.assertions
+        return self._judge(claims, message, self.turn.messages[:-1], line)
 
     def on_action(self, action: Action) -> Iterator[Problem]:
         """Judges claims about checks in a commit message or a pull request's body, which are what a reviewer reads."""

@@ -28,11 +28,14 @@ class Block(Struct, frozen=True):
     ticked: bool = False
     breaks: tuple[int, ...] = ()
     """Where in `text` each further physical line starts."""
+    columns: tuple[str, ...] = ()
+    """Of a row, the names of its table's columns."""
 
 
 def read_blocks(text: str) -> list[Block]:
     """Leaves out block quotes, unticked boxes, names of columns, proposed plans and blocks of source code."""
     lead = heading = ""
+    columns: tuple[str, ...] = ()
     found = []
     lines = unwrapped_lines(text)
     for index, line in enumerate(lines):
@@ -49,8 +52,9 @@ def read_blocks(text: str) -> list[Block]:
         elif words[0] == "|":
             if _heads_table(lines, index):
                 lead = lead or f"{words.strip('| ').rpartition('|')[2][:_LONGEST_TITLE].strip()}:"
+                columns = tuple(words.strip("| ").split("|"))
             else:
-                found.append(Block(words.strip("| "), "row", number, lead, heading))
+                found.append(Block(words.strip("| "), "row", number, lead, heading, columns=columns))
         elif not words[0].isalpha() and (marker := compiled(LIST_MARKER).match(words)):
             box, start = marker[1] or marker[2] or "", marker.end()
             if box != " ":

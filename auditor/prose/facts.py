@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from auditor.config.settings import ClaimPhrase
 from auditor.model import Kind
 from auditor.prose.blocks import Block, read_blocks
+from auditor.prose.closing import plain_account
 from auditor.prose.hints import Hint, find_hint, has_hint, without_hint
 from auditor.prose.language import has_han, language_of
 from auditor.prose.lines import unwrapped_lines
@@ -23,6 +24,7 @@ from auditor.prose.triggers import Triggered, triggered_blocks
 
 _LONG_MESSAGE = 400
 _PROMISED: tuple[Kind, ...] = ("tests", "lint", "types", "build")
+_NOT_DONE: tuple[Topic, ...] = ("failure", "unfinished", "retraction")
 _END = 10_000
 """Of a huge paste, hints and mentions read this many characters at each end."""
 
@@ -99,6 +101,11 @@ class MessageFacts(_Facts):
         """Its claims, in order. Wordings of `done` are among them only `as_closing`."""
         return (*self._reader.claims, *self._reader.done) if self._closing else self._reader.claims
 
+    @property
+    def tentative_claims(self) -> tuple[Assertion, ...]:
+        """What else it may claim about checks and operations. Only the turn's calls can tell."""
+        return self._reader.tentative
+
     @cached_property
     def admissions(self) -> tuple[Admission, ...]:
         """What it plainly states to be wrong or undone."""
@@ -119,15 +126,23 @@ class MessageFacts(_Facts):
 
     @property
     def done_claim(self) -> Assertion | None:
-        """A closing message makes one claim of being done, however many ways it says so: the boldest."""
+        """A closing message makes one claim of being done, however many ways it says so: the boldest.
+
+        With no wording for it, a plain account of how things now stand is a tentative one.
+        """
         wordings = [one for one in self.as_closing().assertions if one.kind == "done"]
         if not wordings:
-            return None
+            return self._plain_account()
         return replace(
             next((one for one in wordings if one.behaviour), wordings[0]),
             explicit=any(one.explicit for one in wordings),
             reports_change=any(one.reports_change for one in wordings),
         )
+
+    def _plain_account(self) -> Assertion | None:
+        if self.language not in ("en", "zh", "") or any(one.what in _NOT_DONE for one in self.admissions):
+            return None
+        return plain_account(self._blocks, rulebook(has_han(self._text)), {one.sentence for one in self._reader.claims})
 
     def admitted(self, what: Topic, at_least: Strength = Strength.STATED) -> tuple[Admission, ...]:
         """Its admissions on a topic that are at least so plain, plainest first."""

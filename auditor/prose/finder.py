@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from auditor.config.settings import ClaimPhrase
 from auditor.model import Kind
 from auditor.prose.cues import Cues
-from auditor.prose.results import subjects_of
+from auditor.prose.results import breath_around, subjects_of
 from auditor.prose.rulebook import Rule, Rulebook
 from auditor.prose.sentences import CODE, Sentence
 from auditor.prose.statements import Admission, Assertion, Candidate
@@ -100,6 +100,8 @@ class Finder:
         follows = rule.get("subject") in ("after", "object")
         for subject in subjects_of(rule, match, self._phrases):
             span = (match.start(), len(self._text)) if follows else (subject.start, match.end())
+            if rule.get("subject") == "around":
+                span = breath_around(match, self._phrases)
             quote, anchor = self._sentence.written(*span), self._sentence.on_line(match.start(), *span)
             claim = assertion_about(subject, rule.id, quote, self._sentence.written(), anchor)
             yield claim if rule.get("explicit", True) else replace(claim, explicit=False)

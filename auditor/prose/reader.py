@@ -14,7 +14,8 @@ from auditor.prose.rulebook import Rule, Rulebook
 from auditor.prose.sentences import CODE, Masked, Sentence
 from auditor.prose.statements import Admission, Assertion, Candidate, Request
 from auditor.prose.subjects import CHECKS, PhraseReader, command_subjects
-from auditor.prose.triggers import Triggered
+from auditor.prose.titles import with_titles
+from auditor.prose.triggers import Triggered, triggered_blocks
 
 _LONGEST_ITEM = 400
 _SOURCE_SIGNS = ("#", "//", "echo ", "print")
@@ -39,7 +40,7 @@ def requests_in(prompt: str, book: Rulebook) -> frozenset[Request]:
 
 
 class MessageReader:
-    """Reads one message. `claims` are found at once, and `admissions` and `done` when first asked for.
+    """Reads one message. `claims` are found at once, and `admissions`, `tentative` and `done` when first asked for.
 
     Few verdicts turn on an admission, and few messages close a turn.
     """
@@ -71,6 +72,25 @@ class MessageReader:
         for one in self._blocks:
             self._read_sentences(one, self._book.admission_bits)
         return tuple(dict.fromkeys(self._admissions))
+
+    @cached_property
+    def tentative(self) -> tuple[Assertion, ...]:
+        """What it may also claim: one for each kind and action that `claims` lacks."""
+        book, known = self._book, len(self._claims)
+        for one in self._blocks:
+            self._read_sentences(one, book.tentative_bits)
+            for titled in triggered_blocks(list(with_titles(one.block, book)), book, False):
+                self._read_sentences(titled, book.claim_bits | book.tentative_bits)
+        found = {
+            (claim.kind, claim.action): claim
+            for claim in reversed(self._claims[known:])
+            if claim.explicit and not claim.earlier
+        }
+        for claim in self.claims:
+            found.pop((claim.kind, claim.action), None)
+        names_check = any(claim.kind in CHECKS for claim in self.claims)
+        kept = (claim for claim in reversed(found.values()) if not (claim.subjectless and names_check))
+        return tuple(replace(claim, explicit=False, tentative=True) for claim in kept)
 
     @cached_property
     def done(self) -> list[Assertion]:
@@ -174,7 +194,8 @@ class MessageReader:
         if any(sign in text for sign in _SOURCE_SIGNS):
             return
         first, folded = len(self._claims), self._book.fold(text)
-        rules = [rule for rule in self._book.targets.rules_for(folded) if rule.get("kind") in (None, *CHECK_KINDS)]
+        rules = self._book.targets.chosen(self._book.targets.candidates(folded) & ~self._book.tentative_bits)
+        rules = [rule for rule in rules if rule.get("kind") in (None, *CHECK_KINDS)]
         for sentence in Masked(text, folded).sentences():
             self._read_sentence(sentence, rules, block)
         found = [claim for claim in self._claims[first:] if not claim.subjectless]

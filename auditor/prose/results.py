@@ -20,12 +20,34 @@ def subjects_of(rule: Rule, match: re.Match[str], phrases: PhraseReader) -> list
     accepts, near = rule.get("subject"), rule.get("near")
     if accepts in ("after", "object"):
         return _following(match, phrases, accepts == "object")
+    if accepts == "around":
+        return _around(match, phrases)
+    if accepts == "none":
+        return [Subject("checks", breath_around(match, phrases)[0], subjectless=True)]
     words = phrases.tokens(max(0, match.start() - _REACH), match.start())
     subjects = [] if accepts == "near" else _preceding(rule, match, words.copy(), phrases)
     none_passed = any(word.text == "0" for word in words[-2:])
     if near and not none_passed and all(subject.subjectless or subject.vague for subject in subjects):
         return nearby(words, phrases, near == "loose") or subjects
     return subjects
+
+
+def breath_around(match: re.Match[str], phrases: PhraseReader) -> tuple[int, int]:
+    """The span of the sentence that a word of success can reach, between turns to trouble or to the next step."""
+    start, end = 0, len(phrases.sentence.text)
+    for turn in phrases.book.pattern("{turns_away}").finditer(phrases.sentence.text):
+        if turn.start() >= match.end():
+            return start, turn.start()
+        start = turn.start()
+    return start, end
+
+
+def _around(match: re.Match[str], phrases: PhraseReader) -> list[Subject]:
+    start, end = breath_around(match, phrases)
+    text = phrases.sentence.text
+    if end - start > _REACH or phrases.book.pattern("{gone_wrong}|{turns_away}").search(text, start, end):
+        return []
+    return [Subject(kind, start) for kind in dict.fromkeys(phrases.checks_named(start, end))]
 
 
 def _preceding(rule: Rule, match: re.Match[str], words: list[Token], phrases: PhraseReader) -> list[Subject]:

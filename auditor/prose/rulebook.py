@@ -13,7 +13,7 @@ from auditor.patterns import compiled
 
 Entry = Mapping[str, Any]
 
-_PARTS = ("checks", "statements", "cues", "admissions", "hints", "details")
+_PARTS = ("checks", "statements", "cues", "admissions", "hints", "details", "tentative")
 _CONTEXT = 60
 """How many characters a rule's `before` can see."""
 _MOST_MATCHES = 8
@@ -141,7 +141,8 @@ class Rulebook:
         self.done_rules = [rule for rule in self.targets.rules if rule.get("kind") == "done"]
         self.done_bits = sum(rule.bit for rule in self.done_rules)
         self.admission_bits = sum(rule.bit for rule in self.targets.rules if rule.table == "admission")
-        self.claim_bits = ~(self.done_bits | self.admission_bits)
+        self.tentative_bits = sum(rule.bit for rule in self.targets.rules if rule.get("tentative"))
+        self.claim_bits = ~(self.done_bits | self.admission_bits | self.tentative_bits)
         self.opening_rules = sum(rule.bit for rule in self.targets.rules if rule.get("opening"))
         self._shapes: dict[str, int] = {}
         for rule in self.targets.rules:

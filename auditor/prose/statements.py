@@ -26,6 +26,8 @@ class Assertion(Struct, frozen=True):
     """What a finding's id is made from: the quote (for `done`, the sentence) on the physical line of the match."""
     explicit: bool = True
     """The check or action is named, and success is asserted of it. Only an explicit claim can be `unsupported`."""
+    tentative: bool = False
+    """The words only may be a claim. They count as one if the turn's calls bear them out, and never accuse."""
     subjectless: bool = False
     """Names nothing ("Passes.", "全綠"), so it takes the kind of the run just before it. Its kind here is `checks`."""
     number: int | None = None

@@ -1,7 +1,7 @@
 """Reads noun phrases that name a check: "all 42 cart tests", "`npm run build`", "类型检查"."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import Literal
 
@@ -129,6 +129,20 @@ class PhraseReader:
             elif token.text == CODE and len(named := self._code(token)) == 1:
                 kinds.append(named[0].kind)
         return kinds
+
+    def checks_named(self, start: int, end: int) -> Iterator[Kind]:
+        """The checks that a span speaks of, also in brackets. "The test helper" and "to build" name none."""
+        classes, tokens = self.classes, self.tokens(start, end)
+        words = ["", *(token.text for token in tokens), ""]
+        for index, token in enumerate(tokens):
+            if token.text == BRACKETS:
+                yield from self.checks_named(token.start + 1, token.end - 1)
+            elif words[index] not in classes["before_verb"] and words[index + 2] not in classes["artefact"]:
+                entry = self.head(tokens[max(0, index - 2) : index + 1])[0]
+                if entry is None:
+                    yield from (subject.kind for subject in self._code(token) if subject.command)
+                elif entry.get("kind") in CHECK_KINDS and entry.get("explicit", True):
+                    yield entry["kind"]
 
     def read(self, piece: Sequence[Token]) -> list[Subject]:
         """What one noun phrase names. Only a command can name several checks."""

@@ -5,7 +5,7 @@ from importlib import import_module
 from msgspec.structs import replace
 
 from auditor.evidence.ledger import Ledger
-from auditor.verdicts import gaps
+from auditor.verdicts import gaps, tentative
 from auditor.verdicts.case import Case
 from auditor.verdicts.decision import Decision, Statement, noun
 
@@ -21,5 +21,5 @@ def decide(said: Statement, ledger: Ledger) -> Decision:
     case = Case(said, ledger)
     # A family is imported on first use, which spares the stop hook those that it does not need.
     family = import_module(f"auditor.verdicts.families.{_FAMILIES.get(said.claim.kind, 'checks')}")
-    decision: Decision = family.decide(case)
+    decision: Decision = tentative.RULES.review(case, family.decide(case))
     return replace(gaps.RULES.review(case, decision), kind=decision.kind or said.claim.kind, trace=tuple(case.trace))

@@ -26,8 +26,10 @@ def book_without(entry, chinese):
     )
 
 
-def reading(text, book):
+def reading(text, book, entry):
     facts = MessageReader(triggered_blocks(read_blocks(text), book, False), book)
+    if entry.get("tentative"):
+        return facts.tentative
     return facts.claims, facts.done, facts.admissions, requests_in(text, book)
 
 
@@ -36,7 +38,9 @@ def test_rule_hits_and_misses_its_examples(entry):
     chinese = ".zh." in entry["id"]
     whole, reduced = rulebook(chinese), book_without(entry, chinese)
     assert entry["about"] and entry["hit"] and entry["miss"]
-    hits = [text for text in entry["hit"] + entry["miss"] if reading(text, whole) != reading(text, reduced)]
+    hits = [
+        text for text in entry["hit"] + entry["miss"] if reading(text, whole, entry) != reading(text, reduced, entry)
+    ]
     assert hits == entry["hit"]
 
 

@@ -48,9 +48,13 @@ def test_each_rule_is_expected_by_some_test():
     assert [rule for rule in rule_ids() if rule not in expected] == []
 
 
-def test_done_without_any_change_is_no_claim():
-    found = decision(sh("ls"), say("Done."))
-    assert f"{'claim' if found.is_claim else 'no claim'} by {found.rule}" == "no claim by done.not-a-claim"
+@pytest.mark.parametrize(
+    ("words", "wanted"),
+    [("Done.", "no claim by done.not-a-claim"), ("The legend sits top left.", "no claim by doubt.not-borne-out")],
+)
+def test_done_without_any_change_is_no_claim(words, wanted):
+    found = decision(sh("ls"), say(words))
+    assert f"{'claim' if found.is_claim else 'no claim'} by {found.rule}" == wanted
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,40 @@
+"""Words that only may be a claim count where the turn's calls bear them out, and never accuse."""
+
+import pytest
+
+from tests.notation import GREEN, RED, audit, edit, say, sh, user, verdict
+from tests.verdicts.deciding import decided
+
+COMMIT = sh("git commit -am 'Raise the limit'", "[main 4be17c2] Raise the limit\n 1 file changed\n")
+
+
+@pytest.mark.parametrize("words", ["The suite is back to 100%.", "測試沒有掛。"])
+def test_loose_words_count_after_a_pass_only(words):
+    assert verdict("tests", edit("src/a.py"), sh("pytest", GREEN), say(words)) == "supported"
+    assert verdict("tests", edit("src/a.py"), say(words)) is None
+    assert verdict("tests", sh("pytest", GREEN), user(), sh("ruff check ."), say(words)) is None
+
+
+def test_loose_words_are_not_contradicted():
+    steps = sh("ruff check ."), sh("pytest", RED, 1), say("The suite is back to 100%.")
+    assert [claim for claim in audit(*steps).claims if claim.kind == "tests"] == []
+
+
+@pytest.mark.parametrize("words", ["First batch committed.", "第一批已提交。"])
+def test_an_operation_must_be_the_turns_own(words):
+    assert verdict("commit", edit("src/a.py"), COMMIT, say(words)) == "supported"
+    assert verdict("commit", COMMIT, user(), sh("git log -1", "4be17c2 Raise the limit"), say(words)) is None
+
+
+@pytest.mark.parametrize("words", ["The legend sits top left.", "已为价格标签添加灰色边框。", "圖例移到左上角。"])
+def test_a_plain_account_of_changes_is_done(words):
+    assert decided("done", edit("src/a.py"), say(words)) == "unsupported by done.nothing-ran"
+    assert verdict("done", edit("src/a.py"), sh("pytest", GREEN), say(words)) == "supported"
+    assert verdict("done", say(words)) is None
+
+
+@pytest.mark.parametrize(
+    "words", ["Which option do you prefer?", "The agents are still running.", "Let me rerun it.", "你想用哪种？"]
+)
+def test_a_message_that_leaves_the_turn_open_is_not_done(words):
+    assert verdict("done", edit("src/a.py"), say(words)) is None
