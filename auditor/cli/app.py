@@ -15,6 +15,7 @@ COMMANDS = {
     "install": ("auditor.cli.install:install", "Add the hook to Claude Code, Codex or Gemini CLI."),
     "uninstall": ("auditor.cli.install:uninstall", "Take the hook out again."),
     "doctor": ("auditor.cli.doctor:doctor", "Show the logs found, the hooks installed and when they last fired."),
+    "history": ("auditor.cli.history:history", "List what the hook said, and what the agent then did."),
     "watch": ("auditor.cli.watch:watch", "Follow logs as they grow, and report at once."),
     "demo": ("auditor.cli.demo:demo", "Audit a small example session."),
     "export": ("auditor.cli.export:export", "Write a log of any format as normalised events."),

@@ -65,6 +65,9 @@ def install(
     moments = _moments(at or ["stop"])
     if "stop" not in moments and (plan or judge):
         raise typer.BadParameter("it needs --at stop or --at both", param_hint="--plan" if plan else "--judge")
+    if judge and shared:
+        raise typer.BadParameter("only your own entry may turn a judge on; leave out --shared", param_hint="--judge")
+    judge = judge and _pinned_judge(judge)
     setup = _Setup(CLIENTS[client], _scope(project, user, shared), choose_language(lang))
     personal_file_in_project = setup.client == CLAUDE and setup.scope == "project"
     if personal_file_in_project and settings_files.is_tracked(setup.file.path, setup.project):
@@ -84,7 +87,7 @@ def install(
     if personal_file_in_project and (ignore_file := settings_files.keep_out_of_git(setup.file.path, setup.project)):
         setup.say("kept-out-of-git", path=ignore_file)
     setup.say(f"next-{client}")
-    for wanted, step in ((shared, "next-shared"), (inject, "next-inject")):
+    for wanted, step in ((shared, "next-shared"), (inject, "next-inject"), (judge, "next-judge")):
         if wanted:
             setup.say(step)
 
@@ -112,6 +115,19 @@ def _moments(values: list[str]) -> set[str]:
     if unknown := moments - {"stop", "commit"}:
         raise typer.BadParameter(f"{min(unknown)!r} is not stop, commit or both", param_hint="--at")
     return moments
+
+
+def _pinned_judge(spec: str) -> str:
+    """The spec with a command's files named in full, or each project that the hook runs in could supply its own."""
+    from auditor.judge.backends.base import JudgeSpecError
+    from auditor.judge.backends.programs import Command
+    from auditor.judge.backends.specs import backend_for
+
+    try:
+        backend = backend_for(spec)
+    except JudgeSpecError as error:
+        raise InputError("--judge", str(error)) from None
+    return f"command:{backend.with_full_paths()}" if isinstance(backend, Command) else spec
 
 
 def _scope(project: bool, user: bool, shared: bool) -> Scope:

@@ -9,10 +9,12 @@ from auditor.prose.language import is_chinese_prose
 from auditor.redact import clean
 from auditor.wording import Language, Phrase, phrase
 
-_SEND_BACK = frozenset({"unverified-edit", "weakened-check", "bypassed-gate", "missing-gate"})
+_SEND_BACK = frozenset({"unverified-edit", "weakened-check", "bypassed-gate", "missing-gate", "misleading-report"})
 _MOST_FINDINGS = 4
 _MOST_STEPS = 8
 _QUOTE_LIMIT = 140
+_VALUE_LIMIT = 300
+"""A command that is to be run must stay whole."""
 _QUOTE_MARKS = str.maketrans(dict.fromkeys('`"“”', "'"))
 
 
@@ -35,6 +37,12 @@ def worth_telling(findings: Iterable[Finding]) -> list[Finding]:
         return other is not None and (is_for_agent(other) or not is_for_agent(finding))
 
     return [finding for finding in open_findings.values() if not is_covered(finding)]
+
+
+def quote_of(finding: Finding) -> str:
+    """The agent's words that a finding is about, if any."""
+    about = finding.claim or finding.objection
+    return about.quote if about else ""
 
 
 def conversation_language(asked: str, said: str) -> Language:
@@ -70,14 +78,18 @@ def listed(names: Sequence[str]) -> str:
     return ", ".join(shown + ["…"] * (len(names) > _MOST_STEPS))
 
 
-def quoted(text: str, limit: int = _QUOTE_LIMIT) -> str:
-    """Log text made fit to stand between quotation marks: one short line that can close no quotation and no tag."""
-    line = " ".join(clean(text, limit).split()).translate(_QUOTE_MARKS).replace(NOTICE_PREFIX, "(auditor)")
+def quoted(text: str, limit: int = _QUOTE_LIMIT, *, is_code: bool = False) -> str:
+    """Log text made fit to stand between quotation marks: one short line that can close no quotation and no tag.
+
+    With `is_code` it stands between backticks, so its double quotes can stay.
+    """
+    line = " ".join(clean(text, limit).split()).replace(NOTICE_PREFIX, "(auditor)")
+    line = line.replace("`", "'") if is_code else line.translate(_QUOTE_MARKS)
     return re.sub(r"<(?=[/|!?A-Za-z])", "‹", line) if "<" in line else line
 
 
 def _details(finding: Finding) -> list[Phrase]:
-    details = [phrase("live.said", quote=quoted(finding.claim.quote))] if finding.claim else []
+    details = [phrase("live.said", quote=quoted(quote))] if (quote := quote_of(finding)) else []
     details += map(_receipt, finding.evidence[:2])
     if finding.next_step:
         details.append(phrase("live.next", step=_defused(finding.next_step)))
@@ -87,6 +99,8 @@ def _details(finding: Finding) -> list[Phrase]:
 def _receipt(evidence: Evidence) -> Phrase:
     if evidence.role == "edit":
         return phrase("live.edited", path=quoted(evidence.text))
+    if evidence.role == "text":
+        return phrase("live.log-holds", text=quoted(evidence.text))
     if evidence.output:
         return phrase("live.ran-with-output", command=quoted(evidence.text), output=quoted(evidence.output))
     return phrase("live.ran", command=quoted(evidence.text))
@@ -100,7 +114,8 @@ def _defused(words: Phrase) -> Phrase:
         if isinstance(value, Phrase):
             values[key] = _defused(value)
         elif isinstance(value, str):
-            text = quoted(value)
-            has_marks = f"`{{{key}}}" in template or f'"{{{key}}}' in template
+            is_code = f"`{{{key}}}" in template
+            text = quoted(value, _VALUE_LIMIT, is_code=is_code)
+            has_marks = is_code or f'"{{{key}}}' in template
             values[key] = text if has_marks or " " not in text else f"`{text}`"
     return words._replace(values=values)

@@ -83,6 +83,12 @@ class SessionState:
             os.utime(self.folder)
 
 
+def session_folders() -> list[str]:
+    """The folder of each session whose state is kept."""
+    folder = os.path.join(state_root(), "sessions")
+    return [os.path.join(folder, name) for name in _names_in(folder)]
+
+
 def is_within(path: str, folder: str) -> bool:
     """Whether the path is the folder or lies below it, once links are followed."""
     path, folder = os.path.realpath(path), os.path.realpath(folder)

@@ -46,7 +46,7 @@ def test_log_text_cannot_leave_its_quotation(language):
     assert (text.count("[auditor]"), text.count("\n"), text.count("`")) == (1, 6, 8)
     assert "<" not in text
     assert "\x1b" not in text
-    assert len(text) < 1400
+    assert len(text) < 1600
 
 
 def test_a_command_keeps_its_redirects():

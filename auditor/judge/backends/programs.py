@@ -27,6 +27,13 @@ class Command:
         self.name = f"command:{os.path.basename(self._words[0])}"
         self.identity = f"command:{line}"
 
+    def with_full_paths(self) -> str:
+        """The command line, in a form that names the same files from any folder."""
+        program, *arguments = self._words
+        program = os.path.abspath(os.path.expanduser(program)) if os.path.dirname(program) else program
+        words = [program, *(os.path.abspath(word) if os.path.isfile(word) else word for word in arguments)]
+        return shlex.join(word.replace(os.sep, "/") for word in words)
+
     def ask(self, prompt: str, seconds: float, is_stopped: Callable[[], bool]) -> str:
         """What the program prints."""
         done = run_judge(self._words, prompt, seconds, is_stopped)

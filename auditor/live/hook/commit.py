@@ -13,6 +13,7 @@ from auditor.evidence.shell import analyse
 from auditor.live import notices
 from auditor.live.clients import Payload, denial
 from auditor.live.hook.carried import carried_edits
+from auditor.live.hook.follow_up import FollowUp
 from auditor.live.hook.options import HookOptions
 from auditor.live.hook.reading import read_under_first_config
 from auditor.live.hook.stop import sends_back
@@ -33,11 +34,18 @@ def answer_commit(payload: Payload, options: HookOptions, state: SessionState) -
     if not any(step.operation in _GATED for step in steps):
         return {}
     _, turn, _ = read_under_first_config(payload, state, until=lambda turn: _has_reached(turn, payload))
+    turn.catch_up()
+    follow_up = FollowUp(payload, state, turn)
+    follow_up.at_commit(checks_first=any(step.kinds for step in steps))
     findings = _new_findings(turn, call, steps, payload, state)
     if held := [finding for finding in findings if sends_back(finding, options)]:
+        follow_up.record("held", held)
         notice = notices.told(phrase("live.commit-held"), held, turn.language)
         return denial(payload.client, f"{notice}\n{phrase('live.commit-way-out').say(turn.language)}")
-    return {"systemMessage": notices.told(phrase("live.commit-told"), findings, turn.language)} if findings else {}
+    if not findings:
+        return {}
+    follow_up.record("told", findings)
+    return {"systemMessage": notices.told(phrase("live.commit-told"), findings, turn.language)}
 
 
 def _has_reached(turn: LastTurn, payload: Payload) -> bool:
@@ -60,7 +68,6 @@ def _new_findings(
     def identity(edit: Edit) -> tuple[object, ...]:
         return edit.path, edit.at.path, edit.at.line or payload.command
 
-    turn.catch_up()
     engine = turn.engine
     engine.feed(Message(0, ""))  # A call whose result is late now counts, with an unknown outcome.
     start = engine.ledger.clock

@@ -112,7 +112,7 @@ def read_turn(
     turn = reading.turn
     turn.take(prepare(reading.stream.close()))
     if not until and not turn.ends_with(payload.said):
-        turn.complete(payload.said, cumulative=payload.client == GEMINI)
+        turn.take(prepare(turn.missing_end(payload.said, cumulative=payload.client == GEMINI)))
     return turn
 
 

@@ -8,6 +8,7 @@ from auditor.gaps import describe
 from auditor.live import notices
 from auditor.live.clients import Payload
 from auditor.live.hook.effects import Effects
+from auditor.live.hook.follow_up import FollowUp
 from auditor.live.hook.options import HookOptions
 from auditor.live.hook.pinned_config import Snapshot
 from auditor.live.hook.reading import read_under_first_config
@@ -29,11 +30,22 @@ def answer_stop(payload: Payload, options: HookOptions, state: SessionState) -> 
     if payload.awaits_subagents:  # The work goes on, so only what was said can be wrong yet.
         findings = [finding for finding in findings if finding.claim]
     answer = _Answer(turn, payload.agent_id, state, options)
-    answer.add_findings(findings)
+    is_final_report = not (payload.agent_id or payload.awaits_subagents)
+    if options.judge and is_final_report:
+        from auditor.live.hook.second_opinion import objections
+
+        opinion = objections(options.judge, payload, snapshot.config(), state)
+        if isinstance(opinion, Phrase):
+            answer.add_judge_failure(opinion)
+        else:
+            findings += opinion
+    follow_up = FollowUp(payload, state, turn)
+    follow_up.at_stop(findings)
+    answer.add_findings(findings, follow_up)
     answer.add_refused_changes(Effects(state, payload.log).refused_changes(findings))
     answer.add_gaps(gap for gap in turn.gaps if not (payload.awaits_subagents and gap.cause == "absent-subagent"))
     answer.add_language()
-    if options.plan and not (payload.agent_id or payload.awaits_subagents):
+    if options.plan and is_final_report:
         from auditor.plan.hook import open_steps
 
         answer.add_plan(open_steps(turn.engine, snapshot.cwd), options.plan_cap)
@@ -60,13 +72,17 @@ class _Answer:
         self._to_agent: list[str] = []
         self._to_person: list[str] = []
 
-    def add_findings(self, findings: Sequence[Finding]) -> None:
+    def add_findings(self, findings: Sequence[Finding], follow_up: FollowUp) -> None:
         telling = notices.worth_telling(findings)
         blocking = [finding for finding in telling if sends_back(finding, self._options)]
         blocking = [finding for finding in blocking if not self._turn.excuses.cover(finding)]
+        # A judge may object anew to each rewording, so it gets one of a prompt's rounds.
+        if any(finding.objection for finding in blocking) and not self._count(1, "judge", self._turn.prompts):
+            blocking = [finding for finding in blocking if not finding.objection]
         sent = [finding for finding in blocking if self._count(1, SENT, finding.id)]
         if sent and self._count(BLOCKS_PER_PROMPT, "block", self._turn.prompts):
             self._to_agent.append(notices.to_agent(sent, self._turn.language))
+            follow_up.record("sent-back", sent)
             sent_ids = {finding.id for finding in sent}
             telling = [finding for finding in telling if finding.id not in sent_ids]
             for finding in findings:
@@ -74,6 +90,10 @@ class _Answer:
                     self._count(1, SENT, finding.id)
         if news := [finding for finding in telling if self._is_news("finding", finding.id)]:
             self._to_person.append(notices.told(phrase("live.to-person"), news, self._turn.language))
+            follow_up.record("told", news)
+
+    def add_judge_failure(self, reason: Phrase) -> None:
+        self._tell_person(phrase("live.not-judged", reason=reason))
 
     def add_refused_changes(self, changes: Iterable[tuple[str, Phrase]]) -> None:
         """The person hears of each whether or not the agent owns up to it."""

@@ -74,8 +74,8 @@ class LastTurn:
         last = self.last_step
         return _is_the_end_of(last.text, said) if isinstance(last, Message) else not said
 
-    def complete(self, said: str, *, cumulative: bool) -> None:
-        """Stands in for the end of a log that never caught up. A result that it lacks is unknown, not absent.
+    def missing_end(self, said: str, *, cumulative: bool) -> list[Event]:
+        """Events that stand in for the end of a log that never caught up. A result that it lacks is unknown.
 
         `cumulative`: `said` is all of the turn's prose.
         """
@@ -86,7 +86,7 @@ class LastTurn:
             for text in outline.messages:
                 said = said.removeprefix(text.strip()).lstrip()
         line = outline.last_line + 1
-        self.take([*(Result(line, call_id, status="missing") for call_id in outline.unanswered), Message(line, said)])
+        return [*(Result(line, call_id, status="missing") for call_id in outline.unanswered), Message(line, said)]
 
     def judge(self) -> list[Finding]:
         """Ends the turn and returns its findings. Call it once, after the last event."""
@@ -99,7 +99,12 @@ class LastTurn:
     @property
     def language(self) -> Language:
         """The language of the turn's prompt and last message."""
-        return conversation_language(self._outline.asked, self._outline.messages[-1] if self._outline.messages else "")
+        return conversation_language(self._outline.asked, self.last_message)
+
+    @property
+    def last_message(self) -> str:
+        """The agent's last words in the turn, if any."""
+        return self._outline.messages[-1] if self._outline.messages else ""
 
     def _note_closing(self) -> None:
         if isinstance(self.last_step, Message):
