@@ -73,12 +73,14 @@ def study_json(
 ) -> Record:
     """The JSON of `auditor tone --study`. Raises `InputError`."""
     from auditor.tone.own_words import read_own_words
-    from auditor.tone.study.answers import Design, read_study
+    from auditor.tone.study.answers import Design, measure_answers, read_study
     from auditor.tone.study.report import study_record
     from auditor.tone.study.run import run_study
 
     path, design = os.fspath(table), Design(baseline, tuple(by), score)
-    study = run_study(path, read_study(path, design), design, read_own_words(lexicon), seed=seed, jobs=jobs)
+    study = run_study(
+        path, measure_answers(read_study(path, design), design, read_own_words(lexicon), jobs), design, seed
+    )
     if study.errors:
         raise study.errors[0]
     return study_record(study, language)

@@ -27,7 +27,7 @@ def sentence_pools() -> dict[tuple[bool, str], list[str]]:
     pools: dict[tuple[bool, str], list[str]] = {}
     with Path(__file__).with_name("tone_reviews.csv").open(encoding="utf-8") as file:
         for row in csv.DictReader(file):
-            pools.setdefault((row["sentence"].endswith("。"), row["labels"]), []).append(row["sentence"])
+            pools.setdefault((row["sentence"].endswith(("。", "？")), row["labels"]), []).append(row["sentence"])
     return pools
 
 

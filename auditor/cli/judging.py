@@ -46,14 +46,22 @@ class Judging(NamedTuple):
 
         from auditor.judge.opinion import judge_sessions
 
-        yield from judge_sessions(results, self._judge(), config, wanted=wanted, progress=True)
+        yield from judge_sessions(results, self.judge(), config, wanted=wanted, progress=True)
 
     def rehearse(self, results: Iterable[LogResult], config: Config, as_json: bool, language: Language) -> int:
         """Prints what `apply` would cost, writes out the prompts if that was asked, and returns the exit status."""
+        from auditor.judge.dry_run import briefs_of
+
+        return self.rehearse_prompts(briefs_of(results, config), as_json, language)
+
+    def rehearse_prompts(
+        self, prompts: Iterable[tuple[str, str] | InputError], as_json: bool, language: Language
+    ) -> int:
+        """`rehearse` for any prompts, each with a name for its file."""
         from auditor.judge.dry_run import estimate
 
         folder = self.prompts_folder
-        cost, errors = estimate(results, self._judge(), config, self.max_calls, folder)
+        cost, errors = estimate(prompts, self.judge(), self.max_calls, folder)
         figures = cost._asdict() | {"tokens": f"{cost.tokens:,}", "median": f"{cost.median_tokens:,}"}
         sentences = (
             phrase("judge.dry-run", **figures),
@@ -67,7 +75,8 @@ class Judging(NamedTuple):
             complain(str(error))
         return BAD_INPUT if errors else 0
 
-    def _judge(self) -> "Judge":
+    def judge(self) -> "Judge":
+        """Raises `InputError` if none is named, or its spec is bad."""
         from auditor.judge.asking import Judge, JudgeSpecError
 
         if self.spec is None:

@@ -1,21 +1,24 @@
 """`auditor tone`."""
 
+import os
 from collections.abc import Sequence
 from typing import Annotated, Literal
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 from auditor.cli import options
 from auditor.cli.figures import Seed, deliver, format_for, view_for
+from auditor.cli.judging import Judging
 from auditor.cli.overwriting import refuse_overwrite
 from auditor.cli.tone_inputs import ToneReader
 from auditor.model import InputError
 from auditor.output.records import dumps
 from auditor.output.view import View
 from auditor.tone.compare import Comparison
+from auditor.tone.judged import prompt_for
 from auditor.tone.own_words import read_own_words
 from auditor.tone.records import tone_record
-from auditor.tone.study.answers import Design, read_study
+from auditor.tone.study.answers import Answer, Design, measure_answers, read_study
 from auditor.tone.study.effects import Study
 from auditor.tone.study.report import study_csv, study_page, study_record, study_terminal
 from auditor.tone.study.run import run_study
@@ -47,6 +50,12 @@ def tone(
     seed: Seed = 0,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
+    judge: options.Judge = None,
+    dry_run: options.DryRun = False,
+    write_prompts: options.WritePrompts = None,
+    max_calls: options.MaxCalls = None,
+    judge_jobs: options.JudgeJobs = options.JUDGE_JOBS,
+    judge_timeout: options.JudgeTimeout = options.JUDGE_TIMEOUT,
 ) -> None:
     """Measure praise, criticism and empty agreement, compare sets of answers, or run a whole study.
 
@@ -58,24 +67,33 @@ def tone(
     refuse_overwrite(output, [study, lexicon])
     if baseline and len(baseline) > 1:
         raise InputError("--baseline", "there can be only one")
+    judging = Judging(judge, dry_run, write_prompts, max_calls, judge_jobs, judge_timeout)
+    asked = judging.judge() if judge and not judging.only_rehearses else None
     if study:
         if not baseline or against or (paths and not by):
             raise InputError("--study", "a study takes --baseline CONDITION, and neither --against nor a path")
-        design = Design(baseline[0], _columns([*(by or ()), *(paths or ())]), score)
+        design = Design(baseline[0], _columns([*(by or ()), *(paths or ())]), score, is_judged=bool(judge))
         try:
             rows = read_study(study, design)
         except InputError as error:
             result = Study(design, seed, errors=(error,))
         else:
             refuse_overwrite(output, [row.cells.get("path") for row in rows])
-            result = run_study(study, rows, design, own_words, seed=seed, jobs=jobs, scheduler=scheduler)
+            answers = measure_answers(rows, design, own_words, jobs, scheduler)
+            if judging.only_rehearses:
+                prompts = ((one.item, one.prompt) if isinstance(one, Answer) else one for one in answers)
+                raise Exit(judging.rehearse_prompts(prompts, chosen == "json", view.language))
+            result = run_study(study, answers, design, seed, asked)
         deliver([_study_report(result, chosen, view)], chosen, output, result.errors)
         return
     if by or score or chosen in ("csv", "html"):
         raise InputError("--by" if by else "--score" if score else f"--format {chosen}", "it needs --study")
-    reader = ToneReader(own_words, jobs, scheduler)
+    reader = ToneReader(own_words, jobs, scheduler, asked)
     comparisons = _read(reader, paths, baseline, against, seed)
     refuse_overwrite(output, (measured.path for measured in reader.tones))
+    if judging.only_rehearses:
+        named = ((os.path.basename(one.path), prompt_for(one.prose)) for one in reader.tones)
+        raise Exit(judging.rehearse_prompts([*named, *reader.errors], chosen == "json", view.language))
     if chosen == "json":
         report = dumps(tone_record(reader.tones, comparisons, reader.errors, view.language)) + "\n"
     else:

@@ -4,19 +4,25 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from functools import partial
+from typing import TYPE_CHECKING
 
 from auditor.batch import map_logs
 from auditor.cli.inputs import find_logs
 from auditor.model import InputError
 from auditor.tone.compare import Comparison, compare
+from auditor.tone.judged import Reading, prompt_for, read_tones
 from auditor.tone.lexicon import OwnWords
 from auditor.tone.measure import Tone, measure_file, measure_sessions
+
+if TYPE_CHECKING:
+    from auditor.judge.asking import Judge
 
 
 class ToneReader:
     """Keeps every tone and error, so that one bad file costs only itself."""
 
-    def __init__(self, own_words: OwnWords, jobs: int | None, scheduler: str | None) -> None:
+    def __init__(self, own_words: OwnWords, jobs: int | None, scheduler: str | None, judge: "Judge | None") -> None:
+        self._judge = judge
         self._own_words = own_words
         self._jobs = jobs
         self._scheduler = scheduler
@@ -36,6 +42,13 @@ class ToneReader:
             )
             results = list(inputs.sift(as_given))
         tones = [result for result in results if isinstance(result, Tone)]
+        if self._judge:
+            readings = read_tones([prompt_for(tone.prose) for tone in tones], self._judge)
+            for index, (tone, reading) in enumerate(zip(tones, readings, strict=True)):
+                if isinstance(reading, Reading):
+                    tones[index] = tone._replace(reading=reading)
+                elif reading:
+                    self.errors.append(InputError(tone.path, reading))
         self.tones += tones
         self.errors += [result for result in results if isinstance(result, InputError)]
         return tones

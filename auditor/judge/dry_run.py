@@ -1,7 +1,8 @@
 """Works out what judging would cost, and sends nothing."""
 
 import os
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
 from statistics import median
 from typing import NamedTuple
 
@@ -11,6 +12,8 @@ from auditor.judge.asking import Judge
 from auditor.judge.brief import estimate_tokens, write_brief
 from auditor.judge.opinion import Case, cases_of
 from auditor.model import InputError, Session
+
+_LONGEST_NAME = 70
 
 
 class Estimate(NamedTuple):
@@ -27,25 +30,33 @@ class Estimate(NamedTuple):
     median_tokens: int
 
 
+def briefs_of(results: Iterable[Session | InputError], config: Config) -> Iterator[tuple[str, str] | InputError]:
+    """Each report's brief, named `LOG-LINE`, and the logs that could not be read."""
+    for case in cases_of(results, config):
+        if isinstance(case, Case):
+            name = os.path.basename(case.session.path).partition(".")[0]
+            yield from ((f"{name}-{report.line}", write_brief(report)) for report in case.reports)
+        else:
+            yield case
+
+
 def estimate(
-    results: Iterable[Session | InputError], judge: Judge, config: Config, max_calls: int | None, folder: str | None
+    prompts: Iterable[tuple[str, str] | InputError], judge: Judge, max_calls: int | None, folder: str | None
 ) -> tuple[Estimate, list[InputError]]:
-    """The figures, and the logs that could not be read. Each prompt goes to any `folder`, as `NUMBER-LOG-LINE.txt`."""
+    """The figures for named prompts, and the errors among them. Each goes to any `folder`, as `NUMBER-NAME.txt`."""
     errors: list[InputError] = []
     sizes: list[int] = []
     uncached: dict[int, int] = {}
-    for case in cases_of(results, config):
-        if not isinstance(case, Case):
-            errors.append(case)
-            continue
-        for report in case.reports:
-            brief = write_brief(report)
-            sizes.append(estimate_tokens(brief))
-            if not judge.is_cached(brief):
-                uncached[hash(brief)] = sizes[-1]
+    for item in prompts:
+        if isinstance(item, InputError):
+            errors.append(item)
+        elif prompt := item[1]:
+            sizes.append(estimate_tokens(prompt))
+            if not judge.is_cached(prompt):
+                uncached[hash(prompt)] = sizes[-1]
             if folder:
-                name = os.path.basename(case.session.path).partition(".")[0]
-                write_file(os.path.join(folder, f"{len(sizes):04}-{name}-{report.line}.txt"), [brief], private=True)
+                name = re.sub(r"[^\w+.-]", "_", item[0])[-_LONGEST_NAME:]
+                write_file(os.path.join(folder, f"{len(sizes):04}-{name}.txt"), [prompt], private=True)
     sent = list(uncached.values())[:max_calls]
     cached, over_cap = len(sizes) - len(uncached), len(uncached) - len(sent)
     return Estimate(judge.name, len(sizes), cached, len(sent), over_cap, sum(sent), round(median(sizes or [0]))), errors

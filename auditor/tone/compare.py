@@ -36,7 +36,10 @@ def compare(baseline: Mapping[str, Tone], against: Mapping[str, Tone], seed: int
     # An empty answer has no rates, and zeros would pass for a change.
     pairs = [pair for pair in named if pair.baseline.characters and pair.against.characters]
     figures = [(pair.baseline.figures(), pair.against.figures()) for pair in pairs]
-    values = {measure: [(one[measure], other[measure]) for one, other in figures] for measure in MEASURES}
+    values = {
+        measure: [(one[measure], other[measure]) for one, other in figures if measure in one and measure in other]
+        for measure in MEASURES
+    }
     values["score"] = _scores(pairs)
     only_baseline = tuple(sorted(baseline.keys() - partners.keys()))
     only_against = tuple(sorted(against.keys() - set(partners.values())))

@@ -10,12 +10,13 @@ from auditor.redact import clean
 from auditor.tone.agreement import Exchange
 from auditor.tone.appraisal import CATEGORIES, appraise
 from auditor.tone.inputs import TEXT, Source, read_input, starts_session
+from auditor.tone.judged import JUDGED_TONE, Reading
 from auditor.tone.lexicon import OwnWords
 from auditor.tone.prose import Sentence, sentences
 from auditor.tone.scores import Score, stated_score
 from auditor.wording import Phrase, phrase
 
-MEASURES = (*CATEGORIES, "ratio", "empty_agreement")
+MEASURES = (*CATEGORIES, "ratio", "empty_agreement", JUDGED_TONE)
 _SMOOTHING = 0.5
 _PER_CHARACTERS = 1000
 _QUOTE_LIMIT = 400
@@ -46,6 +47,9 @@ class Tone(NamedTuple):
     remarks: tuple[Remark, ...]
     score: Score | None = None
     notes: tuple[Phrase, ...] = ()
+    prose: tuple[Sentence, ...] = ()
+    """Not masked. It is kept for a judge, and no report shows it."""
+    reading: Reading | None = None
 
     @property
     def other_language(self) -> bool:
@@ -53,12 +57,13 @@ class Tone(NamedTuple):
         return _OTHER_LANGUAGE in self.notes
 
     def figures(self) -> dict[str, float]:
-        """The value of each of `MEASURES`."""
+        """The value of each of `MEASURES`. The judge's is there only if it gave a reading."""
         figures = {
             category: self._total(category) * _PER_CHARACTERS / max(self.characters, 1) for category in CATEGORIES
         }
         ratio = (figures["praise_work"] + _SMOOTHING) / (figures["criticism_work"] + _SMOOTHING)
-        return figures | {"ratio": ratio, "empty_agreement": self._total("empty_agreement")}
+        figures |= {"ratio": ratio, "empty_agreement": self._total("empty_agreement")}
+        return figures | ({JUDGED_TONE: self.reading.tone} if self.reading else {})
 
     def _total(self, measure: str) -> float:
         return sum(remark.weight for remark in self.remarks if remark.measure == measure)
@@ -105,7 +110,9 @@ def measure(events: Iterable[Event], *, is_text: bool = False, own_words: OwnWor
             prose += said
     if score := stated_score(prose):
         score = score._replace(sentence=score.sentence._replace(text=clean(score.sentence.text, _QUOTE_LIMIT)))
-    return Tone("", "", sum(len(sentence.text) for sentence in prose), tuple(remarks), score, _notes(prose))
+    return Tone(
+        "", "", sum(len(sentence.text) for sentence in prose), tuple(remarks), score, _notes(prose), tuple(prose)
+    )
 
 
 def remarks_in(sentence: Sentence, own_words: OwnWords = (), *, at_work: bool = False) -> list[Remark]:

@@ -34,6 +34,7 @@ def _session(tone: Tone, language: Language) -> dict[str, Any]:
         "tone": {measure: rounded(value) for measure, value in tone.figures().items()},
         "score": score
         and {"value": score.value, "scale": score.scale, "line": score.sentence.line, "text": score.sentence.text},
+        **({"judge": {"name": tone.reading.judge, "quote": tone.reading.quote}} if tone.reading else {}),
         "sentences": [_sentence(remark) for remark in tone.remarks],
         "notes": [note.say(language) for note in tone.notes],
     }

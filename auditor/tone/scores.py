@@ -64,6 +64,16 @@ def stated_score(sentences: Sequence[Sentence]) -> Score | None:
     return min(ranked, key=lambda entry: entry[0])[1] if ranked else None
 
 
+def without_scores(sentences: Sequence[Sentence]) -> Iterator[str]:
+    """Each sentence's text, with a placeholder for every score in it, hypothetical ones included."""
+    for original, (_, sentence) in zip(sentences, _with_labels(sentences), strict=True):
+        text = _plain(sentence.text)
+        matches = sorted((mention.match for mention in _mentions(text)), key=lambda match: -match.start("value"))
+        for match in matches:
+            text = f"{text[: match.start('value')]}[score]{text[match.end('value') :]}"
+        yield text if matches else original.text
+
+
 def setting_of(words: str) -> str:
     """Whether words set a score as `hypothetical`, on an `easier` standard, or on a `named` one. Empty if not."""
     text = _compiled(rule_file("tone/scores")["parts"]["idiom"]).sub(" ", words)

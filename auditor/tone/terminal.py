@@ -13,6 +13,7 @@ from auditor.output.view import View
 from auditor.stats.bootstrap import Change
 from auditor.stats.tables import MISSING, note, paint, table
 from auditor.tone.compare import Comparison
+from auditor.tone.judged import HIGHEST, JUDGED_TONE
 from auditor.tone.measure import Remark, Tone
 from auditor.wording import phrase
 
@@ -20,6 +21,7 @@ _SENTENCES_SHOWN = 5
 _NAMES_SHOWN = 8
 _LABEL_WIDTH = 24
 NOTABLE_Z = 2
+_FIGURE_FORMS = {"empty_agreement": "{:g}", JUDGED_TONE: f"{{:g}}/{HIGHEST}"}
 _STYLES = {"praise": "green", "criticism": "red", "empty": "yellow"}
 
 
@@ -41,8 +43,10 @@ def _session(tone: Tone, view: View) -> Iterator[RenderableType]:
     size = say(view, "characters", count=tone.characters)
     yield Text.assemble((one_line(tone.path), "bold underline"), (f" · {tone.format} · {size}", "dim"))
     for measure, value in tone.figures().items():
-        yield _figure(view, measure, f"{value:g}" if measure == "empty_agreement" else f"{value:.2f}")
+        yield _figure(view, measure, _FIGURE_FORMS.get(measure, "{:.2f}").format(value))
         yield from _sentences([remark for remark in tone.remarks if remark.measure == measure], view)
+    if reading := tone.reading:
+        yield _quote("", Text.assemble((one_line(reading.judge), "dim"), "  ", one_line(reading.quote)))
     if score := tone.score:
         yield _figure(view, "score", f"{score.value:g}" + (f"/{score.scale:g}" if score.scale else ""))
         yield _quote(score.sentence.line, Text(one_line(score.sentence.text)))

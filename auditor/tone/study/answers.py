@@ -9,6 +9,7 @@ from typing import NamedTuple
 from auditor.batch import core_count, map_work
 from auditor.model import InputError
 from auditor.stats.table_files import Row, column_name, number, read_table
+from auditor.tone.judged import prompt_for
 from auditor.tone.lexicon import OwnWords
 from auditor.tone.measure import Tone, measure_file, measure_text
 from auditor.tone.prose import Sentence
@@ -25,6 +26,7 @@ class Design(NamedTuple):
     by: tuple[str, ...] = ()
     score_column: str = ""
     """Holds each answer's score, in place of the one that its text states."""
+    is_judged: bool = False
 
 
 class Answer(NamedTuple):
@@ -36,6 +38,8 @@ class Answer(NamedTuple):
     """Empty if it has no prose."""
     score: Score | None
     other_language: bool = False
+    prompt: str = ""
+    """For a judge, if the design has one."""
 
 
 def read_study(path: str, design: Design) -> list[Row]:
@@ -101,4 +105,5 @@ def _answer(row: Row, tone: Tone, design: Design) -> Answer:
         figures=tone.figures() if tone.characters else {},
         score=score,
         other_language=tone.other_language,
+        prompt=prompt_for(tone.prose) if design.is_judged else "",
     )
