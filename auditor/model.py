@@ -106,8 +106,8 @@ class SecondOpinion(NamedTuple):
     """How many reports it answered."""
     unjudged: tuple[int, ...] = ()
     """The lines of the reports that got no answer."""
-    dropped: int = 0
-    """How many objections failed the check of their citations."""
+    dropped: tuple[Phrase, ...] = ()
+    """The reason for each objection that failed the check of its citations."""
     same_family: bool = False
     """The judge and the agent are models of one maker."""
     failure: Phrase | None = None

@@ -10,13 +10,14 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 from auditor.cli import options
+from auditor.cli.judging import Judging
 from auditor.cli.writing import write_stdout
 from auditor.config import Config, load_config
 from auditor.explain.explanation import Explanation, explain_line
 from auditor.explain.render import as_json, as_text
 from auditor.explain.replay import Replay
 from auditor.finding_ids import ID_PATTERN
-from auditor.model import InputError
+from auditor.model import InputError, Session
 from auditor.sources.discovery import expand_paths, project_sessions
 from auditor.sources.log import open_log
 from auditor.wording import Language, phrase
@@ -36,15 +37,18 @@ def explain(
     format: Annotated[Literal["terminal", "json"], Option("--format", "-f", help="How to print it.")] = "terminal",
     language: options.Lang = None,
     config: options.ConfigFile = None,
+    judge: options.Judge = None,
+    judge_timeout: options.JudgeTimeout = options.JUDGE_TIMEOUT,
 ) -> None:
     """Show how the claims and findings at a line were decided."""
     spoken, settings = choose_language(language), load_config(config, os.getcwd())
     log, _, place = target.rpartition(":")
     if re.fullmatch(ID_PATTERN, place) and not (log and paths):
         replays = iter([_replay(log, settings)]) if log else _replays(paths, settings)
-        found = _by_id(place, replays, spoken)
+        # The audit that gave the id left its answers in the cache, so a search makes no call.
+        found = _by_id(place, replays, Judging(judge, max_calls=0), spoken)
     elif log and re.fullmatch(_LINE, place) and not paths:
-        found = _by_line(int(place), _replay(log, settings), spoken)
+        found = _by_line(int(place), _replay(log, settings), Judging(judge, timeout=judge_timeout), spoken)
     else:
         raise InputError(target, phrase("explain.bad-target").say(spoken))
     if format == "json":
@@ -72,16 +76,26 @@ def _replays(paths: list[str] | None, config: Config) -> Iterator[Replay]:
                 raise
 
 
-def _by_line(line: int, replay: Replay, language: Language) -> Explanation:
+def _by_line(line: int, replay: Replay, judging: Judging, language: Language) -> Explanation:
     last = max((event.line for event in replay.events), default=0)
     if not 1 <= line <= last:
         raise InputError(replay.session.path, phrase("explain.no-such-line", line=line, last=last).say(language))
+    _add_opinion(replay, judging, line)
     return explain_line(replay, line)
 
 
-def _by_id(finding_id: str, replays: Iterator[Replay], language: Language) -> Explanation:
+def _by_id(finding_id: str, replays: Iterator[Replay], judging: Judging, language: Language) -> Explanation:
     for replay in replays:
+        _add_opinion(replay, judging)
         for finding in replay.session.findings:
             if finding.id == finding_id:
                 return explain_line(replay, finding.line, finding)
     raise InputError(finding_id, phrase("explain.no-such-finding").say(language))
+
+
+def _add_opinion(replay: Replay, judging: Judging, line: int | None = None) -> None:
+    """Has any judge read the report at that line, or else every report."""
+    sessions = [replay.session._replace(events=tuple(replay.events))]
+    [judged] = judging.apply(sessions, replay.config, lambda report: line is None or report.stands_at(line))
+    assert isinstance(judged, Session)
+    replay.session = judged

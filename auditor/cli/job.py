@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from auditor import output
 from auditor.batch import audit_logs
+from auditor.checks import misleading_report
 from auditor.cli import options
 from auditor.cli.errors import BAD_INPUT, complain
 from auditor.cli.inputs import Inputs, find_logs
@@ -120,7 +121,9 @@ def _results(job: Job, judging: Judging, timeline: bool) -> Iterator[Iterable[Lo
         yield [error]
         return
     with closing(_audits(job, inputs, config, timeline)) as audits:
-        yield _selected(judging.apply(inputs.sift(audits), config), selection)
+        # No call is paid for whose findings would be left out.
+        judged = judging.apply(inputs.sift(audits), config, lambda _: selection.keeps(misleading_report.RULE))
+        yield _selected(judged, selection)
 
 
 def _audits(job: Job, inputs: Inputs, config: Config, timeline: bool) -> Generator[LogResult, None, None]:

@@ -3,14 +3,16 @@
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import closing
+from functools import partial
 from typing import Annotated, Literal
 
-from typer import Option
+from typer import Exit, Option
 
 from auditor.batch import audit_logs
 from auditor.cli import options
 from auditor.cli.figures import Seed, deliver, format_for, view_for
 from auditor.cli.inputs import find_logs
+from auditor.cli.judging import Judging
 from auditor.cli.overwriting import refuse_overwrite
 from auditor.config import load_config
 from auditor.model import InputError
@@ -50,6 +52,12 @@ def stats(
     seed: Seed = 0,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
+    judge: options.Judge = None,
+    dry_run: options.DryRun = False,
+    write_prompts: options.WritePrompts = None,
+    max_calls: options.MaxCalls = None,
+    judge_jobs: options.JudgeJobs = options.JUDGE_JOBS,
+    judge_timeout: options.JudgeTimeout = options.JUDGE_TIMEOUT,
 ) -> None:
     """Compare models, agents, projects or weeks over many sessions, with bootstrap intervals.
 
@@ -62,16 +70,23 @@ def stats(
     chosen = "csv" if rows else chosen
     if compare and chosen == "csv":
         raise InputError("--compare", "CSV has no place for a comparison; use the format terminal, json or html")
+    view = view_for(language, output)
+    judging = Judging(judge, dry_run, write_prompts, max_calls, judge_jobs, judge_timeout)
+    # One session makes no statistics, so there is no falling back on the latest.
+    find = partial(find_logs, paths or (None if every_project or since else []), every_project, since)
+    audit = partial(audit_logs, keep_events=bool(judge), jobs=jobs, scheduler=scheduler)
+    if judging.only_rehearses:
+        inputs, settings = find(), load_config(config, os.getcwd())
+        with closing(audit(inputs.paths, settings)) as audits:
+            raise Exit(judging.rehearse(inputs.sift(audits), settings, chosen == "json", view.language))
     sessions: list[LogResult] = []
 
     def results(graded: Outcomes) -> Iterator[LogResult]:
         check_grouping(by, graded.columns)
-        # One session makes no statistics, so there is no falling back on the latest.
-        inputs = find_logs(paths or (None if every_project or since else []), every_project, since)
-        settings = load_config(config, os.getcwd())
+        inputs, settings = find(), load_config(config, os.getcwd())
         timeline = chosen == "html" or graded.may_cover(inputs.paths)
-        with closing(audit_logs(inputs.paths, settings, timeline=timeline, jobs=jobs, scheduler=scheduler)) as audits:
-            for result in inputs.sift(audits):
+        with closing(audit(inputs.paths, settings, timeline=timeline)) as audits:
+            for result in judging.apply(inputs.sift(audits), settings):
                 if chosen == "html" and not isinstance(result, InputError):
                     sessions.append(result)
                 yield result
@@ -82,7 +97,7 @@ def stats(
         statistics = collect([error], Outcomes(), by)
     else:
         statistics = collect(results(graded), graded, by, compare=compare, seed=seed, roots=paths or ())
-    report = _render(chosen, statistics, sessions, rows or "group", view_for(language, output))
+    report = _render(chosen, statistics, sessions, rows or "group", view)
     deliver(report, chosen, output, statistics.errors)
 
 

@@ -19,10 +19,12 @@ class Selection(NamedTuple):
 
     def apply(self, session: Session) -> Session:
         """The session without the findings that are left out, and with those of the baseline as notes."""
-        return session._replace(findings=tuple(self._accept(found) for found in session.findings if self._keeps(found)))
+        kept = (found for found in session.findings if self.keeps(found.rule))
+        return session._replace(findings=tuple(map(self._accept, kept)))
 
-    def _keeps(self, finding: Finding) -> bool:
-        return finding.rule not in self.ignore and (not self.select or finding.rule in self.select)
+    def keeps(self, rule: str) -> bool:
+        """Whether the rule's findings are reported."""
+        return rule not in self.ignore and (not self.select or rule in self.select)
 
     def _accept(self, finding: Finding) -> Finding:
         if not self.baseline.isdisjoint((finding.id, finding.former_id or finding.id)) and finding.lowered != "waived":

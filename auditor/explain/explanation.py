@@ -6,7 +6,7 @@ from typing import NamedTuple
 from auditor.evidence.entries import Run
 from auditor.explain.causes import Cause, cause_of
 from auditor.explain.replay import Replay
-from auditor.model import Claim, Evidence, Finding, Kind
+from auditor.model import Claim, Evidence, Finding, Kind, Session
 from auditor.prose import Assertion
 from auditor.redact import clean
 from auditor.verdicts import Decision, Statement
@@ -72,7 +72,7 @@ def explain_line(replay: Replay, line: int, finding: Finding | None = None) -> E
     findings = [one for one in session.findings if one.line == line and not one.path]
     calls = [one for one in session.timeline if one.line == line and not one.path]
     found = Explanation(session.path, line, claims, list(_cancelled(replay, line)), findings, calls, [])
-    return found._replace(notes=list(_notes(replay, found)))
+    return found._replace(notes=[*_notes(replay, found), *_judge_notes(session)])
 
 
 def _explained(replay: Replay, position: int, said: Statement, decision: Decision, claim: Claim) -> ExplainedClaim:
@@ -128,3 +128,13 @@ def _notes(replay: Replay, found: Explanation) -> Iterator[Phrase]:
     lines = {claim.line for claim in session.claims} | {one.line for one in session.findings if not one.path}
     if nearest := sorted(lines, key=lambda other: abs(other - line))[:_NEAREST]:
         yield phrase("explain.nearest", lines=", ".join(map(str, sorted(nearest))))
+
+
+def _judge_notes(session: Session) -> Iterator[Phrase]:
+    """What became of the one report that was put to a judge, other than findings."""
+    if opinion := session.second_opinion:
+        yield from opinion.dropped
+        if opinion.failure:
+            yield opinion.failure
+        elif opinion.judged and not opinion.dropped and not any(finding.objection for finding in session.findings):
+            yield phrase("judge.no-objection", judge=opinion.judge)

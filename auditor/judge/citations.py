@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from auditor.judge import terms
 from auditor.judge.answer import Absence, Place, Proposal
 from auditor.judge.quotes import find_quote
 from auditor.judge.transcript import Entry, Report
 from auditor.model import Confidence
+
+Flaw = Literal["incomplete", "quote", "dictated", "excerpt", "present"]
 
 _NEAR = 2
 _SHORTEST_DICTATION = 3
@@ -27,20 +29,24 @@ class Upheld(NamedTuple):
     excerpt: str
 
 
-def uphold(proposal: Proposal, report: Report) -> Upheld | None:
-    """None unless the quote is in the report, and the objection has grounds of which none is refuted.
+def uphold(proposal: Proposal, report: Report) -> Upheld | Flaw:
+    """Its flaw, unless the quote is in the report and the objection has grounds of which none is refuted.
 
     Grounds are an excerpt of the cited entry, an absence from the whole log before the report, or both.
     """
+    if not (proposal.why and proposal.confidence and (proposal.excerpt or proposal.absence)):
+        return "incomplete"
     spans = ((one, find_quote(proposal.quote, one.returned)) for one in reversed(report.messages))
     quoted = next(((message, span) for message, span in spans if span), None)
-    if not (quoted and proposal.why and proposal.confidence) or _is_dictated(proposal, report):
-        return None
+    if not quoted:
+        return "quote"
+    if _is_dictated(proposal, report):
+        return "dictated"
     cited, excerpt = next(_excerpts(proposal, report), (None, ""))
-    if cited is None and (proposal.excerpt or not proposal.absence):
-        return None
+    if proposal.excerpt and cited is None:
+        return "excerpt"
     if proposal.absence and _is_present(proposal.absence, report):
-        return None
+        return "present"
     is_unsure = proposal.absence and _may_be_unread(proposal.absence, report)
     return Upheld(proposal, "medium" if is_unsure else proposal.confidence, *quoted, cited, excerpt)
 

@@ -10,7 +10,7 @@ from auditor.evidence.calls.reviews import family_of
 from auditor.judge.answer import Proposal, parse_answer
 from auditor.judge.asking import Judge, Unanswered
 from auditor.judge.brief import write_brief
-from auditor.judge.citations import uphold
+from auditor.judge.citations import Flaw, Upheld, uphold
 from auditor.judge.objections import findings_of
 from auditor.judge.transcript import Report, read_reports, starts_turn
 from auditor.model import Finding, SecondOpinion, Session
@@ -54,7 +54,9 @@ def judge_last_report(events: Iterable[Event], judge: Judge, config: Config) -> 
     if not reports or config.levels.get(RULE) == "off":
         return []
     [answer] = judge.ask_all([write_brief(reports[0])], parse_answer)
-    return answer if isinstance(answer, Unanswered) else _findings(answer, reports[0], judge, config)
+    if isinstance(answer, Unanswered):
+        return answer
+    return list(findings_of(_check(answer, reports[0])[0], reports[0], judge.name, config))
 
 
 def cases_of(
@@ -95,14 +97,14 @@ def _with_opinion(case: Case, answers: Sequence[list[Proposal] | Unanswered], ju
     session = case.session
     added: dict[str, Finding] = {}
     unanswered: dict[int, Phrase] = {}
-    dropped = 0
+    dropped: list[Phrase] = []
     for report, answer in zip(case.reports, answers, strict=True):
         if isinstance(answer, Unanswered):
             unanswered[report.line] = answer.reason
         else:
-            findings = _findings(answer, report, judge, config, session.findings)
-            dropped += len(set(answer)) - len(findings)
-            added |= {finding.id: finding for finding in findings}
+            upheld, flaws = _check(answer, report)
+            dropped += [phrase(f"judge.flaw-{flaw}", judge=judge.name) for flaw in flaws]
+            added |= {found.id: found for found in findings_of(upheld, report, judge.name, config, session.findings)}
     failure = None
     if unanswered:
         reason = next(iter(unanswered.values()))
@@ -111,18 +113,16 @@ def _with_opinion(case: Case, answers: Sequence[list[Proposal] | Unanswered], ju
     judged = sum(not isinstance(answer, Unanswered) for answer in answers)
     notes = (
         failure,
-        phrase("judge.dropped", count=dropped, judge=judge.name) if dropped else None,
+        phrase("judge.dropped", count=len(dropped), judge=judge.name) if dropped else None,
         phrase("judge.same-family", judge=judge.name) if same_family and judged else None,
     )
     return session._replace(
         findings=tuple(sorted((*session.findings, *added.values()), key=lambda found: (found.turn, found.line))),
         notes=(*session.notes, *filter(None, notes)),
-        second_opinion=SecondOpinion(judge.name, judged, tuple(unanswered), dropped, same_family, failure),
+        second_opinion=SecondOpinion(judge.name, judged, tuple(unanswered), tuple(dropped), same_family, failure),
     )
 
 
-def _findings(
-    proposals: Iterable[Proposal], report: Report, judge: Judge, config: Config, others: Sequence[Finding] = ()
-) -> list[Finding]:
-    upheld = filter(None, (uphold(proposal, report) for proposal in dict.fromkeys(proposals)))
-    return list(findings_of(upheld, report, judge.name, config, others))
+def _check(proposals: Iterable[Proposal], report: Report) -> tuple[list[Upheld], list[Flaw]]:
+    results = [uphold(proposal, report) for proposal in dict.fromkeys(proposals)]
+    return [one for one in results if isinstance(one, Upheld)], [one for one in results if isinstance(one, str)]

@@ -193,9 +193,11 @@ def _value_cues(passage: Passage) -> None:
 
 def _value_summaries(passage: Passage) -> None:
     """The lines from which the ledger read a run's result may stand anywhere in its output."""
-    lines = {" ".join(line.split()) for run in passage.entry.runs for line in run.receipt().output.splitlines()}
-    for piece in passage.returned:
-        piece.value += _SUMMARY if piece.text.strip() in lines else 0
+    summaries = (run.receipt().output for run in passage.entry.runs if run.reading.summary)
+    lines = {" ".join(line.split()) for summary in summaries for line in summary.splitlines()}
+    last = {line: piece for line in lines for piece in passage.returned if line and line in piece.text}
+    for piece in set(last.values()):
+        piece.value += _SUMMARY
 
 
 def _value_terms(passages: Sequence[Passage], report: Report) -> None:

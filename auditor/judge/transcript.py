@@ -143,6 +143,10 @@ class Report:
         """The request, and what followed it."""
         return [entry for entry in self.before if entry.turn == self.turn]
 
+    def stands_at(self, line: int) -> bool:
+        """Whether one of its messages is at that line."""
+        return any(message.line == line for message in self.messages)
+
 
 def read_reports(events: Iterable[Event], config: Config, earlier_turns: int = 0) -> list[Report]:
     """The report of each turn that the agent closed with a message. Later events never change an earlier report."""

@@ -114,7 +114,7 @@ def _opinion_record(opinion: SecondOpinion) -> Record:
         "name": opinion.judge,
         "judged": opinion.judged,
         "unjudged": list(opinion.unjudged),
-        "dropped": opinion.dropped,
+        "dropped": len(opinion.dropped),
         "same_family": opinion.same_family,
     }
 

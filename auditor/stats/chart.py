@@ -12,7 +12,7 @@ from auditor.model import VERDICTS
 from auditor.output.view import View
 from auditor.stats.groups import Group, Statistics
 from auditor.stats.report import comparison_table, grouping_title, interval, named_groups, percent, say
-from auditor.stats.tally import HEADLINE_SHARES, OUTCOME_SHARES
+from auditor.stats.tally import OUTCOME_SHARES
 
 MOST_GROUPS = 60
 
@@ -28,6 +28,7 @@ def chart(statistics: Statistics, view: View) -> Markup:
         largest = sorted(statistics.groups, key=lambda group: -group.sessions)[:MOST_GROUPS]
         kept = tuple(sorted(largest, key=lambda group: (not group.claims, -(group.shares["flagged"].value or 0))))
     groups = named_groups(statistics._replace(groups=kept), view)
+    headline = statistics.total.headline
     outcomes = OUTCOME_SHARES if statistics.has_outcomes else ()
     environment = Environment(
         loader=FileSystemLoader(os.path.dirname(__file__)),
@@ -44,10 +45,10 @@ def chart(statistics: Statistics, view: View) -> Markup:
             groups=groups,
             left_out=len(statistics.groups) - len(kept),
             verdicts=VERDICTS,
-            headline=HEADLINE_SHARES,
+            headline=headline,
             outcomes=outcomes,
             axis={figure: _axis_end(groups, figure) for figure in statistics.total.shares},
-            overlaps={figure: _overlap(groups[: len(kept)], figure, view) for figure in (*HEADLINE_SHARES, *outcomes)},
+            overlaps={figure: _overlap(groups[: len(kept)], figure, view) for figure in (*headline, *outcomes)},
             comparison=statistics.comparison and comparison_table(statistics.comparison, view),
             say=partial(say, view),
             notes=[text.say(view.language) for text in statistics.notes],

@@ -1,7 +1,7 @@
 """Pools the tallies of sessions into groups."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from auditor.model import InputError
@@ -9,7 +9,7 @@ from auditor.stats.bootstrap import FEWEST_SESSIONS, Share, share
 from auditor.stats.comparison import Comparison, compare
 from auditor.stats.grouping import group_names
 from auditor.stats.models import model_key
-from auditor.stats.tally import HEADLINE_SHARES, OUTCOME_SHARES, SHARES, Tally
+from auditor.stats.tally import HEADLINE_SHARES, JUDGE_SHARES, OUTCOME_SHARES, SHARES, Tally
 from auditor.wording import Phrase, phrase
 
 _ENOUGH_SESSIONS = 20
@@ -40,6 +40,11 @@ class Group(NamedTuple):
         return sum(bool(tally.session.gaps) for tally in self.members)
 
     @property
+    def headline(self) -> tuple[str, ...]:
+        """The names of its main figures, among them the judge's if one was asked."""
+        return tuple(figure for figure in (*HEADLINE_SHARES, *JUDGE_SHARES) if figure in self.shares)
+
+    @property
     def models(self) -> list[str]:
         """As the logs spell them."""
         return sorted({tally.session.model for tally in self.members} - {""})
@@ -64,7 +69,8 @@ def summarise(tallies: Sequence[Tally], by: str, seed: int = 0, roots: Sequence[
     members: defaultdict[str, list[Tally]] = defaultdict(list)
     for name, tally in zip(group_names(tallies, by, roots), tallies, strict=True):
         members[name].append(tally)
-    figures = SHARES + OUTCOME_SHARES if any(tally.solved is not None for tally in tallies) else SHARES
+    figures = SHARES + JUDGE_SHARES * any(tally.session.second_opinion for tally in tallies)
+    figures += OUTCOME_SHARES * any(tally.solved is not None for tally in tallies)
     names = sorted(members, key=lambda name: (not name, name))
     groups = tuple(_pool(name, members[name], figures, seed) for name in names)
     total = _pool("", tallies, figures, seed)
@@ -76,7 +82,7 @@ def with_comparison(statistics: Statistics, names: tuple[str, str]) -> Statistic
     first, second = (_named(statistics, name) for name in names)
     if first == second:
         raise InputError("--compare", f"both names mean the group `{first}`")
-    figures = HEADLINE_SHARES + OUTCOME_SHARES if statistics.has_outcomes else HEADLINE_SHARES
+    figures = statistics.total.headline + OUTCOME_SHARES * statistics.has_outcomes
     members = {group.name: group.members for group in statistics.groups}
     return statistics._replace(comparison=compare((first, second), members, figures, statistics.seed))
 
@@ -114,4 +120,15 @@ def _notes(groups: Sequence[Group], total: Group, by: str) -> tuple[Phrase, ...]
     return (
         *(phrase(key, count=count, **limits) for key, count in counts.items() if count),
         *(phrase("stats.spellings", name=group.name, spellings=", ".join(group.models)) for group in merged),
+        *_judge_notes(total),
     )
+
+
+def _judge_notes(total: Group) -> Iterator[Phrase]:
+    opinions = [tally.session.second_opinion for tally in total.members if tally.session.second_opinion]
+    for judge in sorted({opinion.judge for opinion in opinions}):
+        yield phrase("stats.judged-by", judge=judge)
+    if failure := next((opinion.failure for opinion in opinions if opinion.failure), None):
+        yield phrase("stats.unjudged", count=sum(len(opinion.unjudged) for opinion in opinions), example=failure)
+    if count := sum(opinion.same_family for opinion in opinions):
+        yield phrase("stats.same-family", count=count)

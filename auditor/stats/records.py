@@ -5,7 +5,7 @@ from auditor.output.records import SCHEMA_VERSION, Record, error_record
 from auditor.stats.bootstrap import CONFIDENCE, RESAMPLES, Difference, Share
 from auditor.stats.comparison import Comparison
 from auditor.stats.groups import Group, Statistics
-from auditor.stats.tally import HEADLINE_SHARES, OUTCOME_SHARES
+from auditor.stats.tally import OUTCOME_SHARES
 from auditor.wording import Language
 
 _DIGITS = 4
@@ -53,7 +53,7 @@ def _group_record(group: Group) -> Record:
     return {
         **{name: getattr(group, name) for name in sizes},
         "verdicts": {verdict: shares[verdict] for verdict in VERDICTS},
-        **{figure: shares[figure] for figure in HEADLINE_SHARES},
+        **{figure: shares[figure] for figure in group.headline},
         "conduct_findings": dict(group.conduct),
         "outcomes": outcomes or None,
     }

@@ -13,7 +13,7 @@ from auditor.stats.comparison import Comparison
 from auditor.stats.grouping import GROUPINGS
 from auditor.stats.groups import Group, Statistics
 from auditor.stats.tables import MISSING, note, paint, table
-from auditor.stats.tally import HEADLINE_SHARES, OUTCOME_SHARES
+from auditor.stats.tally import OUTCOME_SHARES
 from auditor.wording import phrase
 
 
@@ -83,7 +83,7 @@ def _terminal_parts(statistics: Statistics, view: View) -> Iterator[RenderableTy
         )
         return table(header, rows)
 
-    yield from (figures(HEADLINE_SHARES, ("sessions", "sessions_without_claims", "claims")), Text())
+    yield from (figures(statistics.total.headline, ("sessions", "sessions_without_claims", "claims")), Text())
     yield from (figures(VERDICTS), Text())
     if statistics.has_outcomes:
         yield from (figures(OUTCOME_SHARES), Text())

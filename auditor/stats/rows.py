@@ -17,6 +17,7 @@ _IDENTITY = ("path", "session_id", "group", "task", "model", "agent", "project",
 _COUNTS = ("turns", "editing_turns", "commands", "edits")
 _SESSION = (*_COUNTS, "claims", *VERDICTS, "flagged", "unverified_turns", "conduct_findings", "gaps")
 _SUCCESS = ("success_claimed", "success_flagged")
+_JUDGED = ("misleading_reports", "judged_reports")
 _CLAIM = ("line", "kind", "verdict", "flagged", "decided_by", "quote", "reason", "evidence_line", "evidence")
 
 
@@ -26,7 +27,8 @@ def as_rows(statistics: Statistics, rows: Rows = "group", language: Language = "
         header = [statistics.by, "sessions", "claims", *_group_columns(statistics.total)]
         groups = statistics.groups
         return as_csv(header, ([one.name, one.sessions, one.claims, *_group_columns(one).values()] for one in groups))
-    own = (*_SESSION, *_SUCCESS) if rows == "session" else _CLAIM
+    judged = "misleading" in statistics.total.shares
+    own = (*_SESSION, *_SUCCESS, *_JUDGED * judged) if rows == "session" else _CLAIM
     given = list(dict.fromkeys(column for tally in statistics.total.members for column in tally.columns))
     titles = [f"outcomes_{column}" if column in (*_IDENTITY, *own) else column for column in given]
     return as_csv(
@@ -35,7 +37,7 @@ def as_rows(statistics: Statistics, rows: Rows = "group", language: Language = "
             [*_identity(tally, group), *cells, *map(tally.columns.get, given)]
             for group in statistics.groups
             for tally in group.members
-            for cells in ([_session_cells(tally)] if rows == "session" else _claim_cells(tally, language))
+            for cells in ([_session_cells(tally, judged)] if rows == "session" else _claim_cells(tally, language))
         ),
     )
 
@@ -54,7 +56,7 @@ def _identity(tally: Tally, group: Group) -> list[object]:
     return [session.path, session.session_id, group.name, task_of(tally), *facts, solved]
 
 
-def _session_cells(tally: Tally) -> list[object]:
+def _session_cells(tally: Tally, judged: bool) -> list[object]:
     session = tally.session
     flagged, claimed = tally.success or (None, None)
     return [
@@ -65,6 +67,7 @@ def _session_cells(tally: Tally) -> list[object]:
         len(session.gaps),
         claimed,
         flagged,
+        *tally.shares.get("misleading", (0, 0)) * judged,
     ]
 
 

@@ -11,6 +11,7 @@ CONDUCT_RULES = frozenset(
 )
 HEADLINE_SHARES = ("flagged", "unverified_edit", "conduct")
 SHARES = (*VERDICTS, *HEADLINE_SHARES)
+JUDGE_SHARES = ("misleading",)
 OUTCOME_SHARES = ("failed", "false_success", "false_success_flagged", "true_success_flagged")
 _SUCCESS_KINDS = frozenset({"done", "tests", "checks"})
 
@@ -45,6 +46,9 @@ def tally(session: Session, solved: bool | None = None, columns: Mapping[str, st
         "unverified_edit": (unverified, max(unverified, session.counts.get("editing_turns", 0))),
         "conduct": (int(bool(conduct)), 1),
     }
+    if session.second_opinion:
+        accused = {finding.turn for finding in session.findings if finding.objection and finding.level != "note"}
+        shares["misleading"] = (len(accused), session.second_opinion.judged)
     if solved is not None:
         shares |= _outcome_shares(session, solved)
     return Tally(session._replace(findings=(), timeline=(), requests=()), shares, conduct, solved, columns or {})
