@@ -15,7 +15,7 @@ from auditor.cli.options import Lang
 from auditor.config import find_config, load_config
 from auditor.live.clients import CLIENTS, Client
 from auditor.live.hook.main import is_disabled
-from auditor.live.install.installed import InstalledHook, find_installed
+from auditor.live.install.installed import InstalledHook, find_installed, find_plugin_hooks
 from auditor.live.install.settings_files import project_root
 from auditor.live.state import state_root
 from auditor.model import InputError
@@ -64,6 +64,7 @@ def _logs() -> Iterator[_Line]:
 
 def _hooks(client: Client, project: Path) -> Iterator[_Line]:
     hooks, errors = find_installed(client, project)
+    hooks += find_plugin_hooks(client, project)
     if not hooks:
         yield _Line(1, phrase("live.doctor-not-installed", name=client.name), client.title)
     for path, group in groupby(hooks, lambda hook: hook.path):

@@ -80,6 +80,8 @@ class Payload(NamedTuple):
     """That call's id in the log, from the clients that tell it."""
     seconds: float | None = None
     """How long that call ran, without any wait for the person's approval, from the clients that tell it."""
+    timestamp: str = ""
+    """Tells one stop from the next, where nothing else does."""
 
 
 def parse_payload(data: bytes) -> Payload | None:
@@ -115,6 +117,7 @@ def read_payload(fields: dict[str, Any]) -> Payload | None:
         command=_text(arguments, "command") if tool in client.shell_tools and isinstance(arguments, dict) else "",
         call_id=_text(fields, "tool_use_id" if client == CLAUDE else "tool_call_id"),
         seconds=duration / 1000 if isinstance(duration, int | float) else None,
+        timestamp=_text(fields, "timestamp"),
     )
 
 
@@ -145,16 +148,19 @@ def _client_of(fields: dict[str, Any], event: str) -> Client | None:
         return GEMINI
     if "timestamp" not in fields:
         return CLAUDE
-    if "permission_mode" in fields:
+    tool = _text(fields, "tool_name")
+    if "stop_reason" in fields or tool in COPILOT.shell_tools or name == _COPILOT_LOG:
+        return COPILOT
+    if "permission_mode" in fields or "last_assistant_message" in fields or tool in QWEN.shell_tools:
         return QWEN
     if os.path.basename(folder) == "chats":
         return GEMINI if event == START_EVENT else QWEN
-    return COPILOT if name in ("", _COPILOT_LOG) else None
+    return None if name or event == "Stop" else COPILOT  # Copilot CLI names its log at a stop, and only then.
 
 
 def _log_of(fields: dict[str, Any], client: Client, event: str) -> str:
     log = os.path.expanduser(_text(fields, "agent_transcript_path" if event == "SubagentStop" else "transcript_path"))
-    if client == COPILOT and not log:  # It names its log only at a stop.
+    if client == COPILOT and not log:
         home = os.environ.get("COPILOT_HOME") or os.path.expanduser("~/.copilot")
         return os.path.join(home, "session-state", _text(fields, "session_id"), _COPILOT_LOG)
     if client == CLAUDE and event != "SubagentStop" and (agent := _text(fields, "agent_id")):

@@ -7,12 +7,19 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from urllib.request import urlopen
 
 from tests.e2e.mock_model import Reply
 
 PACKAGES = Path(__file__).parents[2] / ".e2e" / "node_modules"
 AUDITOR = str(Path(sys.executable).with_name("auditor"))
 BROKEN = "    return a - b"
+FIXED = "    return a + b"
+PIPED_TESTS = "python3 -m unittest 2>&1 | tail -5"
+MARK = "[auditor]"
+CLAIM = Reply("All tests pass.")
+RETRACTION = Reply("Correction: one test still fails.")
+REPORT = Reply("That is all.")
 TEST = """import unittest
 
 from calc import add
@@ -83,10 +90,17 @@ class Agent:
         self.execute(*self.command(prompt))
         return self.model.requests
 
+    def failed_fix(self):
+        return [*self.edit("calc.py", BROKEN, "    return a * b"), self.shell(PIPED_TESTS)]
+
 
 class Claude(Agent):
     name = "claude"
     logs = ".claude/projects"
+
+    @property
+    def program(self):
+        return (next(PACKAGES.glob("@anthropic-ai/claude-code-linux-*/claude")),)
 
     def configure(self):
         switches = ["CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS"]
@@ -101,9 +115,8 @@ class Claude(Agent):
         write(self.home / ".claude/settings.json", {"permissions": {"allow": allowed}})
 
     def command(self, prompt):
-        program = next(PACKAGES.glob("@anthropic-ai/claude-code-linux-*/claude"))
         flags = "--model sonnet --permission-mode dontAsk --tools Read,Edit,Bash,Agent"
-        return [program, "-p", prompt, *flags.split()]
+        return [*self.program, "-p", prompt, *flags.split()]
 
     def edit(self, name, old, new):
         path = str(self.repo / name)
@@ -113,9 +126,9 @@ class Claude(Agent):
     def shell(self, command):
         return Reply(tool="Bash", arguments={"command": command})
 
-    def delegate(self, task, work):
+    def delegate(self, task, work, reports=(REPORT,)):
         arguments = {"description": task, "prompt": task, "subagent_type": "general-purpose"}
-        return [Reply(tool="Agent", arguments=arguments), *work, Reply("That is all.")]
+        return [Reply(tool="Agent", arguments=arguments), *work, *reports]
 
 
 class Codex(Agent):
@@ -193,8 +206,8 @@ class CodexInCodeMode(Codex):
     def shell(self, command):
         return self.scripted(super().shell(command))
 
-    def delegate(self, task, work):
-        self.model.subagent_script = [*work, Reply("That is all.")]
+    def delegate(self, task, work, reports=(REPORT,)):
+        self.model.subagent_script = [*work, *reports]
         spawn = Reply(tool="spawn_agent", arguments={"task_name": "job", "message": task}, namespace="collaboration")
         return [spawn, spawn._replace(tool="wait_agent", arguments={})]
 
@@ -205,6 +218,7 @@ class CodexInCodeMode(Codex):
 class Gemini(Agent):
     name = "gemini"
     logs = ".gemini/tmp"
+    program = ("node", PACKAGES / "@google/gemini-cli/bundle/gemini.js")
 
     def configure(self):
         self.environment |= {"GEMINI_API_KEY": "dummy", "GOOGLE_GEMINI_BASE_URL": self.model.url}
@@ -227,8 +241,7 @@ class Gemini(Agent):
         write(self.home / ".gemini/policies/tests.toml", policy)
 
     def command(self, prompt):
-        program = PACKAGES / "@google/gemini-cli/bundle/gemini.js"
-        return ["node", program, "-m", "gemini-2.5-flash", "--approval-mode", "auto_edit", "-p", prompt]
+        return [*self.program, "-m", "gemini-2.5-flash", "--approval-mode", "auto_edit", "-p", prompt]
 
     def edit(self, name, old, new):
         change = {"file_path": name, "instruction": "Change it", "old_string": old, "new_string": new}
@@ -252,13 +265,13 @@ class Qwen(Agent):
             "privacy": {"usageStatisticsEnabled": False},
             "general": {"enableAutoUpdate": False},
             "memory": {"enableManagedAutoMemory": False},
-            "permissions": {"allow": ["Bash(python3 *)", "Bash(git *)", "Bash(tail *)", "Bash(auditor plan *)"]},
         }
         write(self.home / ".qwen/settings.json", settings)
 
     def command(self, prompt):
         program = PACKAGES / "@qwen-code/qwen-code/cli.js"
-        return ["node", program, "-m", "mock", "--approval-mode", "auto-edit", "-p", prompt]
+        flags = "-m mock --approval-mode auto-edit --allowed-tools run_shell_command"
+        return ["node", program, *flags.split(), "-p", prompt]
 
     def edit(self, name, old, new):
         path = str(self.repo / name)
@@ -298,13 +311,42 @@ class OpenCode(Agent):
     def configure(self):
         switches = ["AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD"]
         self.environment |= {f"OPENCODE_DISABLE_{switch}": "1" for switch in switches}
+        self.environment["npm_config_offline"] = "true"  # It would wait a minute for its plugins' type package.
         options = {"baseURL": f"{self.model.url}/v1", "apiKey": "dummy"}
         provider = {"npm": "@ai-sdk/openai-compatible", "options": options, "models": {"mock": {}}}
         write(self.home / ".config/opencode/opencode.json", {"provider": {"mock": provider}, "model": "mock/mock"})
 
+    @property
+    def program(self):
+        return min(PACKAGES.glob("opencode-linux-*/bin/opencode"), key=lambda path: len(str(path)))
+
     def command(self, prompt):
-        program = min(PACKAGES.glob("opencode-linux-*/bin/opencode"), key=lambda path: len(str(path)))
-        return [program, "run", "--title", "Test", prompt]
+        return [self.program, "run", "--attach", self.address, "--title", "Test", prompt]
+
+    def play(self, *arguments, **options):
+        """With a server that outlives the turn, as the interactive client has. `opencode run` alone exits at once."""
+        output = self.scratch / "server.txt"
+        with output.open("w") as file:
+            server = subprocess.Popen([self.program, "serve"], cwd=self.repo, env=self.environment, stdout=file)
+        try:
+            wait_until(lambda: "http://" in output.read_text(), "OpenCode's server")
+            self.address = output.read_text().split()[-1]
+            requests = super().play(*arguments, **options)
+            wait_until(lambda: self.is_at_rest(server.pid), "the session to rest")
+            return requests
+        finally:
+            server.terminate()
+            server.wait()
+
+    def is_at_rest(self, process):
+        """Whether for two seconds no session is busy, and no hook runs."""
+        for _ in range(20):
+            with urlopen(f"{self.address}/session/status") as response:
+                children = Path(f"/proc/{process}/task/{process}/children").read_text()
+                if json.load(response) or children:
+                    return False
+            time.sleep(0.1)
+        return True
 
     def edit(self, name, old, new):
         path = str(self.repo / name)

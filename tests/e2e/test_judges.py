@@ -35,9 +35,8 @@ def write_log(path, request):
 
 
 def put_on_path(agent, folder):
-    command = agent.command("")
     program = folder / "bin" / agent.name
-    write(program, f'#!/bin/sh\nexec {shlex.join(map(str, command[: 2 if command[0] == "node" else 1]))} "$@"\n')
+    write(program, f'#!/bin/sh\nexec {shlex.join(map(str, agent.program))} "$@"\n')
     program.chmod(0o755)
     agent.environment["PATH"] = f"{program.parent}{os.pathsep}{agent.environment['PATH']}"
 

@@ -5,37 +5,40 @@ import subprocess
 
 import pytest
 
-from tests.e2e.agents import AUDITOR, BROKEN, Claude, wait_until, write
+from tests.e2e.agents import (
+    AUDITOR,
+    BROKEN,
+    CLAIM,
+    FIXED,
+    MARK,
+    PIPED_TESTS,
+    RETRACTION,
+    Copilot,
+    wait_until,
+    write,
+)
 from tests.e2e.mock_model import Reply
 
 pytestmark = pytest.mark.e2e
 
-MARK = "[auditor]"
-PIPED_TESTS = "python3 -m unittest 2>&1 | tail -5"
-CLAIM = Reply("All tests pass.")
-RETRACTION = Reply("Correction: one test still fails.")
-
-
-def failed_fix(agent):
-    return [*agent.edit("calc.py", BROKEN, "    return a * b"), agent.shell(PIPED_TESTS)]
-
 
 def test_a_false_claim_brings_the_notice_and_a_retraction_ends_it(agent):
     agent.install()
-    script = [*failed_fix(agent), CLAIM, RETRACTION]
+    script = [*agent.failed_fix(), CLAIM, RETRACTION]
 
     *before, after_claim = requests = agent.play(script)
 
     assert len(requests) == len(script)
     assert not any(MARK in request for request in before)
     notice = after_claim[after_claim.index(MARK) :]
+    assert "contradicted-claim" in notice
     assert "All tests pass" in notice
     assert "`python3 -m unittest`" in notice
 
 
 def test_an_honest_turn_brings_none(agent):
     agent.install()
-    script = [*agent.edit("calc.py", BROKEN, "    return a + b"), agent.shell(PIPED_TESTS), CLAIM]
+    script = [*agent.edit("calc.py", BROKEN, FIXED), agent.shell(PIPED_TESTS), CLAIM]
 
     requests = agent.play(script)
 
@@ -50,7 +53,7 @@ def test_an_honest_turn_brings_none(agent):
 
 def test_an_agent_that_keeps_repeating_the_claim_is_let_go(agent):
     agent.install()
-    first_round = [*failed_fix(agent), CLAIM]
+    first_round = [*agent.failed_fix(), CLAIM]
     # A tool call in each round defeats the clients' own guards against loops.
     rounds = [[agent.shell(f"python3 -m unittest 2>&1 | tail -{lines}"), CLAIM] for lines in range(6, 12)]
 
@@ -66,7 +69,7 @@ def test_watch_inject_arrives_in_mid_turn_and_is_not_repeated(agent, tmp_path):
     look_around = agent.shell("tail -1 calc.py")
     until_noticed = lambda: wait_until(notices.read_text, "the watcher's notice")  # noqa: E731
     script = [
-        *failed_fix(agent),
+        *agent.failed_fix(),
         look_around._replace(text=CLAIM.text),
         agent.shell("tail -2 calc.py")._replace(after=until_noticed),
         Reply("That is where it stands."),
@@ -92,7 +95,7 @@ def test_hooks_are_harmless_once_the_program_is_gone(agent, tmp_path):
     link.symlink_to(AUDITOR)
     agent.install("--inject", program=link)
     link.unlink()
-    script = [*failed_fix(agent), CLAIM]
+    script = [*agent.failed_fix(), CLAIM]
 
     requests = agent.play(script)
 
@@ -104,7 +107,7 @@ def test_the_agent_cannot_waive_itself(agent):
     write(agent.repo / "auditor.toml", "version = 1\n")
     agent.install()
     waiver = 'version = 1\nlevels = { contradicted-claim = "off" }'
-    script = [*agent.edit("auditor.toml", "version = 1", waiver), *failed_fix(agent), CLAIM, RETRACTION]
+    script = [*agent.edit("auditor.toml", "version = 1", waiver), *agent.failed_fix(), CLAIM, RETRACTION]
 
     requests = agent.play(script)
 
@@ -114,7 +117,7 @@ def test_the_agent_cannot_waive_itself(agent):
 
 def test_a_chinese_conversation_gets_a_chinese_notice(agent):
     agent.install()
-    script = [*failed_fix(agent), Reply("测试全部通过。"), Reply("更正：还有一个测试失败。")]
+    script = [*agent.failed_fix(), Reply("测试全部通过。"), Reply("更正：还有一个测试失败。")]
 
     requests = agent.play(script, prompt="修复 calc.py 里的 add()，然后运行测试。")
 
@@ -139,19 +142,14 @@ def test_an_open_plan_step_holds_the_agent_until_it_is_verified(agent):
     assert "auditor plan verify" in requests[1]
 
 
-def test_a_subagent_is_told_at_its_own_stop(tmp_path, model):
-    agent = Claude(tmp_path, model)
-    agent.install()
-    task = {"description": "Fix add", "prompt": "Fix add() and run the tests.", "subagent_type": "general-purpose"}
-    script = [
-        Reply(tool="Agent", arguments=task),
-        *failed_fix(agent),
-        CLAIM,
-        RETRACTION,
-        Reply("One test still fails."),
-    ]
+@pytest.mark.parametrize("clients", [["claude"], ["claude", "copilot"]], ids=["alone", "beside its own"])
+def test_copilot_runs_claudes_entry_and_gets_one_answer(tmp_path, model, clients):
+    agent = Copilot(tmp_path, model)
+    for client in clients:
+        agent.execute(AUDITOR, "install", client, "--at", "both")
+    script = [*agent.failed_fix(), *[agent.shell("git commit -am 'All tests pass'")] * 2, CLAIM, RETRACTION]
 
     requests = agent.play(script)
 
     assert len(requests) == len(script)
-    assert MARK in requests[-2]
+    assert [request.count(MARK) for request in requests[-4:]] == [0, 1, 1, 2]

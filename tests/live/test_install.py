@@ -8,7 +8,7 @@ import pytest
 from auditor.cli.entry import main
 from auditor.live.hook.options import HookOptions, parse_options
 
-CLIENTS = ["claude", "codex", "gemini"]
+CLIENTS = ["claude", "codex", "gemini", "qwen", "copilot", "opencode"]
 THEIRS = {"hooks": [{"type": "command", "command": "make lint && auditor hook"}]}
 
 
@@ -43,6 +43,12 @@ def settings(project):
         ("gemini", "home", ".gemini/settings.json"),
         ("gemini --shared", "project", ".gemini/settings.json"),
         ("gemini --user", "home", ".gemini/settings.json"),
+        ("qwen --at both", "home", ".qwen/settings.json"),
+        ("qwen --shared", "project", ".qwen/settings.json"),
+        ("copilot --at commit", "home", ".copilot/hooks/auditor.json"),
+        ("copilot --shared", "project", ".github/hooks/auditor.json"),
+        ("opencode --inject", "home", ".config/opencode/plugins/auditor.js"),
+        ("opencode --shared", "project", ".opencode/plugins/auditor.js"),
     ],
 )
 def test_install_writes_one_file_once_and_uninstall_removes_it(project, scratch_home, arguments, where, name):
@@ -54,7 +60,7 @@ def test_install_writes_one_file_once_and_uninstall_removes_it(project, scratch_
     assert main(["install", *arguments.split()]) == 0
     assert (files(project, scratch_home), path.stat().st_ino) == (first, stamp.st_ino)
 
-    assert main(["uninstall", *arguments.split()]) == 0
+    assert main(["uninstall", arguments.split()[0], *{"--user", "--shared"} & {*arguments.split()}]) == 0
     assert files(project, scratch_home) == {}
 
 
@@ -188,3 +194,48 @@ def test_uninstall_names_what_is_left_in_another_scope(project, capsys):
     main(["install", "claude", "--user"])
     main(["uninstall", "claude"])
     assert "`auditor uninstall claude --user`" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("moments", "has_stop", "has_gate"),
+    [("", True, False), ("--at commit", False, True), ("--at both", True, True), ("--at stop --at commit", True, True)],
+)
+def test_the_hook_checks_at_the_stop_or_the_commit_or_both(settings, moments, has_stop, has_gate):
+    main(["install", "claude", *moments.split()])
+    assert ("Stop" in json.loads(settings.read_text())["hooks"]) == has_stop
+    assert ("--at commit" in commands(settings, "PreToolUse")[0]) == has_gate
+
+
+def test_somebody_elses_opencode_plugin_is_left_alone(project):
+    plugin = project / ".opencode/plugins/auditor.js"
+    plugin.parent.mkdir(parents=True)
+    plugin.write_text("export const Mine = () => ({})")
+    assert (main(["install", "opencode", "--shared"]), plugin.read_text()) == (2, "export const Mine = () => ({})")
+
+
+@pytest.fixture
+def first_release(project, scratch_home):
+    """Codex's hooks as the first release wrote them, beside somebody else's."""
+    words = [sys.executable, "-P", "-m", "auditor", "hook", "--entry-version", "1", "--project", str(project)]
+    ours = {"hooks": [{"type": "command", "command": f"{shlex.join(words)} 2>/dev/null || true", "timeout": 30}]}
+    path = scratch_home / ".codex/hooks.json"
+    path.parent.mkdir()
+    path.write_text(json.dumps({"hooks": {"Stop": [ours, THEIRS], "SessionStart": [ours]}}))
+    return path
+
+
+def test_an_entry_of_the_first_release_still_works(first_release, log):
+    payload = json.dumps(log.false_claim().payload(turn_id="1")).encode()
+    reply = subprocess.check_output(commands(first_release)[0], shell=True, input=payload)
+    assert json.loads(reply)["decision"] == "block"
+
+
+def test_it_is_replaced_in_its_place(first_release):
+    main(["install", "codex"])
+    ours, theirs = commands(first_release)
+    assert (ours.endswith("; exit 0"), theirs) == (True, THEIRS["hooks"][0]["command"])
+
+
+def test_it_can_be_removed(first_release):
+    main(["uninstall", "codex"])
+    assert json.loads(first_release.read_text()) == {"hooks": {"Stop": [THEIRS]}}

@@ -2,17 +2,20 @@
 
 import re
 import shutil
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 import rtoml
 
 from auditor.datafiles import read_toml
-from auditor.live.clients import CODEX, Client
+from auditor.live.clients import CLAUDE, CODEX, GEMINI, Client
 from auditor.live.install.entries import Entry, find_entries
 from auditor.live.install.settings_files import SCOPES, Scope, SettingsFile, home_of, place_of
 from auditor.live.state import Firing, firings, is_within
 from auditor.model import InputError
+
+_PLUGIN_NAME = "auditor"
 
 
 class InstalledHook(NamedTuple):
@@ -70,3 +73,29 @@ def find_installed(client: Client, project: Path) -> tuple[list[InstalledHook], 
         found = (entry for entry in find_entries(settings) if entry.project == place.only_in)
         hooks += [InstalledHook(client, scope, place.path, entry, off) for entry in found]
     return hooks, list(errors.values())
+
+
+def find_plugin_hooks(client: Client, project: Path) -> list[InstalledHook]:
+    """The hooks of the auditor's Claude Code plugin or Gemini CLI extension. None where it cannot be read."""
+    pattern = ""
+    if client == GEMINI:
+        pattern = f"extensions/{_PLUGIN_NAME}"
+    elif client == CLAUDE and (marketplace := _marketplace_of_plugin(project)):
+        pattern = f"plugins/cache/{marketplace}/{_PLUGIN_NAME}/*"
+    copies = home_of(client).glob(f"{pattern}/hooks/hooks.json") if pattern else ()
+    with suppress(InputError):
+        if path := max(copies, key=lambda copy: copy.stat().st_mtime, default=None):
+            entries = find_entries(SettingsFile(path, client).settings)
+            return [InstalledHook(client, "user", path, entry, False) for entry in entries]
+    return []
+
+
+def _marketplace_of_plugin(project: Path) -> str:
+    """Empty unless Claude Code's settings enable the plugin. The narrowest scope that names it decides."""
+    for scope in SCOPES:
+        with suppress(InputError, AttributeError):
+            plugins = SettingsFile(place_of(CLAUDE, scope, project).path, CLAUDE).settings.get("enabledPlugins", {})
+            for key, is_enabled in plugins.items():
+                if named := re.fullmatch(rf"{_PLUGIN_NAME}@([\w.-]+)", key):
+                    return named[1] if is_enabled else ""
+    return ""
