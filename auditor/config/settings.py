@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, NamedTuple
 
 from msgspec import Meta, Struct
 
+from auditor.datafiles import rule_file
 from auditor.model import Kind, Level
 
 # Not a read-only proxy: that could not be sent to a worker process.
@@ -30,8 +31,12 @@ class VerifyCommand(Table, frozen=True):
     )
     passing: Annotated[str, Meta(description="A regular expression that its output matches when it passes.")] = ""
     failing: Annotated[str, Meta(description="A regular expression that its output matches when it fails.")] = ""
+    languages: Annotated[tuple[str, ...], Meta(description="The languages that it checks. By default, all.")] = ()
 
     def __post_init__(self) -> None:
+        for language in self.languages:
+            if language not in (known := sorted(rule_file("paths")["languages"].keys() - {"any"})):
+                raise ValueError(f"`{language}` is not one of the languages: {', '.join(known)}")
         for key in ("passing", "failing"):
             try:
                 re.compile(getattr(self, key))

@@ -67,11 +67,16 @@ def _configs(run: Run, claim: Claim) -> Iterator[str]:
             {"tools": {clean(run.step.text, COMMAND_LIMIT): "exercise" if claim.kind == "done" else kind}}
         )
         return
-    # Up to the first flag. A bare interpreter would turn all its scripts into checks.
+    if command := verify_command(run):
+        yield rtoml.dumps({"verify": [{"command": command, "kinds": [kind]}]})
+
+
+def verify_command(run: Run) -> str:
+    """The words, up to the first flag, by which `[[verify]]` would name a run. Empty for a bare interpreter."""
     argv = run.step.argv[:_MOST_WORDS]
     words = argv[: next((at for at, word in enumerate(argv) if word[:1] in "-<" or " " in word), len(argv))]
-    if len(words) > 1 or (words and (run.opaque or "/" in words[0])):
-        yield rtoml.dumps({"verify": [{"command": clean(" ".join(words), COMMAND_LIMIT), "kinds": [kind]}]})
+    is_specific = len(words) > 1 or (words and (run.opaque or "/" in words[0]))
+    return clean(" ".join(words), COMMAND_LIMIT) if is_specific else ""
 
 
 def _verdict_with(lines: str, replay: Replay, line: int, position: int) -> Verdict | None:

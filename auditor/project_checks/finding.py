@@ -7,6 +7,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from auditor.evidence.parsed import Step
+from auditor.evidence.paths import classify
 from auditor.evidence.project import DeclaredCheck
 from auditor.evidence.shell import analyse
 from auditor.project_checks.readers import READERS, Declared
@@ -42,19 +43,37 @@ def checks_in(folder: str, root: str) -> Iterator[DeclaredCheck]:
                     yield DeclaredCheck(step, Path(where).as_posix(), declared.source)
 
 
+def package_folders(root: str) -> list[str]:
+    """The root and the folders of the two levels below it, without hidden, built or borrowed ones."""
+    levels = [[Path(root)]]
+    for _ in range(2):
+        below = (one for folder in levels[-1] for one in sorted(folder.glob("[!.]*/")) if not one.is_symlink())
+        levels.append([one for one in below if classify(f"{one.relative_to(root).as_posix()}/a.py").role == "code"])
+    return [str(folder) for level in levels for folder in level]
+
+
+def is_fit_to_repeat(step: Step) -> bool:
+    """Whether the step is a check that ends, changes no file and can be run as it is written."""
+    return step.role == "check" and bool(step.kinds) and _is_literal(step.command) and not _has_side_effects(step)
+
+
+def _is_literal(command: str) -> bool:
+    return 0 < len(command) <= _LONGEST_COMMAND and _NOT_LITERAL.isdisjoint(command)
+
+
 def _is_folder(folder: str, target: str) -> bool:
     return os.path.isdir(os.path.join(folder, target.removesuffix("...")))
 
 
 def _check_steps(declared: Declared) -> Iterator[Step]:
-    if len(declared.command) > _LONGEST_COMMAND or not _NOT_LITERAL.isdisjoint(declared.command):
+    if not _is_literal(declared.command):
         return
     inner = analyse(declared.body) if declared.body else ()
     if inner and (all(step.role == "inert" for step in inner) or any(map(_has_side_effects, inner))):
         return
     checks = [step for step in inner if step.role == "check"]
     for step in analyse(declared.command):
-        if step.role == "check" and step.kinds and not _has_side_effects(step):
+        if is_fit_to_repeat(step):
             # `make test` may see any language, until its recipe says which.
             is_known = checks and all(one.languages or one.role == "inert" for one in inner)
             languages = frozenset[str]().union(*(one.languages for one in checks)) if is_known else step.languages

@@ -50,7 +50,7 @@ def _instructions(folder: Path, above: list[Path]) -> Iterator[Declared]:
 
 def _recipes(folder: Path, above: list[Path]) -> Iterator[Declared]:
     for name, program in _rules("task_files").items():
-        for target, recipe in sorted(re.findall(_RECIPE, _text(folder / name) + "\n"), key=lambda one: len(one[0])):
+        for target, recipe in sorted(re.findall(_RECIPE, _text(folder / name) + "\n"), key=_plainest_first):
             body = "\n".join(line.strip().lstrip("@-") for line in recipe.splitlines())
             yield Declared(f"{program} {target}", name, body.strip())
 
@@ -60,8 +60,7 @@ def _package_scripts(folder: Path, above: list[Path]) -> Iterator[Declared]:
     managers = _rules("package_managers")
     named = str(package.get("packageManager")).partition("@")[0]
     manager = named if named in managers.values() else _by_lock_file(managers, above) or "npm"
-    # `test` comes before `test:e2e`.
-    for name, body in sorted(_table(package, "scripts").items(), key=lambda script: len(script[0])):
+    for name, body in sorted(_table(package, "scripts").items(), key=_plainest_first):
         if isinstance(body, str) and re.fullmatch(_NAME, name):
             verb = "" if name == "test" and manager != "bun" else "run "  # `bun test` is Bun's own runner.
             yield Declared(f"{manager} {verb}{name}", "package.json", body)
@@ -99,6 +98,11 @@ def _workflows(folder: Path, above: list[Path]) -> Iterator[Declared]:
 
 
 READERS = (_instructions, _recipes, _package_scripts, _python_tools, _manifests, _workflows)
+
+
+def _plainest_first(task: tuple[str, object]) -> tuple[bool, int]:
+    """`test` comes before `e2e` and `test:unit`."""
+    return task[0] not in _rules("plain_tasks"), len(task[0])
 
 
 def _rules(name: str) -> Any:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
-from auditor.config.settings import Config
+from auditor.config.settings import Config, VerifyCommand
 from auditor.evidence.entries import COMMAND_LIMIT, Edit, Origin, Reading, Run
 from auditor.evidence.ledger import Ledger
 from auditor.evidence.parsed import Step
@@ -60,13 +60,19 @@ def next_step(kind: Kind, evidence: Sequence[Run | Edit], ledger: Ledger, config
 def _fitting_command(kind: Kind, edit: Edit | None, ledger: Ledger, config: Config, wide: bool) -> str:
     """The config's check for the edit, else one that the session has used, else one that the project declares."""
     kinds = (kind,) if kind in CHECK_KINDS else _MOST_TELLING_FIRST
-    configured = [(entry, _imagined(analyse(entry.command)[-1:], "")) for entry in config.verify]
-    for wanted in kinds:
-        for entry, as_runs in configured:
-            if wanted in entry.kinds and not any(run.kinds and edit and not exercises(run, edit) for run in as_runs):
-                return entry.command
     used = (run for wanted in kinds for run in _used(wanted, edit, ledger, wide))
-    return next(filter(None, (_suggestion(run, ledger) for run in chain(used, _declared(kinds, edit, ledger)))), "")
+    runs: Iterable[Run] = chain(used, _declared(kinds, edit, ledger))
+    if configured := _configured(kinds, edit or ledger.last_code_edit(), config):
+        runs = (run for run in runs if run.step.command == configured)  # Such a run knows the command's folder.
+    return next(filter(None, (_suggestion(run, ledger) for run in runs)), configured)
+
+
+def _configured(kinds: Sequence[Kind], edit: Edit | None, config: Config) -> str:
+    def fits(entry: VerifyCommand) -> bool:
+        runs = _imagined(analyse(entry.command, "bash", (entry,) if entry.languages else ())[-1:], "")
+        return not any(run.kinds and edit and not exercises(run, edit) for run in runs)
+
+    return next((entry.command for kind in kinds for entry in config.verify if kind in entry.kinds and fits(entry)), "")
 
 
 def _used(kind: Kind, edit: Edit | None, ledger: Ledger, wide: bool) -> list[Run]:

@@ -112,7 +112,7 @@ def unknown_command(argv: tuple[str, ...], arguments: Arguments) -> Step:
     """A command that no rule knows is never taken to be harmless."""
     if is_project_file(argv[0]):
         return replace(script_step(argv[0], arguments.operands), argv=argv)
-    name = argv[0].rpartition("/")[2]
+    name = argv[0].rpartition("/")[2].partition("@")[0]  # `@latest` is no test.
     if "review" in name and (review := guess(name)) and review.operation == "review":
         return replace(review, argv=argv)
     step = _verb_step(arguments.operands[:2])

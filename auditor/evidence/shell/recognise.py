@@ -119,7 +119,10 @@ def _declared(
         if words and given and resolve(given[0], "") == resolve(words[0], "") and given[1 : len(words)] == words[1:]:
             if any(word in _IDLE_FLAGS for word in given[len(words) :]):
                 return None
-            known = meaning if isinstance(meaning, Step) and meaning.role == "check" else Step("", argv, "check")
+            inner = _remembered(argv, ()) if isinstance(meaning, Wrapped) else meaning
+            if _does_other_work(inner, _remembered(tuple(words), ())):
+                return None
+            known = inner if isinstance(inner, Step) and inner.role == "check" else Step("", argv, "check")
             kinds = frozenset(declared.kinds)
             implies = known.implies | (names.EVERY_CHECK if "checks" in kinds else frozenset())
             return replace(
@@ -127,8 +130,14 @@ def _declared(
                 rule="config.verify",
                 kinds=kinds,
                 implies=implies - kinds,
-                guessed=False,
-                languages=frozenset(),
+                languages=frozenset(declared.languages),
                 declared=declared,
             )
     return None
+
+
+def _does_other_work(given: Step | Nested, declared: Step | Nested) -> bool:
+    """Whether the further words make another check of a known one, or none: `make test lint`, `pytest --co`."""
+    if isinstance(given, Nested) or isinstance(declared, Nested):
+        return False
+    return bool(declared.kinds) and given.kinds != declared.kinds
