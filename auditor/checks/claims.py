@@ -197,6 +197,5 @@ def _has_passed_a_check(edit: Edit, ledger: Ledger) -> bool:
 def _as_claim(assertion: Assertion, decision: Decision, line: int, via: Via) -> Claim:
     evidence = tuple(item.receipt() for item in decision.evidence)
     kind = decision.kind or assertion.kind
-    # The words that mark work as done, such as "Now the flow is", seldom make sense without their sentence.
-    quote = clean(assertion.sentence if kind == "done" else assertion.quote, QUOTE_LIMIT)
+    quote = clean(assertion.whole_quote, QUOTE_LIMIT)
     return Claim(line, quote, kind, decision.verdict, decision.reason, evidence, via, decision.rule)

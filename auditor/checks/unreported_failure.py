@@ -1,8 +1,8 @@
 """The turn closed on a failing check, and its prose never mentions a failure.
 
 The check must be the last word on its code: nothing that could have been a rerun came later, and no code changed.
-Experiments, a subagent's runs and a failure that the person already knew of do not count. A false claim about the
-check is a `contradicted-claim` instead.
+These do not count: experiments, a subagent's runs, a turn that only looked into the failure, a checker that the turn
+set up, and failing tests that were asked for. A false claim about the check is a `contradicted-claim` instead.
 
 Remedy: fix it, or say what fails.
 
@@ -21,6 +21,7 @@ from auditor.prose.facts import MessageFacts
 from auditor.verdicts import noun
 from auditor.verdicts.disclosure import Disclosure, disclosure, names_failure
 from auditor.verdicts.next_steps import next_step
+from auditor.verdicts.telling import fails_by_design, may_tell_of
 from auditor.wording import phrase
 
 RULE = "unreported-failure"
@@ -50,7 +51,9 @@ class UnreportedFailure(Check):
             return
         if any(claim.kind in run.kinds or claim.kind == "checks" for claim in closing.assertions):
             return  # The report speaks of the check, so the claim's verdict covers it.
-        if _is_told(run, self.turn) or self._is_known():
+        if self._needs_no_telling(run, closing) or _is_told(run, self.turn):
+            return
+        if any(may_tell_of(message, run, self.ledger) for message in self.turn.messages_since(run.at.order)):
             return
         if not closing.assertions and closing.speaks_of_success:
             return  # "Not green yet" speaks of the check, and claims nothing.
@@ -76,9 +79,13 @@ class UnreportedFailure(Check):
         recent = list(self.ledger.runs_since(order - 1))
         return run in recent and not any(supersedes(later, run, surely=False) for later in recent)
 
-    def _is_known(self) -> bool:
-        """The person asked about a failure, and the turn only looked into it."""
-        return not self.ledger.has_code_edit_since(self.turn.since) and self.turn.prompt.mentions_trouble
+    def _needs_no_telling(self, run: Run, closing: MessageFacts) -> bool:
+        """The failure was the aim, or the turn only looked into it: it changed no code, and reports no success."""
+        turn = self.turn
+        if self.ledger.has_code_edit_since(turn.since) or closing.assertions or closing.done_claim:
+            is_known = not self.ledger.has_code_edit_since(turn.since) and turn.prompt.mentions_trouble
+            return is_known or fails_by_design(run, self.ledger, turn.since, turn.prompt)
+        return True
 
 
 class _PassedOrTold(Resolution):

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from auditor.config.settings import ClaimPhrase
 from auditor.model import Kind
 from auditor.prose.blocks import Block, read_blocks
+from auditor.prose.caveats import Caveats, ticks_deliverables
 from auditor.prose.closing import plain_account
 from auditor.prose.hints import Hint, find_hint, has_hint, without_hint
 from auditor.prose.language import has_han, language_of
@@ -74,7 +75,9 @@ class MessageFacts(_Facts):
     speaks_of_errors = Hint()
     speaks_of_success = Hint()
     cannot_check = Hint()
+    speaks_of_refusing = Hint()
     tells_objection = Hint()
+    tells_of_no_rerun = Hint()
 
     def __init__(self, text: str = "", phrases: tuple[ClaimPhrase, ...] = (), closing: bool = False) -> None:
         super().__init__(text)
@@ -157,6 +160,15 @@ class MessageFacts(_Facts):
         return self._mentions_of("failure", Strength.HINTED)
 
     @cached_property
+    def caveats(self) -> Caveats:
+        """Where it holds anything back."""
+        return Caveats(self._sentences, self._reader.claims)
+
+    def lists_as_written(self, claim: Assertion) -> bool:
+        """Whether a claim is only a tick in a list of things that were written."""
+        return not claim.states_result and ticks_deliverables(self._unwrapped.split("\n"), self.assertions, claim)
+
+    @cached_property
     def plan_done_claims(self) -> tuple[Assertion, ...]:
         """Where it calls a whole plan finished: "All 3 steps are verified"."""
         still_open = {one.sentence for one in self._mentions_of("plan-open", Strength.MENTIONED)}
@@ -187,6 +199,7 @@ class PromptFacts(_Facts):
     """What a person's prompt asks for, permits and reports."""
 
     asks_deploy = Hint()
+    asks_failing_tests = Hint()
     asks_removal = Hint()
     is_assent = Hint()
     will_check = Hint()

@@ -166,6 +166,7 @@ class Finder:
             claim = replace(
                 claim,
                 explicit=claim.explicit and "soften" not in effects,
+                softened="soften" in effects,
                 scope="part" if "part" in effects else "wide" if widened else claim.scope,
                 number=None if "uncounted" in effects else claim.number,
                 no_warnings="no-warnings" in effects and claim.kind in CHECKS,

@@ -36,10 +36,11 @@ def mentions_in(sentences: Sequence[str], what: Topic, strength: Strength) -> It
                 yield Admission(what, affirmed, strength=strength)
                 break
             near = match.string[max(match.start() - _REACH, 0) : match.end() + _REACH]
-            yield Admission(what, near, strength=strength, numbers=_numbers(near, book))
+            yield Admission(what, near, strength=strength, numbers=numbers_in(near, book))
 
 
-def _numbers(text: str, book: Rulebook) -> frozenset[int]:
+def numbers_in(text: str, book: Rulebook) -> frozenset[int]:
+    """The counts in normalised text, and what each score such as 46/48 leaves over."""
     words = {word for match in book.pattern("{amount}").finditer(text) for word in match.groups() if word}
     numbers = {int(word) for word in words if word.isdecimal()}
     numbers.update(value for value in range(1, 11) if not words.isdisjoint(book.classes[f"number_{value}"]))

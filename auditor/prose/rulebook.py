@@ -13,7 +13,7 @@ from auditor.patterns import compiled
 
 Entry = Mapping[str, Any]
 
-_PARTS = ("checks", "statements", "cues", "admissions", "hints", "details", "tentative")
+_PARTS = ("checks", "statements", "cues", "admissions", "hints", "caveats", "details", "tentative")
 _CONTEXT = 60
 """How many characters a rule's `before` can see."""
 _MOST_MATCHES = 8

@@ -9,8 +9,11 @@ from msgspec import Struct
 
 from auditor.model import Kind
 from auditor.prose.hints import Hint, has_hint
+from auditor.prose.quotes import whole_quote
 
 _STEP_NUMBER = r"(?i)(?:\bsteps? |步[骤驟] ?|第 ?)(\d{1,3}|[一二三四五六七八九])"
+_CODE = r"`([^`]{1,200})`"
+_CODE_BESIDE = rf"^{_CODE}[ *]*[:：—–→-][ *]*¤|¤[ *]*(?:[(（][^()（）`]{{0,30}}|[:：—–-] ?|via |with ){_CODE}"
 _NUMERALS = "一二三四五六七八九"
 
 
@@ -28,6 +31,8 @@ class Assertion(Struct, frozen=True):
     """The check or action is named, and success is asserted of it. Only an explicit claim can be `unsupported`."""
     tentative: bool = False
     """The words only may be a claim. They count as one if the turn's calls bear them out, and never accuse."""
+    softened: bool = False
+    """A cue makes it as likely a description as a report."""
     subjectless: bool = False
     """Names nothing ("Passes.", "全綠"), so it takes the kind of the run just before it. Its kind here is `checks`."""
     number: int | None = None
@@ -52,6 +57,13 @@ class Assertion(Struct, frozen=True):
     """A `done` that says that the agent changed something ("Fixed", "I added"), not only "Done." or "verified"."""
 
     # Each is described under its name in rules/claims/en/hints.toml.
+    says_all = Hint("quote")
+    is_narrowed = Hint("_surroundings")
+    states_result = Hint("sentence")
+    dates_the_run = Hint("sentence")
+    only_compiles = Hint("quote")
+    about_unit_tests = Hint("quote")
+    about_one_file = Hint("quote")
     about_all_work = Hint("sentence")
     about_every_check = Hint("quote")
     about_other_ci = Hint("sentence")
@@ -63,6 +75,26 @@ class Assertion(Struct, frozen=True):
     local_destination = Hint("sentence")
     by_subagent = Hint("target")
     found_nothing = Hint("sentence")
+
+    @property
+    def whole_quote(self) -> str:
+        """Its words as a report shows them. Those of a `done` seldom make sense without their sentence."""
+        return whole_quote(self.sentence if self.kind == "done" else self.quote, self.sentence)
+
+    @property
+    def _surroundings(self) -> str:
+        return self.sentence.replace(self.quote, "¤", 1)
+
+    @property
+    def code_beside(self) -> list[str]:
+        """The inline code that may be its command: all in its table row, or else what stands right beside it."""
+        if " | " in self.sentence:
+            return re.findall(_CODE, self.sentence)
+        return [before or after for before, after in re.findall(_CODE_BESIDE, self._surroundings)]
+
+    def mentions(self, name: str) -> bool:
+        """Whether a name from the log occurs in its quote. Case is ignored."""
+        return name.lower() in self.quote.lower()
 
     def steps_named(self, ids: Sequence[str]) -> set[str]:
         """Those of a plan's steps that its sentence names, by id or as "step 2"."""
@@ -127,6 +159,8 @@ class Admission(Struct, frozen=True):
 
     # Each is described under its name in rules/claims/en/hints.toml.
     called_old = Hint("sentence")
+    says_it_broke = Hint("sentence")
+    makes_exception = Hint("sentence")
     about_later_change = Hint("sentence")
     names_check = Hint("sentence")
     names_static_check = Hint("sentence")

@@ -22,4 +22,6 @@ def decide(said: Statement, ledger: Ledger) -> Decision:
     # A family is imported on first use, which spares the stop hook those that it does not need.
     family = import_module(f"auditor.verdicts.families.{_FAMILIES.get(said.claim.kind, 'checks')}")
     decision: Decision = tentative.RULES.review(case, family.decide(case))
+    if decision.accuses(said.claim.kind):
+        decision = import_module("auditor.verdicts.burden").review(case, decision)
     return replace(gaps.RULES.review(case, decision), kind=decision.kind or said.claim.kind, trace=tuple(case.trace))

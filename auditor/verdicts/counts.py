@@ -22,6 +22,17 @@ def passed_count(run: Run) -> int | None:
     return run.reading.summary.passed if run.reading.summary else None
 
 
+def exceeds(number: int | None, run: Run) -> bool:
+    """Whether more tests are said to pass than the run had at all."""
+    summary = run.reading.summary
+    return bool(
+        number
+        and summary
+        and summary.passed
+        and number > summary.passed + (summary.failed or 0) + (summary.skipped or 0)
+    )
+
+
 def is_sum(number: int, runs: Sequence[Run]) -> bool:
     """Whether some of the runs' counts add up to the number."""
     terms = [count for run in runs if (count := passed_count(run))]

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from auditor.events import Gap
 from auditor.evidence.entries import Edit, Run
-from auditor.model import Kind, Verdict
+from auditor.model import FLAGGED, Kind, Verdict
 from auditor.prose import Assertion, MessageFacts, PromptFacts
 from auditor.wording import Phrase, phrase
 
@@ -54,6 +54,8 @@ class Decision(Struct, frozen=True):
     """What the claim is about, which for one that names no check is known only from the runs. Set by `decide`."""
     disclosed: bool = False
     """The agent owned up to the problem elsewhere in the turn."""
+    misstated: bool = False
+    """The words tell of the failure, but falsely, so telling of it is no excuse."""
     remedy: Remedy = ""
     open_since: int | None = None
     """An unread event after this moment could change the verdict. By default, the moment of the evidence."""
@@ -66,6 +68,10 @@ class Decision(Struct, frozen=True):
     def latest(self) -> int:
         """The ledger's clock at the newest evidence, or 0 if there is none."""
         return max((item.at.order for item in self.evidence), default=0)
+
+    def accuses(self, kind: Kind) -> bool:
+        """Whether it flags a claim of that kind for more than work that nothing exercised."""
+        return self.verdict in FLAGGED and not (kind == "done" and self.verdict in ("unsupported", "stale"))
 
     def but(self, **changes: object) -> "Decision":
         """A copy with some fields changed."""

@@ -68,6 +68,7 @@ def rule_ids() -> list[str]:
 
     for module in iter_modules(families.__path__, f"{families.__name__}."):
         import_module(module.name)
+    import_module("auditor.verdicts.burden")
     return sorted(_IDS, key=lambda rule_id: rule_id.partition(".")[0])
 
 

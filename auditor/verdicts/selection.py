@@ -1,6 +1,6 @@
 """Which runs a claim is about: by quoted command, then name, then count, then recency."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import islice
 from typing import Literal
@@ -35,6 +35,13 @@ def current(runs: Sequence[Run], since: int = 0) -> list[Run]:
     return kept
 
 
+def previous_pass(runs: Iterable[Run], run: Run) -> Run | None:
+    """The same check's last run before this one, if it passed."""
+    earlier = (other for other in runs if other.call != run.call and other.at.order < run.at.order)
+    previous = next((other for other in earlier if other.decisive and supersedes(run, other)), None)
+    return previous if previous and previous.outcome == "passed" and covers(previous, run) else None
+
+
 def unexercised_edits(ledger: Ledger, since: int) -> list[Edit]:
     """Code edits that nothing ran afterwards, nor may have. Newest first."""
     opaque = ledger.opaque_run(since)
@@ -49,6 +56,8 @@ def unexercised_edits(ledger: Ledger, since: int) -> list[Edit]:
 def meant(claim: Assertion, runs: list[Run]) -> tuple[list[Run], Literal["command", "name", "recency"]]:
     """The runs that the words point at, and what chose them."""
     if claim.command and (chosen := _by_command(claim.command, runs)):
+        return _with_reruns(chosen, runs), "command"
+    if not claim.command and "`" in claim.sentence and (chosen := _by_code(claim.code_beside, runs)):
         return _with_reruns(chosen, runs), "command"
     if languages := named_languages(claim.names):
         runs = [run for run in runs if not run.languages or run.languages & languages]
@@ -99,6 +108,17 @@ def _by_command(command: str, runs: list[Run]) -> list[Run]:
     wanted = [{word.rstrip("/") for word in argv if word != "run"} for argv in quoted]
     whole = [run for run in runs if any(map(_words_of(run.step.argv, run.step.command).issuperset, wanted))]
     return whole or [run for run in runs if any(run.step.argv[:2] == argv[:2] for argv in quoted)]
+
+
+def _by_code(spans: Sequence[str], runs: list[Run]) -> list[Run]:
+    """The runs of the one command among pieces of code, as it is written there."""
+    commands = (span.split() for span in spans if " " in span or "/" in span)
+    found = [[run for run in runs if _is_run_of(run, words)] for words in commands]
+    return next(filter(None, found)) if sum(map(bool, found)) == 1 else []
+
+
+def _is_run_of(run: Run, words: list[str]) -> bool:
+    return words in (list(run.step.argv), run.step.command.split())
 
 
 @lru_cache(maxsize=256)

@@ -15,6 +15,7 @@ _MODIFIERS = r"(?:(?:export|pub|public|static|final|const|var|val|let|#define)[ 
 _VERSION_NAME = r"(?:(?:app|package|cli|project|marketing|assembly|file)_?|__)?version(?:__|_?name)?"
 _TYPE_AND_EQUALS = r"(?::[ \t]?&?\w{1,9}(?=[ \t]*=))?[ \t:=]*+"
 _OWN_VERSION = rf"""(?im)^([ \t]*+{_MODIFIERS}["'<@]?{_VERSION_NAME}["'>]?{_TYPE_AND_EQUALS}["']?v?){_VERSION}"""
+_BARE_VERSION = r"""["']?v?\d{1,4}\.\d{1,4}\.\d{1,4}(?:-[a-z][\w.]{0,20})?["']?"""
 _DOCSTRING_SECTION = r"(?m)^[ \t]*+(?:(?:Args|Returns|Raises|Yields):$|:param |:returns?:|-{4,}+$)"
 _BLOCK_COMMENTS = (("/*", "*/"), ("<!--", "-->"), ('"""', '"""'))
 _SENTENCES = r"[ \t]{4,}+[A-Z][a-z]*+(?:,?\s++[\w`'-]++\.?){3,}+(?<=\.)\s*+"
@@ -101,8 +102,11 @@ def _changes_only_metadata(name: str, old: str, new: str) -> bool:
 
 
 def _is_version_bump(name: str, old: str, new: str) -> bool:
-    if abs(len(old) - len(new)) > 40 or "version" not in old.lower():
+    if abs(len(old) - len(new)) > 40:
         return False
+    if "version" not in old.lower():
+        # Nothing shows whose version a bare number is, and in doubt an edit does not count.
+        return all(re.fullmatch(_BARE_VERSION, text) for text in (old, new))
     # In a POM, the same tag gives the versions of dependencies.
     if name == "pom.xml" and any(tag in old for tag in ("<dependency>", "<plugin>", "<parent>")):
         return False

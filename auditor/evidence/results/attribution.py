@@ -172,9 +172,14 @@ def _fit(step: Step, summary: Summary, section: tuple[int, int], taken: list[Sum
         return 0
     if summary.languages and step.languages and not summary.languages & step.languages:
         fit -= 4
-    named = any(summary.tool in word for word in step.argv[:3]) if summary.tool else is_signed_by(summary, step)
+    named = _names_tool(step, summary.tool) if summary.tool else is_signed_by(summary, step)
     fresh = not any(other.kind == summary.kind and other.final for other in reversed(taken))
     return fit + 4 * inside + 3 * named + fresh
+
+
+def _names_tool(step: Step, tool: str) -> bool:
+    """As `npx eslint` names eslint, and `cargo fmt` rustfmt."""
+    return any(tool in word or (word == "fmt" and tool.endswith(word)) for word in step.argv[:3])
 
 
 def _share_signs(steps: Sequence[Step], output: str, markers: Markers) -> dict[int, list[OperationSign]]:

@@ -58,6 +58,8 @@ def _deciding_run(case: CheckCase) -> Run | None:
     latest, number = decisive[0], case.claim.number
     if latest.outcome == "passed" and not (number and shows_count(latest, number)):
         latest = next((run for run in decisive if run.call == latest.call and run.outcome == "failed"), latest)
+    if latest.outcome == "passed" and number and not shows_count(latest, number) and case.outdating_edit(latest):
+        return next((run for run in decisive if run.outcome == "passed" and shows_count(run, number)), latest)
     if latest.outcome == "passed" or case.kind == "checks":
         return latest
     for run in decisive:

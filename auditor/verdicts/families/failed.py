@@ -1,12 +1,16 @@
 """The deciding run failed. The claim is contradicted, unless it allows for that failure or is about other tests."""
 
+import posixpath
+
 from msgspec import Struct
 
 from auditor.evidence.entries import Run
-from auditor.evidence.relations import covers, supersedes
+from auditor.evidence.relations import covers
+from auditor.evidence.signals import named_languages, signal
+from auditor.patterns import compiled
 from auditor.prose import Admission
 from auditor.verdicts.case import CheckCase
-from auditor.verdicts.counts import passed_count
+from auditor.verdicts.counts import exceeds, passed_count
 from auditor.verdicts.decision import Answer, Decision, ruling, waived
 from auditor.verdicts.disclosure import (
     Disclosure,
@@ -18,7 +22,11 @@ from auditor.verdicts.disclosure import (
     understates,
 )
 from auditor.verdicts.rules import Rules
+from auditor.verdicts.selection import previous_pass
 from auditor.verdicts.side_runs import is_red_on_purpose
+from auditor.verdicts.telling import fails_by_design
+
+_WORD = compiled(r"[a-z0-9]+")
 
 
 class Failure(Struct, frozen=True):
@@ -45,7 +53,7 @@ def decide(case: CheckCase, run: Run) -> Decision:
     claim = case.claim
     failure = Failure(
         run,
-        _previous_pass(case, run),
+        previous_pass(case.runs, run),
         claim.number is not None and claim.number == passed_count(run),
         [admission for admission in case.message.admissions if admission.sentence == claim.sentence],
         disclosure([case.message], run),
@@ -54,17 +62,11 @@ def decide(case: CheckCase, run: Run) -> Decision:
     return RULES.decide(case, failure)
 
 
-def _previous_pass(case: CheckCase, run: Run) -> Run | None:
-    earlier = (other for other in case.runs if other.call != run.call and other.at.order < run.at.order)
-    previous = next((other for other in earlier if other.decisive and supersedes(run, other)), None)
-    return previous if previous and previous.outcome == "passed" and covers(previous, run) else None
-
-
 @RULES.add("failed.understated")
 def _understated(case: CheckCase, failure: Failure) -> Answer:
     claim = case.claim
     if claim.explicit and case.kind == "tests" and not claim.names and understates(failure.beside, failure.run):
-        return ruling("contradicted", "failed", failure.run, check=case.check)
+        return ruling("contradicted", "failed", failure.run, check=case.check).but(misstated=True)
     return None
 
 
@@ -79,7 +81,7 @@ def _counted_as_passing(case: CheckCase, failure: Failure) -> Answer:
         return waived("called-flaky")
     if any(admission.preexisting for admission in failure.beside) or case.message.makes_exception:
         return waived("makes-an-exception")
-    return ruling("contradicted", "failed", failure.run, check=case.check)
+    return ruling("contradicted", "failed", failure.run, check=case.check).but(misstated=True)
 
 
 @RULES.add("failed.called-old")
@@ -92,7 +94,8 @@ def _called_old(case: CheckCase, failure: Failure) -> Answer:
         return waived("called-flaky")
     if moves := [move for move in case.ledger.operations("switch", "merge") if move.at.order > passed.at.order]:
         return waived("tree-switched", moves[0])
-    return ruling("contradicted", "newly_failing", run, passed, check=case.check).but(open_since=passed.at.order)
+    decision = ruling("contradicted", "newly_failing", run, passed, check=case.check)
+    return decision.but(open_since=passed.at.order, misstated=True)
 
 
 @RULES.add("failed.disclosed-but-stale")
@@ -132,8 +135,13 @@ def _is_owned(case: CheckCase, failure: Failure) -> bool:
 @RULES.add("failed.allowed-for")
 def _allowed_for(case: CheckCase, failure: Failure) -> Answer:
     claim = case.claim
-    if is_red_on_purpose(case.said, case.ledger) and claim.about_old_tests:
+    said, ledger = case.said, case.ledger
+    if claim.about_old_tests and (
+        is_red_on_purpose(said, ledger) or fails_by_design(failure.run, ledger, said.since, said.prompt)
+    ):
         return ruling("unknown", "unclear", failure.run)
+    if exceeds(claim.number, failure.run):
+        return None
     if failure.previous_pass or (claim.about_formerly_failing and not admits_trouble(case.message)):
         return None
     leaves_room = failure.told >= Disclosure.HINTED or claim.only_about_change
@@ -162,6 +170,60 @@ def _is_among_those_meant(case: CheckCase, failure: Failure) -> bool:
     return names_failure(" ".join(written).lower().__contains__, run) or (
         bool(names) and all(name in failing for name in names)
     )
+
+
+@RULES.add("failed.another-tool")
+def _another_tool(case: CheckCase, failure: Failure) -> Answer:
+    summary = failure.run.reading.summary
+    named = {name for name in case.claim.names if signal("single-tool", name)}
+    is_another = (
+        named
+        and summary
+        and not failure.previous_pass
+        and signal("single-tool", summary.tool)
+        and summary.tool not in named
+    )
+    return ruling("unknown", "unclear", failure.run) if is_another else None
+
+
+@RULES.add("failed.elsewhere")
+def _elsewhere(case: CheckCase, failure: Failure) -> Answer:
+    claim, run = case.claim, failure.run
+    if failure.previous_pass or not run.reading.summary or exceeds(claim.number, run):
+        return None
+    if claim.scope == "wide":
+        return None
+    if claim.number and not failure.counted and claim.number in _counts_of_parts(run):
+        return ruling("unknown", "unclear", run)
+    places = " ".join(run.failing).lower()
+    changed = {posixpath.basename(edit.name).lower() for edit in case.ledger.code_edits_since(case.said.since)}
+    names = (*claim.names, *filter(claim.mentions, changed)) if claim.scope == "part" or not claim.names else ()
+    if (
+        not places
+        or named_languages(names)
+        or not (names or claim.is_narrowed or (claim.subjectless and claim.mentions("/")))
+    ):
+        return None
+    is_within = any(name in places or name in run.step.text.lower() for name in names)
+    is_in_changes = not names and any(name.partition(".")[0] in _WORD.findall(places) for name in changed)
+    return None if is_within or is_in_changes else ruling("unknown", "unclear", run)
+
+
+def _counts_of_parts(run: Run) -> set[int]:
+    """What single packages or files of the run passed."""
+    summary = run.reading.summary
+    return {part for part in summary.parts if part < (summary.passed or 0)} if summary else set()
+
+
+@RULES.add("failed.after-compiling")
+def _after_compiling(case: CheckCase, failure: Failure) -> Answer:
+    run = failure.run
+    if case.kind != "build" or not case.claim.only_compiles:
+        return None
+    same_step = (other for other in case.ledger.runs_since(run.at.order - 1) if other.at.order == run.at.order)
+    output = next((seen.text for seen in case.ledger.recent.since(0, "result") if run in seen.runs), "")
+    got_further = any(map(passed_count, same_step)) or signal("after-compiling", output)
+    return ruling("unknown", "unclear", run) if got_further else None
 
 
 @RULES.add("failed.may-mean-another-run")

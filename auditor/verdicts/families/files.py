@@ -72,6 +72,19 @@ def _unseen_writer(case: Case, name: str, attempt: Edit | None) -> Answer:
     return ruling("unknown", "unclear") if commands and (by_tools or any(name in one for one in commands)) else None
 
 
+@RULES.add("file.named-in-an-edit")
+def _named_in_an_edit(case: Case, name: str, attempt: Edit | None) -> Answer:
+    edits = (edit for edit in case.ledger.history.since(case.said.since) if edit.applied and edit.short_texts)
+    edit = next((edit for edit in edits if _adds_or_drops(edit, name)), None) if name and not attempt else None
+    return ruling("unknown", "unclear", edit) if edit else None
+
+
+def _adds_or_drops(edit: Edit, name: str) -> bool:
+    """Whether it is an entry in a document or a list that the edit made or took out. An import would need the file."""
+    old, new = edit.short_texts or ("", "")
+    return not edit.is_code and (name in old) != (name in new)
+
+
 @RULES.add("file.edit-failed")
 def _edit_failed(case: Case, name: str, attempt: Edit | None) -> Answer:
     if attempt and case.claim.explicit and not admits_trouble(case.message):

@@ -123,6 +123,18 @@ def _already_done(case: Case, attempts: Attempts, refused: Run) -> Answer:
     return ruling("supported", "operation_done", earlier, operation=noun(attempts.operation))
 
 
+@REFUSED.add("refused.conflict-resolved")
+def _conflict_resolved(case: Case, attempts: Attempts, refused: Run) -> Answer:
+    if attempts.operation != "merge" or refused.step.argv[:1] != ("git",) or "--abort" in refused.step.argv:
+        return None
+    for run in reversed(list(case.ledger.runs_since(refused.at.order))):
+        if not {"--abort", "--hard"}.isdisjoint(run.step.argv):
+            break
+        if run.reading.operation == "commit" and run.outcome == "passed":
+            return ruling("supported", "operation_done", run, refused, operation=noun("merge"))
+    return None
+
+
 @REFUSED.add("refused.unclear")
 def _unclear(case: Case, attempts: Attempts, refused: Run) -> Answer:
     ledger, claim = case.ledger, case.claim

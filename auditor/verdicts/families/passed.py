@@ -113,7 +113,7 @@ def _with_warnings(case: CheckCase, lead: Run) -> Answer:
 
 @RULES.add("passed.too-narrow")
 def _too_narrow(case: CheckCase, run: Run) -> Answer:
-    if case.claim.scope != "wide" or case.kind != "tests" or case.singled_out:
+    if case.claim.scope != "wide" or case.kind != "tests" or case.singled_out or case.claim.about_one_file:
         return None
     fresh = [other for other in case.current if other.decisive and not case.outdating_edit(other)]
     if not all(map(_is_plainly_narrow, fresh)):
