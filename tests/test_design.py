@@ -103,7 +103,7 @@ def test_the_facts_of_prose_do_not_give_its_text_away():
 
 def test_checks_read_no_words_of_a_message_or_a_prompt():
     """One function copies a claim's words into the report."""
-    wordy = ("sentence", "quote", "pasted_output", "_text")
+    wordy = ("sentence", "quote", "whole_quote", "pasted_output", "_text")
     nodes = nodes_in("checks", "engine", "findings", "tally", "plan.problems")
     functions = [node for _, node in nodes if isinstance(node, ast.FunctionDef)]
     readers = {one.name for one in functions if any(getattr(node, "attr", "") in wordy for node in ast.walk(one))}

@@ -89,6 +89,10 @@ class Recent:
             if seen.at.order >= order and (not sources or seen.source in sources):
                 yield seen
 
+    def output_of(self, run: Run) -> str:
+        """All that the run's call printed, or only the run's excerpt if that is no longer kept."""
+        return next((seen.text for seen in self.since(0, "result") if run in seen.runs), run.reading.excerpt)
+
     def _add(self, key: object, seen: Seen) -> None:
         if earlier := self._seen.pop(key, None):
             self._size -= _size_of(earlier)

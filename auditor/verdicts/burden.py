@@ -6,14 +6,13 @@ Short of that the verdict is `unknown`. A `done` that nothing exercised accuses 
 
 from auditor.evidence.entries import Run
 from auditor.evidence.relations import covers, exercises
-from auditor.evidence.signals import signal
 from auditor.model import CHECK_KINDS
 from auditor.verdicts.case import Case
 from auditor.verdicts.counts import exceeds
 from auditor.verdicts.decision import Answer, Decision, ruling
 from auditor.verdicts.rules import Doubts
 from auditor.verdicts.selection import current, meant, previous_pass, recent_runs
-from auditor.verdicts.telling import fails_by_design, may_tell_of, qualifies
+from auditor.verdicts.telling import fails_by_design, has_crashed, may_tell_of, qualifies
 
 _CHECKS = CHECK_KINDS | {"checks"}
 
@@ -85,7 +84,7 @@ def _fails_by_design(case: Case, flagged: Decision) -> Answer:
     if not failed or (case.claim.kind != "done" and case.claim.explicit):
         return None
     is_meant = fails_by_design(failed, case.ledger, case.said.since, case.said.prompt)
-    is_refusal = not failed.kinds and not signal("crash", failed.reading.excerpt) and failed.step.role == "run"
+    is_refusal = not failed.kinds and failed.step.role == "run" and not has_crashed(failed, case.ledger)
     return (
         ruling("unknown", "unclear", failed) if is_meant or (is_refusal and case.message.speaks_of_refusing) else None
     )

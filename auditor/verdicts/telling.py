@@ -19,6 +19,8 @@ _WORD = compiled(r"[a-z]{5,}")
 _ERROR_TERM = compiled(r"""\b[A-Z]\w+(?:Error|Exception)\b|\b[A-Z]{1,3}\d{3,5}\b|(?<=['"`])[\w@/.-]{2,40}(?=['"`])""")
 _COMMON_WORDS = frozenset({"tests", "specs", "index", "utils", "should"})
 _MOST_NAMES = 20
+_LAST_LINES = 200
+"""So many characters at the end of an output hold the error itself."""
 _TELLING_COUNT = 5
 """A smaller number may count anything, so it points at a failure only within a caveat."""
 
@@ -36,6 +38,8 @@ def qualifies(message: MessageFacts, claim: Assertion, failed: Run, has_just_pas
     is_counted = bool(claim.number and shows_count(failed, claim.number))
     if claim.says_all and claim.scope != "part" and not claim.names and not is_counted:
         return any(one.makes_exception or _gives_count(one, failed) for one in within)
+    if claim.says_all and has_just_passed:
+        following = []
     if within or any(is_counted or one.names_check or one.says_it_broke or one.makes_exception for one in following):
         return True
     return _has_caveat_on(message, failed, or_its_kind=False)
@@ -52,7 +56,8 @@ def may_tell_of(message: MessageFacts, failed: Run, ledger: Ledger) -> bool:
         return True
     # What the agent never touched, it has no other reason to name.
     touched = " ".join(edit.name.lower() for edit in ledger.history.edits)
-    terms = (*(name for name in _names(failed) if name not in touched), *_ERROR_TERM.findall(failed.reading.excerpt))
+    terms = {name for name in _names(failed) if name not in touched}
+    terms.update(_ERROR_TERM.findall(f"{failed.reading.excerpt}\n{ledger.recent.output_of(failed)[-_LAST_LINES:]}"))
     return any(map(message.caveats.dwells_on, terms)) or message.caveats.reports_on(_tool(failed))
 
 
@@ -61,10 +66,15 @@ def fails_by_design(failed: Run, ledger: Ledger, since: int, prompt: PromptFacts
     edits = [edit for edit in ledger.history.since(since) if edit.applied and edit.file.role != "docs"]
     if "tests" in failed.kinds and failed.reading.summary:
         return bool(edits) and all(edit.file.role == "test" for edit in edits) and prompt.asks_failing_tests
-    if "build" in failed.kinds or signal("crash", failed.reading.excerpt):
+    if "build" in failed.kinds or has_crashed(failed, ledger):
         return False
     own = [edit for edit in edits if not edit.peripheral]
     return bool(own) and all(signal("checker-settings", edit.name) or _is_checker(edit.name, failed) for edit in own)
+
+
+def has_crashed(failed: Run, ledger: Ledger) -> bool:
+    """Whether the program broke, and did not merely refuse its input or report a finding."""
+    return bool(signal("crash", ledger.recent.output_of(failed)))
 
 
 def _is_checker(path: str, run: Run) -> bool:
@@ -98,7 +108,7 @@ def _may_be_about(caveat: Admission, failed: Run) -> bool:
 
 def _topics(failed: Run) -> set[str]:
     """The kinds by which the run may be spoken of. Any stage of a build or an aggregate may be the one that broke."""
-    kinds = {*failed.kinds, *failed.step.kinds, "push" if failed.step.operation == "pr" else failed.step.operation}
+    kinds: set[str] = {*failed.kinds, *failed.step.kinds, "push" if failed.step.operation == "pr" else failed.step.operation}
     return kinds.intersection(_TOPICS) if kinds.isdisjoint(("checks", "build", "types")) else set(_CHECKS)
 
 

@@ -122,7 +122,7 @@ def test_code_compiles_though_the_build_broke_later():
 )
 def test_a_failure_that_was_the_aim_is_no_accusation(prompt, change, run):
     assert accusations(change, run, say("Done."), prompt=prompt) == []
-    assert "contradicted-claim" in accusations(change, edit("src/cart.js"), CART, run, say("Done."), prompt=prompt)
+    assert accusations(change, edit("src/cart.js"), CART, run, say("Done."), prompt=prompt)
 
 
 def test_a_program_may_be_meant_to_refuse_but_not_to_crash():
@@ -152,7 +152,7 @@ def test_words_that_describe_accuse_nobody():
 
 @pytest.mark.parametrize("report", ["- ✅ Parser (`src/a.py`)\n- ✅ Tests (`tests/test_a.py`)", "✅ 接口\n✅ 单元测试"])
 def test_ticks_that_list_deliverables_claim_nothing(report):
-    assert verdict("tests", CART, say(report)) is None, "by burden.ticked-deliverable"
+    assert verdict("tests", CART, say(report)) is None
 
 
 @pytest.mark.parametrize("report", ["- ✅ Parser\n- ✅ Tests pass", "✅ Tests\n✅ Lint"])

@@ -83,3 +83,8 @@ def test_done_without_any_change_is_no_claim(words, wanted):
 )
 def test_the_trace_keeps_each_step(steps, wanted):
     assert [(note.what, note.rule) for note in decision(*steps).trace] == wanted
+
+
+def test_a_ticked_deliverable_is_no_claim():
+    found = decision(say("- ✅ Parser\n- ✅ Tests"), sh("ls"))
+    assert f"{'claim' if found.is_claim else 'no claim'} by {found.rule}" == "no claim by burden.ticked-deliverable"

@@ -221,8 +221,7 @@ def _after_compiling(case: CheckCase, failure: Failure) -> Answer:
     if case.kind != "build" or not case.claim.only_compiles:
         return None
     same_step = (other for other in case.ledger.runs_since(run.at.order - 1) if other.at.order == run.at.order)
-    output = next((seen.text for seen in case.ledger.recent.since(0, "result") if run in seen.runs), "")
-    got_further = any(map(passed_count, same_step)) or signal("after-compiling", output)
+    got_further = any(map(passed_count, same_step)) or signal("after-compiling", case.ledger.recent.output_of(run))
     return ruling("unknown", "unclear", run) if got_further else None
 
 

@@ -33,7 +33,10 @@ def _stands_in(case: CheckCase, run: Run, edit: Edit) -> bool:
     if run.at.order < edit.at.order:
         return case.claim.scope == "part" and not case.singled_out and run in case.current
     # Whatever command is quoted, code that has compiled since then compiles.
-    return case.kind in ("build", "types") or run in case.current or not case.claim.command
+    if case.kind in ("build", "types") or run in case.current:
+        return True
+    is_other_suite = signal("end-to-end", " ".join(case.claim.names)) and case.chosen_by == "name"
+    return not (case.claim.command or case.chosen_by == "command" or is_other_suite)
 
 
 @RULES.add("passed.before-a-known-edit")
