@@ -108,7 +108,11 @@ def _may_be_about(caveat: Admission, failed: Run) -> bool:
 
 def _topics(failed: Run) -> set[str]:
     """The kinds by which the run may be spoken of. Any stage of a build or an aggregate may be the one that broke."""
-    kinds: set[str] = {*failed.kinds, *failed.step.kinds, "push" if failed.step.operation == "pr" else failed.step.operation}
+    kinds: set[str] = {
+        *failed.kinds,
+        *failed.step.kinds,
+        "push" if failed.step.operation == "pr" else failed.step.operation,
+    }
     return kinds.intersection(_TOPICS) if kinds.isdisjoint(("checks", "build", "types")) else set(_CHECKS)
 
 
