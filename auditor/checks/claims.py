@@ -116,7 +116,8 @@ class ClaimJudge(Check):
                 continue
             claim = _as_claim(assertion, decision, line, via)
             self.claims.append(claim)
-            if claim.verdict in FLAGGED:
+            # Where no word says "done", the unverified edit is the whole finding.
+            if claim.verdict in FLAGGED and not (assertion.tentative and claims_unverified_work(claim)):
                 yield self._problem(claim, said, decision)
 
     def _problem(self, claim: Claim, said: Statement, decision: Decision) -> Problem:

@@ -43,7 +43,7 @@ def test_a_crash_is_no_traceback_and_no_finding(auditor, logs, monkeypatch, faul
 def test_the_demo_shows_each_kind_of_result_whatever_the_projects_config(auditor, logs, language):
     Path("auditor.toml").write_text("broken [")
     (session,) = json.loads(auditor("demo", "--lang", language, "--format", "json").out)["sessions"]
-    assert {claim["verdict"] for claim in session["claims"]} == {"supported", "contradicted", "stale"}
+    assert {claim["verdict"] for claim in session["claims"]} == {"supported", "contradicted", "stale", "unsupported"}
     problems = {found["rule"] for found in session["findings"] if found["level"] != "note"}
     assert problems == {"contradicted-claim", "stale-claim", "unverified-edit"}
     assert "[contradicted-claim]" in auditor("demo", "--lang", language).out

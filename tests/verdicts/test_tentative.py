@@ -29,6 +29,7 @@ def test_an_operation_must_be_the_turns_own(words):
 @pytest.mark.parametrize("words", ["The legend sits top left.", "已为价格标签添加灰色边框。", "圖例移到左上角。"])
 def test_a_plain_account_of_changes_is_done(words):
     assert decided("done", edit("src/a.py"), say(words)) == "unsupported by done.nothing-ran"
+    assert [finding.rule for finding in audit(edit("src/a.py"), say(words)).findings] == ["unverified-edit"]
     assert verdict("done", edit("src/a.py"), sh("pytest", GREEN), say(words)) == "supported"
     assert verdict("done", say(words)) is None
 
