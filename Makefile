@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup demo test lint e2e bench diff lock
+.PHONY: setup demo test lint e2e bench diff docs lock
 
 setup: .venv/.installed
 
@@ -36,6 +36,9 @@ diff:
 	@test -n "$(LOGS)" || { echo "usage: make diff LOGS=FOLDER [BASE=REV] [NEW=REV]"; exit 2; }
 	@test -x $(BIN)/python || $(MAKE) setup
 	@$(BIN)/python -B benchmarks/diff.py "$(LOGS)" $(if $(BASE),--base "$(BASE)") $(if $(NEW),--new "$(NEW)")
+
+docs: .venv/.installed
+	$(BIN)/python -B docs/generate.py
 
 lock: .venv/.dev-installed
 	$(BIN)/python -m pip list --format=freeze --exclude-editable --exclude pip --exclude setuptools > requirements.lock

@@ -21,5 +21,9 @@ SCHEMAS: dict[str, Callable[[], dict[str, Any]]] = {
 
 def schema(name: Annotated[Literal["report", "jsonl", "config", "baseline", "plan"], Argument()] = "report") -> None:
     """Print the JSON Schema of the report, a line of jsonl, the config, a baseline or a plan."""
-    document = {"$schema": "https://json-schema.org/draft/2020-12/schema", **SCHEMAS[name]()}
-    print(json.dumps(document, indent=2))
+    print(schema_text(name))
+
+
+def schema_text(name: str) -> str:
+    """One of `SCHEMAS`, as it is published."""
+    return json.dumps({"$schema": "https://json-schema.org/draft/2020-12/schema", **SCHEMAS[name]()}, indent=2)

@@ -20,6 +20,7 @@ LevelOrOff = Literal["error", "warning", "note", "off"]
 _GATE_DEMANDS_SOMETHING = {
     "anyOf": [{"required": [key], "properties": {key: {"minItems": 1}}} for key in ("require", "commands")]
 }
+_DemandingGate = Annotated[Gate, Meta(extra_json_schema=_GATE_DEMANDS_SOMETHING)]
 
 
 class ConfigFile(Table, frozen=True):
@@ -27,8 +28,8 @@ class ConfigFile(Table, frozen=True):
 
     version: Annotated[Literal[1], Meta(description="The version of this format.")] = 1
     ignore: Annotated[tuple[Text, ...], Meta(description="Globs of files whose edits need no check.")] = ()
-    verify: tuple[VerifyCommand | Text, ...] = ()
-    claims: tuple[ClaimPhrase, ...] = ()
+    verify: Annotated[tuple[VerifyCommand | Text, ...], Meta(description="Your own checks. A string backs tests.")] = ()
+    claims: Annotated[tuple[ClaimPhrase, ...], Meta(description="Your own wordings of a claim.")] = ()
     levels: Annotated[
         dict[RuleId, LevelOrOff],
         Meta(description="Level by rule id.", extra_json_schema={"propertyNames": {"enum": list(RULES)}}),
@@ -37,7 +38,7 @@ class ConfigFile(Table, frozen=True):
         default_factory=dict
     )
     waivers: Annotated[dict[Text, Text], Meta(description="Reason by finding id.")] = field(default_factory=dict)
-    gates: tuple[Annotated[Gate, Meta(extra_json_schema=_GATE_DEMANDS_SOMETHING)], ...] = ()
+    gates: Annotated[tuple[_DemandingGate, ...], Meta(description="Checks that must pass after certain edits.")] = ()
 
 
 def to_config(table: Any) -> Config:

@@ -47,7 +47,7 @@ class VerifyCommand(Table, frozen=True):
 class ClaimPhrase(Table, frozen=True):
     """Literal words that count as a claim."""
 
-    phrase: Text
+    phrase: Annotated[Text, Meta(description="The words, as the agent writes them.")]
     kind: Kind
 
 
@@ -57,7 +57,10 @@ class Gate(Table, frozen=True):
     paths: Annotated[tuple[Text, ...], Meta(min_length=1, description="Globs of the files that it guards.")] = ("**",)
     require: Annotated[tuple[Requirement, ...], Meta(description="Kinds of check that must pass.")] = ()
     commands: Annotated[tuple[Text, ...], Meta(description="Commands that must pass.")] = ()
-    before: Annotated[tuple[Moment, ...], Meta(min_length=1)] = ("commit", "close")
+    before: Annotated[tuple[Moment, ...], Meta(min_length=1, description="When they must have passed.")] = (
+        "commit",
+        "close",
+    )
     reviewer: Annotated[Reviewer, Meta(description="Whose review counts.")] = "any"
 
     def __post_init__(self) -> None:
