@@ -5,7 +5,7 @@ import pytest
 
 from auditor.datafiles import DATA_ROOT
 
-PAGES = [Path(DATA_ROOT, "README.md"), *sorted(Path(DATA_ROOT, "docs").glob("*.md"))]
+PAGES = [*Path(DATA_ROOT).glob("*.md"), *sorted(Path(DATA_ROOT, "docs").rglob("*.md"))]
 
 
 def anchors(page):
