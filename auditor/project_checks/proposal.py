@@ -59,8 +59,8 @@ def as_toml(proposal: Proposal, table: str, language: Language) -> str:
 
 
 def _stands_for(proposal: Proposal, step: Step) -> bool:
-    has_languages = step.languages.issubset(proposal.languages) if step.languages else not proposal.languages
-    return proposal.command == step.command or (step.kinds == set(proposal.kinds) and has_languages)
+    is_alike = step.kinds == set(proposal.kinds) and step.languages.issubset(proposal.languages)
+    return is_alike or proposal.command == step.command
 
 
 def _candidates(root: str, sessions: SessionChecks) -> Iterator[tuple[Step, Phrase]]:

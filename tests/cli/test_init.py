@@ -60,14 +60,14 @@ def test_it_learns_from_the_projects_sessions(auditor, project):
     log = (
         Log(store / "one.jsonl", buffered=True)
         .user("Check.")
-        .run("all fine", "./tools/gauntlet --fast")
+        .run("all fine", "gauntlet --fast")
         .say("Lint is clean.")
     )
     log.run(PASSING, "pytest -q").run(PASSING, "pytest -q").run(PASSING, "pytest -q tests/test_a.py")
     log.path.write_bytes(log.data.replace(b'"%s"' % bytes(store), b'"%s"' % bytes(project)))
     output = auditor("init").out
     assert commands(project) == ["pytest -q", "npm test"]
-    assert '# [[verify]]\n# command = "./tools/gauntlet"\n# kinds = ["lint"]\n' in output
+    assert '# [[verify]]\n# command = "gauntlet"\n# kinds = ["lint"]\n' in output
 
 
 def test_a_config_that_exists_is_left_alone(auditor, project):
