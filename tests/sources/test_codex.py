@@ -56,6 +56,16 @@ def test_hook_feedback_ends_the_turn_and_is_no_prompt():
     ) == ["2 says: Done.", "3 end", "3 notification", "4 notification"]
 
 
+def test_a_final_answer_closes_its_turn_although_a_queued_prompt_follows():
+    answer = speaks("assistant", "Fixed.")
+    answer["payload"]["phase"] = "final_answer"
+    assert after_header(event("task_started", turn_id="1"), answer, speaks("user", "Now the docs")) == [
+        "3 says: Fixed.",
+        "4 end",
+        "4 aside: Now the docs",
+    ]
+
+
 def test_steering_aborts_and_the_persons_own_command():
     own = "<command>\nmake\n</command>\n<result>\nExit code: 2\nDuration: 1 seconds\nOutput:\nno rule\n</result>"
     assert after_header(

@@ -48,6 +48,8 @@ class CodexReader(Reader):
         self._started = False
         self._replaying = False
         self._in_turn = False
+        self._has_answered = False
+        """The last thing that the agent did was to give its final answer."""
 
     @classmethod
     def recognises(cls, record: Record) -> bool:
@@ -147,6 +149,7 @@ class CodexReader(Reader):
         call = self._call(item, line)
         if call.id not in self._seen:
             self._started = self._in_turn = True
+            self._has_answered = False
         return [*self._subagents.catch_up(self._timestamp), *self._calls.call(call)]
 
     def _from_agent(self, item: Record, line: int) -> list[Event]:
@@ -178,6 +181,7 @@ class CodexReader(Reader):
             return []
         if role == "assistant":
             self._started = self._in_turn = True
+            self._has_answered = item.get("phase") == "final_answer"
             # Commentary comes before a turn's first call, so it is no sign that the calls were left out.
             is_bare = self._bare_replay and item.get("phase") != "commentary"
             gaps: list[Event] = [Gap(line, "replayed-history")] if is_bare else []
@@ -193,7 +197,12 @@ class CodexReader(Reader):
                 words.append(part.rpartition(_IDE_REQUEST)[2])
             else:
                 events += other
-        return [*events, *user_events("\n".join(words), line, midturn=self._in_turn and bool(self._turn_id))]
+        prompts = user_events("\n".join(words), line, midturn=self._in_turn and bool(self._turn_id))
+        if prompts and self._in_turn and self._has_answered:
+            # A prompt that was queued keeps Codex's turn open, but the answer before it was a closing message.
+            events.append(TurnEnd(line))
+            self._has_answered = False
+        return [*events, *prompts]
 
     def _not_a_prompt(self, text: str, line: int) -> list[Event] | None:
         """The events for text in the user's role that is not the person's prompt. None if it is."""
