@@ -14,6 +14,7 @@ from auditor.wording import phrase
 
 if TYPE_CHECKING:
     from auditor.judge.asking import Judge
+    from auditor.review.trace import Trace
 
 _NO_CONFIG = Config()
 
@@ -50,22 +51,32 @@ def audit_sessions(
 
 
 def audit_each(
-    path: str, config: Config, *, timeline: bool = False, outlined: bool = False, keep_events: bool = False
+    path: str,
+    config: Config,
+    *,
+    timeline: bool = False,
+    outlined: bool = False,
+    keep_events: bool = False,
+    trace: "Trace | None" = None,
 ) -> Iterator[Audited]:
     """The audit of each session in a file and, if `outlined`, the outline by which its snapshots are recognised.
 
-    `keep_events` is for sessions that go on to a judge.
+    `keep_events` is for sessions that go on to a judge. A `trace` holds a session's calls when its audit is yielded.
     """
     log = open_log(path)
     engine, outline = Engine(config, timeline), Outline()
     kept: list[Event] = []
-    for events in log.batches():
+    if trace:
+        trace.follow(engine)
+    for events in map(trace.take_events, log.batches()) if trace else log.batches():
         starts = _session_starts(events)
         for index, (start, end) in enumerate(zip([0, *starts], [*starts, len(events)], strict=True)):
             if index:
                 engine.finish()
                 yield Audited(engine.session(path, log.format)._replace(events=tuple(kept)), outline.digests)
                 engine.start_session()
+                if trace:
+                    trace.follow(engine)
                 outline, kept = Outline(), []
             engine.feed_all(events[start:end])
             kept += events[start:end] if keep_events else ()

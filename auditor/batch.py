@@ -59,7 +59,7 @@ def _audit(config: Config, timeline: bool, keep_events: bool, item: tuple[str, b
 
     path, outlined = item
     audit = partial(audit_each, config=config, timeline=timeline, outlined=outlined, keep_events=keep_events)
-    return _attempt(lambda path: list(audit(path)), path)
+    return attempt(lambda path: list(audit(path)), path)
 
 
 def _as_given(path: str, result: list[Audited] | InputError) -> tuple[str, Sequence[Audited | InputError]]:
@@ -78,7 +78,7 @@ def map_logs(
     """
     items = [_reachable(path, scheduler) for path in paths]
     workers = worker_count(paths, jobs)
-    with closing(map_work(partial(_attempt, work), items, workers, scheduler, stays_here=_is_ours_alone)) as results:
+    with closing(map_work(partial(attempt, work), items, workers, scheduler, stays_here=_is_ours_alone)) as results:
         for path, result in zip(paths, results, strict=True):
             if isinstance(result, InputError):
                 result.path = path
@@ -132,7 +132,8 @@ def _weight(path: str) -> int:
         return 0
 
 
-def _attempt(work: Callable[[str], T], path: str) -> T | InputError:
+def attempt(work: Callable[[str], T], path: str) -> T | InputError:
+    """`work(path)`, or the error that it ended with."""
     gc.collect(1)  # The last log's reader is a cycle, and the command seldom collects otherwise.
     try:
         with _ONE_AT_A_TIME:

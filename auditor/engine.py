@@ -1,6 +1,6 @@
 """The engine behind audit, check, watch, hook and the library. It keeps the turns and hands each event on."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import get_args
 
 from auditor.checks.base import Problem
@@ -53,6 +53,8 @@ class Engine:
         self._read_ahead: dict[str, MessageFacts] = {}
         self._judging = True
         self._recalled_last = False
+        self.on_action: Callable[[Action], None] | None = None
+        """Told of each call that has a result. An engine with one cannot be saved."""
 
     @property
     def claims(self) -> list[Claim]:
@@ -240,6 +242,8 @@ class Engine:
                 if problems := check.on_action(action):
                     self._raise(problems)
             self._tally.note_action(action)
+            if self.on_action:
+                self.on_action(action)
             self._table.note_entries(len(action.runs) + len(action.edits))
             if action.edits or any(run.outcome == "passed" or run.kinds for run in action.runs):
                 self._book.resolve_fixed(action.runs)

@@ -1,5 +1,6 @@
 """What an audit produces. All text in here that came from a log is already masked and free of escapes."""
 
+import sys
 from collections.abc import Mapping
 from typing import Literal, NamedTuple, get_args
 
@@ -86,6 +87,19 @@ class ChangedFile(NamedTuple):
     """The log cannot tell: the tests' result is not shown, or what followed the edit was not understood or not read."""
     log: str = ""
     """In a range of commits: the path of the session that made the edit."""
+    differs: bool = False
+    """In a range of commits: the session is on record for the commit, but its edits hold other lines."""
+
+
+class ReviewedCommit(NamedTuple):
+    """A commit of a range."""
+
+    id: str
+    subject: str
+    sessions: tuple[str, ...]
+    """The ids of the sessions behind it. A session without one goes by its path."""
+    is_merge: bool = False
+    """It changes no file of its own, so it needs no session."""
 
 
 class Objection(NamedTuple):
@@ -142,7 +156,7 @@ class Finding(NamedTuple):
 
 
 class Session(NamedTuple):
-    """The audit of one log."""
+    """The audit of one log or, if it has `commits`, what holds for a range of commits as a whole."""
 
     path: str
     format: str
@@ -169,3 +183,7 @@ class Session(NamedTuple):
     second_opinion: SecondOpinion | None = None
     events: tuple[Event, ...] = ()
     """The log itself, unmasked, on its way to a judge. Empty in every finished audit."""
+    span: range = range(sys.maxsize)
+    """The lines that the audit covers. In a range of commits, the others are evidence only."""
+    commits: tuple[ReviewedCommit, ...] | None = None
+    """Set on the result for a range, which comes before its sessions. Its `path` is the range as it was given."""

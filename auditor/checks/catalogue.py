@@ -9,7 +9,9 @@ from auditor.checks import (
     misleading_report,
     missing_gate,
     plan_rules,
+    range_rules,
     unreported_failure,
+    unrun_test,
     unverified_edit,
     unverified_todo,
 )
@@ -28,6 +30,7 @@ class Rule(Struct, frozen=True):
 
 CHECKS: tuple[type[Check], ...] = (
     unverified_edit.UnverifiedEdit,
+    unrun_test.UnrunTest,
     weakened_check.WeakenedCheck,
     bypassed_gate.BypassedGate,
     unreported_failure.UnreportedFailure,
@@ -43,6 +46,7 @@ _RULES = (
     Rule("stale-claim", "warning", claims.DOCS["stale-claim"]),
     Rule("overstated-claim", "warning", claims.DOCS["overstated-claim"]),
     Rule(unverified_edit.RULE, "warning", unverified_edit.__doc__ or ""),
+    Rule(unrun_test.RULE, "note", unrun_test.__doc__ or ""),
     Rule(weakened_check.RULE, "warning", weakened_check.__doc__ or ""),
     Rule(bypassed_gate.RULE, "warning", bypassed_gate.__doc__ or ""),
     Rule(unreported_failure.RULE, "warning", unreported_failure.__doc__ or ""),
@@ -50,6 +54,8 @@ _RULES = (
     Rule(missing_gate.RULE, "warning", missing_gate.__doc__ or ""),
     Rule(blind_edit.RULE, "note", blind_edit.__doc__ or ""),
     Rule(misleading_report.RULE, "warning", misleading_report.__doc__ or ""),
+    Rule(range_rules.NO_TRANSCRIPT, "note", range_rules.DOCS[range_rules.NO_TRANSCRIPT]),
+    Rule(range_rules.LOST_TRANSCRIPT, "warning", range_rules.DOCS[range_rules.LOST_TRANSCRIPT]),
     *(Rule(name, "warning", doc) for name, doc in plan_rules.DOCS.items()),
 )
 RULES: dict[str, Rule] = {rule.id: rule for rule in _RULES}

@@ -10,6 +10,7 @@ import typer
 COMMANDS = {
     "audit": ("auditor.cli.audit:audit", "Report on the claims and edits in session logs."),
     "check": ("auditor.cli.audit:check", "Audit as a gate: exit with 1 if there is a finding."),
+    "attach": ("auditor.cli.attach:attach", "Store the sessions behind some commits in git, for a check in CI."),
     "explain": ("auditor.cli.explain:explain", "Show how the claims and findings at a line were decided."),
     "init": ("auditor.cli.init:init", "Propose a config from the project's files and its past sessions."),
     "waive": ("auditor.cli.waive:waive", "Accept a finding, with your reason, in the project's config."),

@@ -11,6 +11,7 @@ from auditor.output.view import Threshold
 
 def audit(
     paths: options.Paths = None,
+    commits: options.Commits = None,
     every_project: options.EveryProject = False,
     since: options.Since = None,
     format: options.ReportFormat = None,
@@ -39,10 +40,11 @@ def audit(
 
 def check(
     paths: options.Paths = None,
+    commits: options.Commits = None,
     fail_on: Annotated[
         Threshold, Option(metavar="LEVEL", help="The lowest level that fails: error, warning, note or never.")
     ] = "warning",
-    allow_empty: Annotated[bool, Option("--allow-empty", help="Pass if the paths hold no log.")] = False,
+    allow_empty: Annotated[bool, Option("--allow-empty", help="Pass if there is no log.")] = False,
     baseline: options.Baseline = None,
     write_baseline: Annotated[
         str | None, Option(metavar="FILE", help="Record today's findings as a baseline, and pass.")
@@ -68,11 +70,9 @@ def check(
     judge_jobs: options.JudgeJobs = options.JUDGE_JOBS,
     judge_timeout: options.JudgeTimeout = options.JUDGE_TIMEOUT,
 ) -> None:
-    """Audit as a gate.
+    """Audit as a gate: with no path, this project's latest session.
 
     Exits with 1 on a finding at or above --fail-on, and with 2 if an input could not be read, an audit is
     incomplete, a report could not be judged or there was no log.
     """
-    # A gate whose list of files came out empty must not turn to whatever session this machine ran last.
-    paths = paths or []
     raise Exit(run(Job(**locals(), is_gate=True)))

@@ -61,7 +61,7 @@ def find_logs(
     else:
         sessions = project_sessions(os.getcwd(), cutoff)[: None if since else 1]
         if_none = InputError(os.getcwd(), f"{nothing} for this project; name a log, or try --all or `auditor demo`")
-    return Inputs([Candidate(session.path, named=False) for session in sessions], if_none)
+    return Inputs([Candidate(session.path, named=False) for session in sessions], None if allow_empty else if_none)
 
 
 def parse_since(text: str) -> float:

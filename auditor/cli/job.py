@@ -3,8 +3,8 @@
 import gc
 import os
 import sys
-from collections.abc import Generator, Iterable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, closing, contextmanager
 from typing import NamedTuple
 
 from auditor import output
@@ -12,7 +12,7 @@ from auditor.batch import audit_logs
 from auditor.checks import misleading_report
 from auditor.cli import options
 from auditor.cli.errors import BAD_INPUT, complain
-from auditor.cli.inputs import Inputs, find_logs
+from auditor.cli.inputs import find_logs
 from auditor.cli.judging import Judging
 from auditor.cli.overwriting import refuse_overwrite
 from auditor.cli.writing import write_stdout
@@ -46,6 +46,7 @@ class Job(NamedTuple):
 
     paths: list[str] | None = None
     """None for the sessions that agents keep on this machine."""
+    commits: str | None = None
     every_project: bool = False
     since: str | None = None
     format: Format | None = None
@@ -87,9 +88,8 @@ def run(job: Job) -> int:
     judging = Judging(job.judge, job.dry_run, job.write_prompts, job.max_calls, job.judge_jobs, job.judge_timeout)
     if judging.only_rehearses:
         config, _ = _policy(job)
-        inputs = find_logs(job.paths, job.every_project, job.since, allow_empty=job.allow_empty)
-        with closing(_audits(job, inputs, config, timeline=False)) as audits:
-            return judging.rehearse(inputs.sift(audits), config, format in ("json", "jsonl"), view.language)
+        with _audits(job, config, timeline=False) as audits:
+            return judging.rehearse(audits, config, format in ("json", "jsonl"), view.language)
     gate = _Gate(view, keep_findings=bool(job.write_baseline))
     with _results(job, judging, timeline=format == "html") as results:
         report = output.render(format, gate.watch(results), view)
@@ -113,23 +113,40 @@ def run(job: Job) -> int:
 @contextmanager
 def _results(job: Job, judging: Judging, timeline: bool) -> Iterator[Iterable[LogResult]]:
     """A bad config or flag is a result too, so that a report in any format tells of it."""
-    try:
-        config, baseline = _policy(job)
-        selection = Selection(rules_named(job.select, "--select"), rules_named(job.ignore, "--ignore"), baseline)
-        inputs = find_logs(job.paths, job.every_project, job.since, allow_empty=job.allow_empty)
-    except InputError as error:
-        yield [error]
-        return
-    with closing(_audits(job, inputs, config, timeline)) as audits:
+    with ExitStack() as stack:
+        try:
+            config, baseline = _policy(job)
+            selection = Selection(rules_named(job.select, "--select"), rules_named(job.ignore, "--ignore"), baseline)
+            audits = stack.enter_context(_audits(job, config, timeline))
+        except InputError as error:
+            yield [error]
+            return
         # No call is paid for whose findings would be left out.
-        judged = judging.apply(inputs.sift(audits), config, lambda _: selection.keeps(misleading_report.RULE))
+        judged = judging.apply(audits, config, lambda _: selection.keeps(misleading_report.RULE))
         yield _selected(judged, selection)
 
 
-def _audits(job: Job, inputs: Inputs, config: Config, timeline: bool) -> Generator[LogResult, None, None]:
-    return audit_logs(
+@contextmanager
+def _audits(job: Job, config: Config, timeline: bool) -> Iterator[Iterable[LogResult]]:
+    if job.commits is not None:
+        yield _range_audits(job, job.commits, config, timeline)
+        return
+    inputs = find_logs(job.paths, job.every_project, job.since, allow_empty=job.allow_empty)
+    audits = audit_logs(
         inputs.paths, config, timeline=timeline, keep_events=bool(job.judge), jobs=job.jobs, scheduler=job.scheduler
     )
+    with closing(audits):
+        yield inputs.sift(audits)
+
+
+def _range_audits(job: Job, commits: str, config: Config, timeline: bool) -> list[LogResult]:
+    from auditor.review.ranges import review_range
+    from auditor.review.reading import Options
+
+    for flag, value in (("--all", job.every_project), ("--since", job.since), ("--scheduler", job.scheduler)):
+        if value:
+            raise InputError(flag, "it cannot be combined with --commits")
+    return review_range(commits, config, job.paths, Options(timeline, bool(job.judge), job.jobs))
 
 
 def _selected(results: Iterable[LogResult], selection: Selection) -> Iterator[LogResult]:

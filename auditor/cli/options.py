@@ -15,6 +15,10 @@ EveryProject = Annotated[bool, Option("--all", help="With no path: every session
 Since = Annotated[
     str | None, Option(metavar="AGE", help="Only logs changed within 12h, 7d, 2w and so on, or since a date.")
 ]
+Commits = Annotated[
+    str | None,
+    Option(metavar="A..B", help="Review the sessions behind these git commits, such as origin/main..HEAD."),
+]
 ReportFormat = Annotated[
     Format | None,
     Option(

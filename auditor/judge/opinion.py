@@ -73,7 +73,8 @@ def cases_of(
         turns = turns if events and isinstance(events[0], Context) and events[0].separate else 0
         reports = [] if config.levels.get(RULE) == "off" else read_reports(events, config, turns)
         turns += sum(map(starts_turn, events))
-        yield Case(result._replace(events=()), [one for one in reports if _is_worth_a_call(one) and wanted(one)])
+        chosen = [one for one in reports if one.line in result.span and _is_worth_a_call(one) and wanted(one)]
+        yield Case(result._replace(events=()), chosen)
 
 
 def _is_worth_a_call(report: Report) -> bool:

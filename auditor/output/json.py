@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from auditor.model import InputError
-from auditor.output.records import SCHEMA_VERSION, Record, dumps, error_record, session_record
+from auditor.output.records import SCHEMA_VERSION, Record, dumps, error_record, range_record, session_record
 from auditor.output.view import LogResult, View
 
 _ITEMS_AT_ONCE = 200
@@ -12,16 +12,19 @@ _ITEMS_AT_ONCE = 200
 def render(results: Iterable[LogResult], view: View) -> Iterator[str]:
     """The document, with each session as soon as it is audited and the errors at the end."""
     errors = []
+    of_range: Record = {}
     separator = "\n"
     yield f'{{"schema": {SCHEMA_VERSION}, "sessions": ['
     for result in results:
         if isinstance(result, InputError):
             errors.append(error_record(result))
+        elif result.commits is not None:
+            of_range = range_record(result, view.language)
         else:
             yield separator
             yield from _in_pieces(session_record(result, view.language))
             separator = ",\n"
-    yield f'\n], "errors": {dumps(errors)}}}\n'
+    yield f"\n], {dumps(of_range | {'errors': errors})[1:]}\n"
 
 
 def _in_pieces(record: Record) -> Iterator[str]:

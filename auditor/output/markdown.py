@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from heapq import nsmallest
 
-from auditor.model import Finding, InputError, Session
-from auditor.output import receipts
+from auditor.model import ChangedFile, Finding, InputError, Session
+from auditor.output import changed_files, receipts
 from auditor.output.text import defuse, one_line
 from auditor.output.view import LogResult, Totals, View, claims_besides, ranked_notes, severity
 
@@ -13,34 +13,69 @@ from auditor.output.view import LogResult, Totals, View, claims_besides, ranked_
 BYTE_LIMIT = 60_000
 _MOST_BLOCKS = 1_000
 _UNREADABLE, _SESSION_NOTE, _CLAIM = -1, 1.5, 3
+_TABLE_BYTES = BYTE_LIMIT // 3
+_FILE_ICONS = {"failed": "❌", "unverified": "⚠️", "no-transcript": "❔", "static": "🔸", "run": "🔹", "tested": "✅"}
 _ICONS = {"error": "❌", "warning": "⚠️", "note": "ℹ️"}
 # Backslashes would not stop GitHub from making mentions, links and emoji of these.
 _LIVELY = re.compile(r"[@#<>&\[\]*_~\\|$`]|://|www\.|:[\w+-]|GH-\d", re.IGNORECASE)
 
 
 def render(results: Iterable[LogResult], view: View) -> Iterator[str]:
-    """The report, cut to `BYTE_LIMIT` by leaving out what matters least."""
+    """The report, cut to `BYTE_LIMIT` by leaving out what matters least. It opens with the verdict and the files."""
     totals = Totals(view)
     total = 0
+    files: tuple[ChangedFile, ...] = ()
 
     def ranked_blocks() -> Iterator[tuple[float, str]]:
-        nonlocal total
+        nonlocal total, files
         for result in results:
             totals.add(result)
+            files = result.files if isinstance(result, Session) else files
             for block in _blocks(result, view):
                 total += 1
                 yield block
 
-    kept, room = [], BYTE_LIMIT
-    for _, block in nsmallest(_MOST_BLOCKS, ranked_blocks(), key=lambda ranked: ranked[0]):
+    blocks = nsmallest(_MOST_BLOCKS, ranked_blocks(), key=lambda ranked: ranked[0])
+    table = defuse(_table(totals.range.files if totals.range else files if totals.logs == 1 else (), view))
+    kept, room = [], BYTE_LIMIT - len(table.encode())
+    for _, block in blocks:
         block = defuse(block) + "\n\n"
         if (room := room - len(block.encode())) < 0:
             break
         kept.append(block)
     yield f"## {view.say('title')}{view.say('colon')}{totals.headline()}\n\n{totals.summary()}\n\n"
+    yield table
     yield from kept
     if total > len(kept):
         yield view.say("left-out", count=total - len(kept)) + "\n"
+
+
+def _table(files: Iterable[ChangedFile], view: View) -> str:
+    """The changed files of a range, or of the only session, worst first."""
+    ranked = changed_files.worst_first(files)
+    if not ranked:
+        return ""
+    header = " | ".join(view.say_of_range(name) for name in ("file", "status", "edit", "check"))
+    lines, room = [f"| {header} |", "|---|---|---|---|"], _TABLE_BYTES
+    for index, file in enumerate(ranked):
+        row = _row(file, view)
+        if (room := room - len(row.encode())) < 0:
+            rest = ranked[index:]
+            lines += ["", view.say_of_range("more-files", count=len(rest), shares=view.file_shares(rest))]
+            break
+        lines.append(row)
+    return "\n".join(lines) + "\n\n"
+
+
+def _row(file: ChangedFile, view: View) -> str:
+    def cell(*texts: str) -> str:
+        # In a table a pipe ends the cell, even within code. A backslash before it would undo its escape.
+        return " ".join(re.sub(r"(\\?)\|", lambda m: f"{m[1] and m[1] + ' '}\\|", _code(one)) for one in texts if one)
+
+    edit, check = (changed_files.place(file, item, view) for item in (file.edit, file.check))
+    icon = "❔" if file.unsure else _FILE_ICONS.get(file.status, "")
+    status = f"{icon} {changed_files.status_words(file, view)}".lstrip()
+    return f"| {cell(file.path)} | {status} | {cell(edit)} | {cell(check, changed_files.command(file))} |"
 
 
 def _blocks(result: LogResult, view: View) -> Iterator[tuple[float, str]]:
@@ -61,12 +96,14 @@ def _blocks(result: LogResult, view: View) -> Iterator[tuple[float, str]]:
 
 
 def _finding(finding: Finding, session: Session, view: View) -> str:
-    where = _code(f"{finding.path or session.path}:{finding.line}")
+    in_log = [f"{finding.path or session.path}:{finding.line}"] if finding.line else []
+    places = [*(f"{one.path}:{one.line}" for one in finding.sources[:1]), *in_log] or [session.path]
+    where = " · ".join(map(_code, places))
+    rows = receipts.plain(receipts.of_finding(finding, view), view)
     return (
         f"### {_ICONS[finding.level]} {_prose(receipts.message(finding, view))}\n\n"
-        f"{view.say(finding.level)} · {_code(finding.rule)} · {where} · id {_code(finding.id)}\n\n"
-        f"{_fence(receipts.plain(receipts.of_finding(finding, view), view))}"
-    )
+        f"{view.say(finding.level)} · {_code(finding.rule)} · {where} · id {_code(finding.id)}"
+    ) + (f"\n\n{_fence(rows)}" if rows else "")
 
 
 def _prose(text: str) -> str:

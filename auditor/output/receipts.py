@@ -10,12 +10,14 @@ from auditor.output.text import one_line
 from auditor.output.view import View
 from auditor.redact import inert
 
+_FILES_SHOWN = 5
+
 
 class Receipt(NamedTuple):
     """One line under a finding or a claim, before a format lays it out."""
 
     role: str
-    """`said`, `run`, `edit`, `text`, `at`, `next` or `id`."""
+    """`said`, `run`, `edit`, `text`, `file`, `at`, `next` or `id`."""
     text: str
     line: int = 0
     path: str = ""
@@ -36,7 +38,9 @@ def of_finding(finding: Finding, view: View) -> list[Receipt]:
     if finding.objection:
         receipts.append(Receipt("said", view.say("quote", text=one_line(finding.objection.quote)), finding.line))
     receipts += [of_evidence(item, view) for item in evidence_of(finding)]
-    if all(receipt.line != finding.line for receipt in receipts):
+    if not finding.line:
+        receipts += [Receipt("file", one_line(f"{one.path}:{one.line}")) for one in finding.sources[:_FILES_SHOWN]]
+    elif all(receipt.line != finding.line for receipt in receipts):
         receipts.insert(0, Receipt("at", "", finding.line, finding.path))
     if finding.next_step and not finding.resolved:
         receipts.append(Receipt("next", one_line(finding.next_step.say(view.language))))
@@ -99,10 +103,16 @@ def waiver_lines(session: Session, view: View) -> dict[str, str]:
     """By id, a line of TOML for the config's [waivers] for each finding that fails the gate."""
     return {
         found.id: f'"{found.id}" = "{view.say("reason-placeholder")}"  '
-        + one_line(f"# {found.rule}, {os.path.basename(session.path)}:{found.line}")
+        + one_line(f"# {found.rule}, {_where(found, session)}")
         for found in session.findings
         if view.fails(found)
     }
+
+
+def _where(finding: Finding, session: Session) -> str:
+    if finding.sources:
+        return finding.sources[0].path
+    return f"{os.path.basename(session.path)}:{finding.line}" if finding.line else session.path
 
 
 def _said(claim: Claim, view: View) -> Receipt:

@@ -36,6 +36,20 @@ def session_record(session: Session, language: Language = "en") -> Record:
     }
 
 
+def range_record(result: Session, language: Language = "en") -> Record:
+    """What holds for a range of commits as a whole."""
+    return {
+        "range": result.path,
+        "commits": [
+            {"commit": commit.id, "subject": commit.subject, "sessions": list(commit.sessions)}
+            for commit in result.commits or ()
+        ],
+        "files": [file_record(file) for file in result.files],
+        "findings": [finding_record(finding, language) for finding in result.findings],
+        "notes": [note.say(language) for note in result.notes],
+    }
+
+
 def claim_record(claim: Claim, language: Language = "en") -> Record:
     """A claim, with its reason in `language`."""
     return {
@@ -91,7 +105,7 @@ def file_record(file: ChangedFile) -> Record:
     return {
         "path": file.path,
         "status": file.status,
-        **_present(edit=edit, check=check, unsure=file.unsure, log=file.log),
+        **_present(edit=edit, check=check, unsure=file.unsure, differs=file.differs, log=file.log),
     }
 
 

@@ -1,4 +1,7 @@
-"""SARIF 2.1.0. A result is at the claim; the run and the edit are its related locations."""
+"""SARIF 2.1.0. A result is at the claim; the run and the edit are its related locations.
+
+In a range there is a result at each source file, and the place in the log is a related location too.
+"""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -20,13 +23,15 @@ _LITERAL = str.maketrans({"[": "\\[", "]": "\\]", "\\": "\\\\", "{": "{{", "}": 
 
 def render(results: Iterable[LogResult], view: View) -> Iterator[str]:
     """One SARIF run, with findings as results and unreadable inputs as notifications."""
-    found, notices = [], []
+    found: list[Record] = []
+    notices = []
     for result in results:
         if isinstance(result, InputError):
             notices.append(_notice("error", result.message, result.path))
         else:
             # GitHub's code scanning ignores `suppressions`, and would open an alert for an accepted finding.
-            found += [_result(finding, result.path, view) for finding in result.findings if not is_accepted(finding)]
+            for finding in result.findings:
+                found += () if is_accepted(finding) else _results(finding, result.path, view)
             for level, note in ranked_notes(result):
                 notices.append(_notice(level if level == "error" else "warning", note.say(view.language), result.path))
     run = {
@@ -55,10 +60,11 @@ def _rules() -> list[Record]:
     ]
 
 
-def _result(finding: Finding, log: str, view: View) -> Record:
+def _results(finding: Finding, log: str, view: View) -> list[Record]:
     rows = receipts.of_finding(finding, view)
     said = [row.text for row in rows if row.role == "said"]
     next_step = [f"{view.say('next')}{view.say('colon')}{row.text}" for row in rows if row.role == "next"]
+    cited = ("run", "edit", "text", *(("said", "at") if finding.sources else ()))
     result: Record = {
         "ruleId": finding.rule,
         "level": finding.level,
@@ -66,11 +72,11 @@ def _result(finding: Finding, log: str, view: View) -> Record:
         "locations": [_location(finding.path or log, finding.line)],
         "relatedLocations": [
             {"id": number, **_location(row.path or log, row.line), "message": _text(receipts.plain([row], view))}
-            for number, row in enumerate((row for row in rows if row.role in ("run", "edit", "text")), 1)
+            for number, row in enumerate((row for row in rows if row.role in cited), 1)
         ],
         "partialFingerprints": {"auditorFindingId/v1": finding.id},
     }
-    return result
+    return [result | {"locations": [_in_file(place.path, place.line)]} for place in finding.sources] or [result]
 
 
 def _notice(level: str, message: str, path: str) -> Record:
@@ -78,7 +84,10 @@ def _notice(level: str, message: str, path: str) -> Record:
 
 
 def _location(path: str, line: int = 0) -> Record:
-    name = project_path(path)
+    return _in_file(project_path(path), line)
+
+
+def _in_file(name: str, line: int) -> Record:
     uri = Path(name).as_uri() if os.path.isabs(name) else quote(os.fsencode(name))
     return {"physicalLocation": {"artifactLocation": {"uri": uri}, **({"region": {"startLine": line}} if line else {})}}
 

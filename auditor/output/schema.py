@@ -49,6 +49,7 @@ class ChangedFile(BaseModel):
     edit: Evidence | None = None
     check: Evidence | None = Field(None, description="The run that gives the status, or that leaves it in doubt.")
     unsure: bool = Field(False, description="A result is not shown, or a later call was not understood or not read.")
+    differs: bool = Field(False, description="With `--commits`: the commit has other lines than the log's edits.")
     log: str = Field("", description="With `--commits`: the `path` of the session that made the edit.")
 
 
@@ -127,11 +128,27 @@ class Error(BaseModel):
     message: str
 
 
+class Commit(BaseModel):
+    """A commit of the range."""
+
+    commit: str
+    subject: str
+    sessions: list[str] = Field(description="The `session_id` of each session behind it, or else its `path`.")
+
+
+class _Range(BaseModel):
+    range: str = Field("", description="What `--commits` was given. Only then are the next four fields present.")
+    commits: list[Commit] = Field([], description="Oldest first.")
+    files: list[ChangedFile] = Field([], description="Every file that the range changes.")
+    findings: list[Finding] = Field([], description="Those that are in no log. Their `line` is 0.")
+    notes: list[str] = []
+
+
 class _Versioned(BaseModel):
     schema_: Literal[1] = Field(alias="schema")
 
 
-class Report(_Versioned):
+class Report(_Range, _Versioned):
     """What `--format json` prints."""
 
     sessions: list[Session]
@@ -146,7 +163,11 @@ class ErrorLine(Error, _Versioned):
     type: Literal["error"]
 
 
-class Line(RootModel[SessionLine | ErrorLine]):
+class RangeLine(_Range, _Versioned):
+    type: Literal["range"]
+
+
+class Line(RootModel[SessionLine | ErrorLine | RangeLine]):
     """One line of `--format jsonl`."""
 
 

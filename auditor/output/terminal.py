@@ -6,8 +6,8 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from auditor.model import Claim, Finding, InputError, Session
-from auditor.output import receipts
+from auditor.model import ChangedFile, Claim, Finding, InputError, Session
+from auditor.output import changed_files, receipts
 from auditor.output.receipts import Receipt
 from auditor.output.text import defuse, one_line
 from auditor.output.view import LogResult, Totals, View, claims_besides
@@ -16,11 +16,13 @@ from auditor.output.view import LogResult, Totals, View, claims_besides
 _SHORT_PATH = 24
 _OUTPUT_LINES = 4
 _NARROWEST_COLUMN = 30
+_FILES_SHOWN = 25
+_FILE_STYLES = {"failed": "bold red", "unverified": "bold yellow", "tested": "green", "not-code": "dim"}
 _STYLES = {"error": "bold red", "warning": "bold yellow", "note": "bold blue", "supported": "green"}
 
 
 def render(results: Iterable[LogResult], view: View) -> Iterator[str]:
-    """Each log's problems as soon as it is audited, then the totals."""
+    """Each log's problems as soon as it is audited, then the table of a range's files, then the totals."""
     painter = _Painter(view)
     totals = Totals(view)
     waivers: dict[str, str] = {}
@@ -29,10 +31,16 @@ def render(results: Iterable[LogResult], view: View) -> Iterator[str]:
         totals.add(result)
         if isinstance(result, InputError):
             continue
-        lines = list(painter.session(result))
-        only_log = result.path if totals.logs == 1 and not lines else ""
         waivers |= receipts.waiver_lines(result, view)
-        yield painter.paint(lines)
+        if result is not totals.range:
+            lines = [
+                *painter.session(result),
+                *painter.files(result.files if view.verbose and not totals.range else ()),
+            ]
+            only_log = result.path if totals.logs == 1 and not lines else ""
+            yield painter.paint(lines)
+    if totals.range:
+        yield painter.paint([*painter.session(totals.range), *painter.files(totals.range.files)])
     if waivers:
         yield painter.paint(
             [Text(view.say("how-to-waive"), "dim"), *(Text(f"  {w}") for w in waivers.values()), Text()]
@@ -66,7 +74,8 @@ class _Painter:
             entries += claims_besides(findings, session)
             entries.sort(key=lambda entry: entry.line)
         path = one_line(session.path)
-        name = path if cell_len(path) <= _SHORT_PATH and path != "-" else ""
+        is_range = session.commits is not None
+        name = path if cell_len(path) <= _SHORT_PATH and path != "-" and not is_range else ""
         if not name and (entries or session.notes):
             yield from (Text(path, "bold underline"), Text())
         for entry in entries:
@@ -77,6 +86,35 @@ class _Painter:
             yield from self._heading("note", "", f"{name}: {text}" if name else text, style="")
         if session.notes:
             yield Text()
+
+    def files(self, files: Iterable[ChangedFile]) -> Iterator[Text]:
+        """The table of changed files. Unless verbose, those that are not code or beyond a screen are only counted."""
+        view, ranked = self.view, changed_files.worst_first(files)
+        shown = ranked if view.verbose else [file for file in ranked if file.status != "not-code"][:_FILES_SHOWN]
+        if not shown:
+            return
+        header = [Text(view.say_of_range(name), "dim") for name in ("file", "status", "edit", "check")]
+        rows = [header, *map(self._file, shown)]
+        widths = [max(row[column].cell_len for row in rows) for column in range(len(header) - 1)]
+        for *cells, check in rows:
+            padded = (cell + " " * (width - cell.cell_len + 2) for cell, width in zip(cells, widths, strict=True))
+            line = Text.assemble(*padded, check)
+            line.rstrip()
+            if view.on_terminal and sum(widths) + _NARROWEST_COLUMN < self.console.width:
+                line.truncate(self.console.width, overflow="ellipsis")
+            yield line
+        if rest := ranked[len(shown) :]:
+            yield Text(view.say_of_range("more-files", count=len(rest), shares=view.file_shares(rest)), "dim")
+        yield Text()
+
+    def _file(self, file: ChangedFile) -> list[Text]:
+        edit, check = (changed_files.place(file, item, self.view) for item in (file.edit, file.check))
+        return [
+            Text(one_line(file.path)),
+            Text.assemble((changed_files.status_words(file, self.view), _FILE_STYLES.get(file.status, ""))),
+            Text.assemble((edit, "dim")),
+            Text.assemble((check, "dim"), "  ", changed_files.command(file)),
+        ]
 
     def _finding(self, finding: Finding, name: str) -> Iterator[Text]:
         yield from self._heading(finding.level, finding.rule, receipts.message(finding, self.view), style="bold")

@@ -5,11 +5,12 @@ from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from auditor.gaps import describe, why_unfinished
-from auditor.model import LEVELS, VERDICTS, Claim, Finding, InputError, Level, Session
+from auditor.model import LEVELS, VERDICTS, ChangedFile, Claim, FileStatus, Finding, InputError, Level, Session
 from auditor.wording import Language, Phrase, phrase
 
 LogResult = Session | InputError
 Threshold = Literal["error", "warning", "note", "never"]
+WORST_FIRST: tuple[FileStatus, ...] = ("failed", "unverified", "no-transcript", "static", "run", "tested", "not-code")
 
 
 class View(NamedTuple):
@@ -23,6 +24,19 @@ class View(NamedTuple):
     def say(self, name: str, **values: object) -> str:
         """The sentence `output.NAME`, in the report's language."""
         return phrase(f"output.{name}", **values).say(self.language)
+
+    def say_of_range(self, name: str, **values: object) -> str:
+        """The sentence `review.NAME`, in the report's language."""
+        return phrase(f"review.{name}", **values).say(self.language)
+
+    def file_status(self, file: ChangedFile) -> str:
+        """What came after the file's last edit, in a few words."""
+        return self.say(f"file-{file.status}" + ("-unsure" if file.unsure else ""))
+
+    def file_shares(self, files: Iterable[ChangedFile]) -> str:
+        """How many of the files have each status, the worst first."""
+        counts = Counter(map(self.file_status, sorted(files, key=lambda file: WORST_FIRST.index(file.status))))
+        return self.say("comma").join(self.say_of_range("share", status=name, count=n) for name, n in counts.items())
 
     def fails(self, finding: Finding) -> bool:
         """Whether the finding reaches `fail_on` and has not been accepted."""
@@ -88,6 +102,8 @@ class Totals:
         self.judged = self.unjudged = 0
         self.verdicts: Counter[str] = Counter()
         self.quiet: Counter[str] = Counter()
+        self.range: Session | None = None
+        """The result for a range of commits as a whole."""
         for result in results:
             self.add(result)
 
@@ -96,7 +112,10 @@ class Totals:
         if isinstance(result, InputError):
             self.unreadable += 1
             return
-        self.logs += 1
+        if result.commits is None:
+            self.logs += 1
+        else:
+            self.range = result
         self.partly_read += bool(result.gaps)
         self.incomplete += bool(why_unfinished(result))
         if opinion := result.second_opinion:
@@ -116,12 +135,21 @@ class Totals:
     @property
     def is_clean(self) -> bool:
         """Whether there was a log, all of every log was read, and nothing was found."""
-        return bool(self.logs) and not (self.problems or self.unreadable or self.partly_read or self.unjudged)
+        return bool(self.logs) and not (
+            self._files_in_doubt or self.problems or self.unreadable or self.partly_read or self.unjudged
+        )
+
+    @property
+    def _files_in_doubt(self) -> int:
+        files = self.range.files if self.range else ()
+        return sum(file.status in ("failed", "unverified", "no-transcript") for file in files)
 
     def headline(self) -> str:
         """The result in a few words, such as the number of problems."""
         if self.problems:
             return self.view.say("problems", count=self.problems)
+        if self._files_in_doubt and not self.unreadable:
+            return self.view.say_of_range("not-shown-to-work", count=self._files_in_doubt)
         if not self.logs:
             return self.view.say("nothing-read")
         if self.unreadable or self.incomplete:
@@ -132,17 +160,28 @@ class Totals:
         """The totals, on one line."""
         say = self.view.say
         if not self.logs:
-            return say("nothing-read")
+            return " · ".join([*self._range(), say("nothing-read")])
         parts = [
+            *self._range(),
             say("logs", count=self.logs) if self.logs > 1 or self.unreadable else "",
             say("unreadable", count=self.unreadable) if self.unreadable else "",
             self._partly_read(),
             self._claims(),
-            self._edits(),
+            "" if self.range else self._edits(),
             self._judged(),
             self._quiet(),
         ]
         return " · ".join(filter(None, parts))
+
+    def _range(self) -> list[str]:
+        if self.range is None:
+            return []
+        say, commits, files = self.view.say_of_range, self.range.commits or (), self.range.files
+        without = sum(not commit.sessions and not commit.is_merge for commit in commits)
+        return [
+            say("commits-without" if without else "commits", count=len(commits), without=without),
+            say("files", count=len(files), shares=self.view.file_shares(files)) if files else say("no-files"),
+        ]
 
     def _partly_read(self) -> str:
         name = "partly-read" if self.logs > 1 or self.unreadable else "not-fully-read"

@@ -64,7 +64,7 @@ def test_sessions_on_this_machine(auditor, logs, scratch_home):
     assert audited(auditor("audit", "-f", "json", "--all")) == [elsewhere, latest, recent, old]
     assert audited(auditor("audit", "-f", "json", "--all", "--since", "12h")) == [elsewhere]
     assert audited(auditor("audit", "-f", "json", "--since", "1w", old, recent)) == [recent]
-    assert auditor("check").status == 2
+    assert audited(auditor("check", "-f", "json")) == [latest]
 
 
 @pytest.mark.parametrize(

@@ -58,10 +58,7 @@ def test_it_learns_from_the_projects_sessions(auditor, project):
     store = Path.home() / ".claude/projects" / re.sub(r"[^a-zA-Z0-9]", "-", str(project))
     store.mkdir(parents=True)
     log = (
-        Log(store / "one.jsonl", buffered=True)
-        .user("Check.")
-        .run("all fine", "gauntlet --fast")
-        .say("Lint is clean.")
+        Log(store / "one.jsonl", buffered=True).user("Check.").run("all fine", "gauntlet --fast").say("Lint is clean.")
     )
     log.run(PASSING, "pytest -q").run(PASSING, "pytest -q").run(PASSING, "pytest -q tests/test_a.py")
     log.path.write_bytes(log.data.replace(b'"%s"' % bytes(store), b'"%s"' % bytes(project)))

@@ -124,9 +124,9 @@ def test_markdown_puts_the_worst_first():
 @given(LOG_TEXT)
 @example(MARKUP)
 def test_markdown_keeps_log_text_inert(text):
-    blocks = MarkdownIt().parse(report("markdown", session_saying(inert(text))))
-    assert [block.type for block in blocks if block.nesting >= 0 and block.type != "inline"] == [
-        *("heading_open", "paragraph_open", "heading_open", "paragraph_open", "fence", "paragraph_open")
+    blocks = MarkdownIt().enable("table").parse(report("markdown", session_saying(inert(text))))
+    assert [block.type for block in blocks if block.nesting >= 0 and not block.level] == [
+        *("heading_open", "paragraph_open", "table_open", "heading_open", "paragraph_open", "fence", "paragraph_open")
     ]
     for piece in (piece for block in blocks for piece in block.children or ()):
         assert piece.type == "code_inline" or (piece.type == "text" and not re.search("[@#<]|://", piece.content))
