@@ -42,6 +42,22 @@ def test_it_makes_an_earlier_pass_stale(log, prompt, claim):
     assert "stale-claim" in run(log.user(prompt).run(PASSING), "src/cart.py").say(claim).stop()["reason"]
 
 
+@pytest.mark.parametrize(
+    ("command", "counts"),
+    [
+        ("python -c 'import tools; tools.migrate()'", True),
+        ("npm run codegen", True),
+        ("git apply fix.patch", True),
+        (f"{SCRIPT} && ruff format src", True),
+        ("ruff format src && python app.py", False),
+        ("sleep 5", False),
+    ],
+)
+def test_only_a_command_that_can_write_unseen_is_blamed(log, command, counts):
+    run(log.user("Migrate it.").run(PASSING), "src/cart.py", command=command)
+    assert ("stale-claim" in log.say("All tests pass.").stop().get("reason", "")) == counts
+
+
 def test_a_later_check_covers_it(log):
     assert run(log.user("Migrate it."), "src/cart.py").run(PASSING).say("All tests pass.").stop() == {}
 
@@ -50,6 +66,12 @@ def test_a_change_that_the_command_also_commits_is_seen(log):
     commit = lambda: git("commit", "--all", "--message", "Migrate")  # noqa: E731
     run(log.user("Migrate it."), "src/cart.py", command=f"{SCRIPT} && git commit -am Migrate", then=commit)
     assert "src/cart.py" in log.say("I migrated it.").stop()["reason"]
+
+
+def test_so_is_one_that_takes_a_change_back(log):
+    run(log.user("Migrate it."), "src/cart.py").run(PASSING)
+    run(log, "src/cart.py", command="python tools/undo.py", text="total = 0\n")
+    assert "stale-claim" in log.say("All tests pass.").stop()["reason"]
 
 
 def test_changes_before_between_and_after_the_commands_are_not_the_agents(log, project):

@@ -1,6 +1,7 @@
 """Says which step of a call made the changes that were seen on disk while it ran."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 
 from auditor.evidence.entries import Run
 from auditor.evidence.parsed import Step
@@ -11,14 +12,14 @@ _REWRITE_THE_TREE = frozenset({"switch", "stash", "unstash", "merge"})
 def unseen_writer(steps: Sequence[Step], runs: Sequence[Run], first_order: int) -> int | None:
     """The index of the first step that could have written files without naming them: a script, a generator or a patch.
 
-    None if there is none, so that someone else made the changes, or if a formatter or git may have made them. What a
-    check writes is its own output or a fix that it has checked.
+    None if there is none, so that someone else made the changes, or if git or an earlier formatter may have made
+    them. What a check writes is its own output or a fix that it has checked.
     """
-    formats = any(change.how == "format" for step in steps for change in step.changes)
-    if formats or any(step.operation in _REWRITE_THE_TREE for step in steps):
+    if any(step.operation in _REWRITE_THE_TREE for step in steps):
         return None
     checks = {run.at.order - first_order for run in runs if run.kinds or run.outcome == "not-run"}
-    return next((at for at, step in enumerate(steps) if at not in checks and _may_write(step)), None)
+    before_formatting = takewhile(lambda step: all(change.how != "format" for change in step.changes), steps)
+    return next((at for at, step in enumerate(before_formatting) if at not in checks and _may_write(step)), None)
 
 
 def _may_write(step: Step) -> bool:

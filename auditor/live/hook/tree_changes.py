@@ -63,9 +63,10 @@ def _changed_files(payload: Payload, state: SessionState, start: float, end: flo
     if "commit" in payload.command:
         statuses = dict.fromkeys(git.committed_files(root, f"--since={int(start)} +0000"), "M ") | statuses
     statuses = {os.path.join(root, name): status for name, status in statuses.items()}
-    times = {path: _written_at(path) for path in statuses if os.path.isfile(path) and not os.path.islink(path)}
     last_look = state.path(f"tree-{file_name(root)}.json")
     before = (read_record(last_look) or {}).get("files", {})
+    statuses = dict.fromkeys(before, "  ") | statuses  # A file that was put back as committed has changed too.
+    times = {path: _written_at(path) for path in statuses if os.path.isfile(path) and not os.path.islink(path)}
     now, changed = {}, {}
     for path in sorted(times, key=times.__getitem__)[-_MOST_FILES:]:
         old_time, old_content = before.get(path, (None, None))
