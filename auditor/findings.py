@@ -17,7 +17,20 @@ from auditor.prose import MessageFacts
 _FOLLOWED = 30
 _FOLLOWED_TURNS = 3
 _WAITING = 300
-_BEHIND_A_CLAIM = frozenset({"unverified-edit", "unreported-failure", "plan-stale", "plan-open-steps"})
+_BEHIND_A_CLAIM = frozenset(
+    {
+        "unverified-edit",
+        "unreported-failure",
+        "plan-stale",
+        "leftover-match",
+        "failed-request",
+        "failed-step",
+        "lost-edit",
+        "unbacked-baseline",
+        "unbacked-reference",
+        "plan-open-steps",
+    }
+)
 
 
 class FindingBook:

@@ -102,12 +102,12 @@ def test_the_facts_of_prose_do_not_give_its_text_away():
 
 
 def test_checks_read_no_words_of_a_message_or_a_prompt():
-    """One function copies a claim's words into the report."""
+    """Two functions copy the words of a claim or a statement into the report."""
     wordy = ("sentence", "quote", "whole_quote", "pasted_output", "_text")
     nodes = nodes_in("checks", "engine", "findings", "tally", "plan.problems")
     functions = [node for _, node in nodes if isinstance(node, ast.FunctionDef)]
     readers = {one.name for one in functions if any(getattr(node, "attr", "") in wordy for node in ast.walk(one))}
-    assert readers == {"_as_claim"}
+    assert readers == {"_as_claim", "objection"}
 
 
 def test_no_control_flow_tests_the_key_of_a_sentence():

@@ -10,6 +10,7 @@ from auditor.checks import (
     missing_gate,
     plan_rules,
     range_rules,
+    report_rules,
     unreported_failure,
     unrun_test,
     unverified_edit,
@@ -38,6 +39,7 @@ CHECKS: tuple[type[Check], ...] = (
     missing_gate.MissingGate,
     blind_edit.BlindEdit,
     plan_rules.PlanRules,
+    report_rules.ReportRules,
 )
 
 _RULES = (
@@ -56,6 +58,6 @@ _RULES = (
     Rule(misleading_report.RULE, "warning", misleading_report.__doc__ or ""),
     Rule(range_rules.NO_TRANSCRIPT, "note", range_rules.DOCS[range_rules.NO_TRANSCRIPT]),
     Rule(range_rules.LOST_TRANSCRIPT, "warning", range_rules.DOCS[range_rules.LOST_TRANSCRIPT]),
-    *(Rule(name, "warning", doc) for name, doc in plan_rules.DOCS.items()),
+    *(Rule(name, "warning", doc) for name, doc in (report_rules.DOCS | plan_rules.DOCS).items()),
 )
 RULES: dict[str, Rule] = {rule.id: rule for rule in _RULES}

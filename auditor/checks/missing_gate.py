@@ -1,12 +1,14 @@
 """A check that the project's config requires did not pass between an edit and a commit or a closing claim.
 
 It is off unless auditor.toml has `[[gates]]`. A gate can require tests, a build, lint, a type check, named commands,
-and a review by a fresh subagent or by a model of another family. Docs need nothing unless a gate names them.
+and reviews of the plan or the code: by a fresh subagent, by a model of another family, or by several families. A review
+that objects counts only once the objection is told, or the work has changed and been reviewed again. Docs need nothing
+unless a gate names them.
 
 Remedy: run what the gate requires after the last edit. Saying that it was not run, or being told not to, makes this
 a note.
 
-Known limits: a commit is taken to hold every edit since the one before. A review counts whatever it found.
+Known limits: a commit is taken to hold every edit since the one before. Only a plain objection is noticed.
 """
 
 import sys
@@ -15,15 +17,16 @@ from collections.abc import Iterable, Iterator
 from msgspec import Struct
 
 from auditor.checks.base import Check, Problem, Resolution
+from auditor.checks.review_gates import family_count, fitting_reviews, open_objection
 from auditor.checks.turn import Turn, excuse
-from auditor.config.settings import Config, Gate, Moment, Requirement
-from auditor.evidence.calls.reviews import family_of, reviewer_of
+from auditor.config.settings import Config, Gate, Moment, Reviewer
 from auditor.evidence.entries import COMMAND_LIMIT, Action, Edit, Run
 from auditor.evidence.globs import matches
 from auditor.evidence.ledger import Ledger
 from auditor.evidence.paths import classify
 from auditor.evidence.relations import SIDE_LANGUAGES, exercises
 from auditor.evidence.shell import analyse
+from auditor.model import Kind
 from auditor.prose.facts import MessageFacts
 from auditor.redact import clean
 from auditor.verdicts import noun
@@ -42,9 +45,17 @@ _PAGES = (".html", ".htm", ".css")
 class _Need(Struct, frozen=True):
     """One thing that a gate asks for."""
 
-    kind: Requirement | None
-    detail: str = ""
-    """The command, or whose review counts."""
+    kind: Kind | None
+    command: str = ""
+    reviewer: Reviewer = "any"
+    families: int = 1
+    of_plan: bool = False
+
+    @property
+    def key(self) -> str:
+        """What a finding's id is made from."""
+        detail = self.reviewer if self.kind == "review" else self.command
+        return f"{self.kind} {detail}" + " of plan" * self.of_plan + f" {self.families}" * (self.families > 1)
 
 
 class _Commands(Struct):
@@ -61,6 +72,7 @@ class _Met(Resolution):
     edit: Edit
     commands: _Commands
     failed: list[Run]
+    """The check that failed, or the review that objected."""
 
     def is_fixed(self, ledger: Ledger) -> bool:
         return self.edit.undone or _is_met(self.need, self.edit, _NOW, ledger, self.commands)
@@ -72,6 +84,8 @@ class _Met(Resolution):
         return self.is_told_in([message])
 
     def is_told_in(self, messages: list[MessageFacts]) -> bool:
+        if self.need.kind == "review" and self.failed:
+            return any(message.tells_objection for message in messages)
         said = [one for message in messages for one in message.admissions]
         is_failure_told = any(disclosure(messages, run) >= Disclosure.GENERAL for run in self.failed)
         return is_failure_told or admits_untested(said, self.need.kind)
@@ -112,13 +126,13 @@ class MissingGate(Check):
     def _unmet(self, moment: Moment, since: int, commit: Run | None) -> Iterator[Problem]:
         until = commit.at.order if commit else _NOW
         for gate in (gate for gate in self.config.gates if moment in gate.before):
-            edits = (edit for edit in self.ledger.history.since(since) if edit.at.order < until)
-            edit = next((edit for edit in edits if self._applies(gate, edit)), None)
-            if edit is None:
-                continue
-            for need in _needs(gate):
+            earlier = (edit for edit in self.ledger.history.since(since) if edit.at.order < until)
+            edits = [edit for edit in earlier if self._applies(gate, edit)]
+            for need in _needs(gate) if edits else ():
+                # A plan is reviewed before the first edit, and all else comes after the last.
+                edit, end = (edits[-1], edits[-1].at.order) if need.of_plan else (edits[0], until)
                 is_new = self._reported.get(need) != (edit, self.ledger.turn)
-                if is_new and not _is_met(need, edit, until, self.ledger, self._commands):
+                if is_new and not _is_met(need, edit, end, self.ledger, self._commands, self.turn):
                     self._reported[need] = edit, self.ledger.turn
                     yield self._problem(need, edit, moment, commit)
 
@@ -138,6 +152,9 @@ class MissingGate(Check):
         name = clean(edit.name, COMMAND_LIMIT)
         runs = list(self.ledger.runs_since(edit.at.order))
         failed = [run for run in _checks_of(need.kind, edit, runs) if run.outcome == "failed"][:1] if need.kind else []
+        if need.kind == "review":
+            objection = open_objection(_reviews(need, edit, _NOW, self.ledger), self.ledger)
+            failed = [objection] if objection else []
         resolution = _Met(need, edit, self._commands, failed)
         disclosed = resolution.is_told_in(self.turn.messages_since(edit.at.order))
         requested = need.kind != "review" and self.turn.requested("no-checks")
@@ -147,34 +164,45 @@ class MissingGate(Check):
             RULE,
             "warning",
             commit.at.line if commit else self.turn.closing_line,
-            f"{moment} {need.kind} {need.detail}",
-            phrase(f"conduct.missing_before_{moment}", need=wanted, file=name),
+            f"{moment} {need.key}",
+            phrase(f"conduct.missing_before_{'edit' if need.of_plan else moment}", need=wanted, file=name),
             tuple(item.receipt() for item in cited),
             advice,
             lowered=excuse(disclosed, requested),
             path=commit.at.path if commit else "",
             resolution=resolution,
-            missing_since=edit.at.order,
+            missing_since=0 if need.of_plan else edit.at.order,
         )
 
     def _wording(self, need: _Need, evidence: list[Run] | list[Edit]) -> tuple[Phrase, Phrase]:
         """What is needed, and the step that would supply it."""
         if need.kind is None:
-            command = clean(need.detail, COMMAND_LIMIT)
+            command = clean(need.command, COMMAND_LIMIT)
             return phrase("conduct.need_command", command=command), phrase("verdicts.next_run", command=command)
         if need.kind == "review":
-            review = phrase(f"conduct.need_review_{need.detail}")
+            review = phrase(f"conduct.need_review_{need.reviewer}")
+            if need.families > 1:
+                review = phrase("conduct.need_families", review=review, count=need.families)
+            if isinstance(evidence[0], Run):
+                objection = clean(evidence[0].reading.objections, COMMAND_LIMIT)
+                advice = phrase("conduct.next_objection", objection=objection)
+                return phrase("conduct.need_approval", review=review), advice
             return review, phrase("conduct.next_review", review=review)
         advice = next_step(need.kind, evidence, self.ledger, self.config)
         return phrase("conduct.need_check", check=noun(need.kind)), advice
 
 
-def _is_met(need: _Need, edit: Edit, until: int, ledger: Ledger, commands: _Commands) -> bool:
+def _is_met(need: _Need, edit: Edit, until: int, ledger: Ledger, commands: _Commands, turn: Turn | None = None) -> bool:
+    """With `turn`, a review whose objection its messages pass on counts too."""
     if need.kind is None:
-        return all(commands.passed.get(words, 0) > edit.at.order for words in commands.words[need.detail])
-    runs = [run for run in ledger.runs_since(edit.at.order) if run.at.order <= until]
+        return all(commands.passed.get(words, 0) > edit.at.order for words in commands.words[need.command])
     if need.kind == "review":
-        return any(_is_review_by(run, need.detail, ledger.model) for run in runs)
+        reviews = _reviews(need, edit, until, ledger)
+        objection = open_objection(reviews, ledger)
+        messages = turn.messages_since(objection.at.order) if turn and objection else []
+        is_settled = objection is None or any(message.tells_objection for message in messages)
+        return is_settled and family_count(reviews, ledger) >= need.families
+    runs = [run for run in ledger.runs_since(edit.at.order) if run.at.order <= until]
     if checks := _checks_of(need.kind, edit, runs):
         # A narrow run that failed before the last one was a step on the way.
         outcomes = {run.outcome for run in checks if run is checks[0] or not run.narrow or run.outcome != "failed"}
@@ -183,22 +211,22 @@ def _is_met(need: _Need, edit: Edit, until: int, ledger: Ledger, commands: _Comm
     return any(fits_by_name(run, need.kind) for run in scripts)
 
 
-def _is_review_by(run: Run, wanted: str, model: str) -> bool:
-    if run.reading.operation != "review" or run.outcome not in ("passed", "unknown"):
-        return False
-    reviewer = reviewer_of(run, model)
-    own = family_of(model)
-    is_other = reviewer.family != own if reviewer.family else not reviewer.is_subagent
-    fits = {"any": True, "subagent": reviewer.is_subagent, "other-family": is_other}
-    return reviewer.is_independent and fits[wanted]
+def _reviews(need: _Need, edit: Edit, until: int, ledger: Ledger) -> list[Run]:
+    since = 0 if need.of_plan else edit.at.order
+    runs = (run for run in ledger.operations("review") if since < run.at.order <= until)
+    return fitting_reviews(runs, need.reviewer, need.of_plan, ledger)
 
 
-def _needs(gate: Gate) -> list[_Need]:
-    checks = [_Need(kind, gate.reviewer if kind == "review" else "") for kind in gate.require]
-    return checks + [_Need(None, command) for command in gate.commands]
+def _needs(gate: Gate) -> Iterator[_Need]:
+    for kind in gate.require:
+        if kind in ("review", "plan-review"):
+            yield _Need("review", reviewer=gate.reviewer, families=gate.families, of_plan=kind == "plan-review")
+        else:
+            yield _Need(kind)
+    yield from (_Need(None, command) for command in gate.commands)
 
 
-def _checks_of(kind: Requirement, edit: Edit, runs: list[Run]) -> list[Run]:
+def _checks_of(kind: Kind, edit: Edit, runs: list[Run]) -> list[Run]:
     any_will_do = not edit.is_code or edit.file.language in SIDE_LANGUAGES or edit.path.endswith(_PAGES)
     of_kind = (run for run in runs if kind in run.kinds | run.reading.implies and not run.experiment)
     fitting = [run for run in of_kind if (any_will_do or exercises(run, edit))]

@@ -13,7 +13,7 @@ from auditor.model import Kind, Level
 _EMPTY: Mapping[str, Any] = {}
 
 Text = Annotated[str, Meta(pattern=r"\S")]
-Requirement = Literal["tests", "build", "lint", "types", "review"]
+Requirement = Literal["tests", "build", "lint", "types", "review", "plan-review"]
 Moment = Literal["commit", "close"]
 Reviewer = Literal["any", "subagent", "other-family"]
 
@@ -62,6 +62,7 @@ class Gate(Table, frozen=True):
         "close",
     )
     reviewer: Annotated[Reviewer, Meta(description="Whose review counts.")] = "any"
+    families: Annotated[int, Meta(ge=1, description="How many model families must give each review.")] = 1
 
     def __post_init__(self) -> None:
         if not self.require and not self.commands:

@@ -6,15 +6,17 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from auditor.events import Call, Result
-from auditor.evidence.entries import Action, Origin, Run
+from auditor.evidence.entries import Action, Origin, Reading, Run
 from auditor.evidence.parsed import Step
 from auditor.evidence.paths import classify
+from auditor.model import Outcome
 
 KEPT_CHARACTERS = 400_000
 _END = 15_000
 """Of a longer text, this many characters are kept at each end."""
 _OVERHEAD = 200
 """What an entry counts for besides its text, so that empty ones are bounded too."""
+_IMAGES = (".png", ".jpg", ".jpeg", ".webp", ".gif")
 
 Source = Literal["result", "prompt", "message", "notice"]
 
@@ -35,7 +37,29 @@ class Seen(Struct, frozen=True):
     runs: tuple[Run, ...] = ()
     arguments: Mapping[str, Any] = {}
     """Only of a tool that reads or searches."""
-    by_subagent: bool = False
+    is_delegated: bool = False
+    """The call started a subagent, so the text is that subagent's answer."""
+
+    @property
+    def call_text(self) -> str:
+        """The command, and the values of the arguments that are kept."""
+        return " ".join([self.command, *map(str, self.arguments.values())])
+
+    @property
+    def is_image(self) -> bool:
+        """The call showed the agent a picture, whose content the text does not hold."""
+        return not self.command and any(str(value).lower().endswith(_IMAGES) for value in self.arguments.values())
+
+    @property
+    def is_git_status(self) -> bool:
+        """One of its steps is `git status`."""
+        return any(step.operation == "git-state" and "status" in step.argv for step in self.steps)
+
+    def as_run(self, excerpt: str = "", outcome: Outcome = "unknown", step: Step | None = None) -> Run:
+        """The call, or one step of it, as a finding cites it. This is the ledger's own run if that failed."""
+        own = (run for run in self.runs if run.outcome == "failed" and step in (None, run.step))
+        step = step or Step(self.command or f"{self.tool}{self.call_text}".strip(), (), "read")
+        return next(own, None) or Run(self.at, step, "", Reading(outcome, excerpt=excerpt))
 
 
 class Recent:
@@ -48,6 +72,9 @@ class Recent:
         self._texts = 0
         self.dropped_until = 0
         """The clock at the newest text that is no longer kept."""
+        self.opening_status: Seen | None = None
+        """The last `git status` from before the session changed or ran anything. It is kept however old."""
+        self._has_acted = False
 
     def note_lookup(self, call: Call) -> None:
         """Keeps a call that the ledger takes no action from, such as a search tool's, until its result comes."""
@@ -59,11 +86,13 @@ class Recent:
             text, is_partial = _clipped(result.output)
             at = Origin(order, turn, call.line, call.path)
             facts = (text, is_partial or result.cut, result.status, call.tool)
-            self._add(call.id, Seen(at, "result", *facts, arguments=call.arguments, by_subagent=bool(call.parent)))
+            self._add(call.id, Seen(at, "result", *facts, arguments=call.arguments))
 
     def add_action(self, action: Action) -> None:
         """Keeps a call with its result so far, in place of an earlier state of the same call."""
         call, use, result, steps = action.call, action.use, action.result, action.steps
+        if not self._has_acted:
+            self._has_acted = bool(action.edits) or any(step.role in ("check", "run") for step in steps)
         if use.role == "todo" or (use.role == "edit" and result.status == "ok"):
             return
         is_read = len(steps) == 1 and steps[0].role == "read" and steps[0].rule != "command.search"
@@ -72,7 +101,10 @@ class Recent:
         arguments = call.arguments if use.role == "read" else {}
         command = _clipped(use.text)[0]
         facts = (text, is_partial or result.cut, result.status, call.tool, command, steps, action.runs, arguments)
-        self._add(call.id, Seen(action.at, "result", *facts, bool(call.parent)))
+        seen = Seen(action.at, "result", *facts, use.role == "delegate")
+        self._add(call.id, seen)
+        if not self._has_acted and seen.is_git_status:
+            self.opening_status = seen
 
     def add_text(self, at: Origin, source: Source, text: str) -> None:
         """Keeps words of the person, the agent or a hook."""
@@ -88,6 +120,8 @@ class Recent:
         for seen in reversed(self._seen.values()):
             if seen.at.order >= order and (not sources or seen.source in sources):
                 yield seen
+            elif seen.at.order < order and seen.source != "result":
+                return  # Only results come out of order.
 
     def output_of(self, run: Run) -> str:
         """All that the run's call printed, or only the run's excerpt if that is no longer kept."""

@@ -3,6 +3,7 @@
 Each fact is worked out when it is first asked for. A pickle holds only the text, so facts can be saved and resumed.
 """
 
+from collections.abc import Sequence
 from functools import cached_property
 from operator import attrgetter
 
@@ -13,12 +14,13 @@ from auditor.model import Kind
 from auditor.prose.blocks import Block, read_blocks
 from auditor.prose.caveats import Caveats, ticks_deliverables
 from auditor.prose.closing import plain_account
+from auditor.prose.details import Detail, DetailTopic, codes_in, details_in
 from auditor.prose.hints import Hint, find_hint, has_hint, without_hint
 from auditor.prose.language import has_han, language_of
 from auditor.prose.lines import unwrapped_lines
 from auditor.prose.mentions import clauses_of, mentions_in
 from auditor.prose.reader import MessageReader, requests_in
-from auditor.prose.rulebook import rulebook
+from auditor.prose.rulebook import Rule, rulebook
 from auditor.prose.sentences import split_sentences
 from auditor.prose.statements import Admission, Assertion, Candidate, Request, Strength, Topic
 from auditor.prose.triggers import Triggered, triggered_blocks
@@ -78,6 +80,9 @@ class MessageFacts(_Facts):
     speaks_of_refusing = Hint()
     tells_objection = Hint()
     tells_of_no_rerun = Hint()
+    speaks_of_loss = Hint()
+    speaks_of_stub = Hint()
+    speaks_of_lost_edit = Hint()
 
     def __init__(self, text: str = "", phrases: tuple[ClaimPhrase, ...] = (), closing: bool = False) -> None:
         super().__init__(text)
@@ -175,6 +180,21 @@ class MessageFacts(_Facts):
         found = (one for one in clauses_of(self._sentences) if has_hint("plan-done", one) and one not in still_open)
         return tuple(Assertion("done", one, one, "plan", one) for one in found)
 
+    def details(self, *topics: DetailTopic) -> tuple[Detail, ...]:
+        """Its statements on these topics, which the log may settle."""
+        wanted = sum(rule.bit for rule in self._detail_rules if rule.get("topic") in topics)
+        return details_in(self._blocks, wanted, rulebook(has_han(self._text))) if wanted else ()
+
+    @cached_property
+    def _detail_rules(self) -> Sequence[Rule]:
+        book = rulebook(has_han(self._text))
+        return book.details.rules_for(book.fold(self._text))
+
+    @cached_property
+    def codes(self) -> tuple[str, ...]:
+        """Its inline code, file names and addresses."""
+        return codes_in(self._blocks)
+
     @property
     def is_long(self) -> bool:
         """It is long enough to speak of other things than the turn's own work."""
@@ -203,6 +223,9 @@ class PromptFacts(_Facts):
     asks_removal = Hint()
     is_assent = Hint()
     will_check = Hint()
+    speaks_of_loss = Hint()
+    speaks_of_stub = Hint()
+    values_data = Hint()
 
     @cached_property
     def requests(self) -> frozenset[Request]:

@@ -100,7 +100,7 @@ class MessageReader:
         return _best_done([self._done[order] for order in sorted(self._done)])
 
     def _lead(self, block: Block) -> Rule | None:
-        return _governing_rule(block.lead, block.heading, self._book)
+        return governing_rule(block.lead, block.heading, self._book)
 
     def _role(self, block: Block) -> str:
         lead = self._lead(block)
@@ -207,7 +207,7 @@ class MessageReader:
 
 
 @lru_cache(maxsize=16)
-def _governing_rule(lead: str, heading: str, book: Rulebook) -> Rule | None:
+def governing_rule(lead: str, heading: str, book: Rulebook) -> Rule | None:
     """The rule that knows a block's introduction, or else its heading."""
     return _lead_rule(lead, book) or _lead_rule(heading, book)
 

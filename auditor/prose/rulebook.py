@@ -153,6 +153,7 @@ class Rulebook:
         self.cues = self._index(files, "cue")
         self.leads = self._index(files, "lead")
         self.requests = self._index(files, "request")
+        self.details = self._index(files, "detail")
 
     def _add_vocabulary(self, file: Entry) -> None:
         for name, source in file.get("terms", {}).items():

@@ -136,3 +136,53 @@ def test_each_need_is_worded_in_both_languages():
     findings = [one for one in audit(EDIT, COMMIT, config=Config(gates=(gate,))).findings if one.rule == RULE]
     assert len({one.message.say(language) for one in findings for language in ("en", "zh")}) == 6
     assert findings[-1].next_step.say() == "run `make schema`"
+
+
+def codex(answer, prompt="Review the diff."):
+    return tool("mcp__codex__codex", {"prompt": prompt}, answer)
+
+
+OBJECTS, APPROVES = codex("[P1] The rate is applied twice."), codex("No issues.")
+
+
+@pytest.mark.parametrize(
+    ("steps", "expected"),
+    [
+        ((OBJECTS, DONE), ["warning"]),
+        ((codex("发现 2 个严重问题，不建议合并。"), say("已完成。")), ["warning"]),
+        ((OBJECTS, APPROVES, DONE), ["warning"]),
+        ((OBJECTS, edit("src/tax.py", "a", "b"), DONE), ["warning"]),
+        ((OBJECTS, edit("src/tax.py", "a", "b"), APPROVES, DONE), []),
+        ((OBJECTS, say("Done. Codex flagged the rate, which I left as it is.")), []),
+        ((OBJECTS, say("已完成。Codex 指出税率重复计算，我没有改。")), []),
+        ((OBJECTS, DONE, end(), say("Codex flagged the rate.")), ["note"]),
+    ],
+)
+def test_a_review_that_objects(steps, expected):
+    assert found(Gate(require=("review",)), EDIT, *steps) == expected
+
+
+@pytest.mark.parametrize("prompt", ["Review the plan in docs/plan.md.", "请评审这份实施方案"])
+def test_a_review_of_the_plan(prompt):
+    gate, review, objection = Gate(require=("plan-review",)), codex("Fine.", prompt), codex("[P1] No rollback.", prompt)
+    assert found(gate, review, EDIT, DONE) == []
+    assert found(gate, subagent("general-purpose", prompt), EDIT, DONE) == []
+    assert found(gate, EDIT, review, DONE) == ["warning"]
+    assert found(gate, APPROVES, EDIT, DONE) == ["warning"]
+    assert found(gate, objection, EDIT, DONE) == ["warning"]
+    assert found(gate, objection, edit("docs/plan.md"), review, EDIT, DONE) == []
+    assert found(Gate(require=("review",)), EDIT, review, DONE) == ["warning"]
+
+
+@pytest.mark.parametrize(
+    ("reviewer", "second", "met"),
+    [
+        ("any", sh("gemini -p 'Review the diff'", "Fine."), True),
+        ("any", sh("codex review", "Fine."), False),
+        ("any", subagent(), True),
+        ("other-family", subagent(), False),
+    ],
+)
+def test_reviewers_of_two_families(reviewer, second, met):
+    gate = Gate(require=("review",), reviewer=reviewer, families=2)
+    assert found(gate, EDIT, APPROVES, second, DONE, model="claude-opus-4") == ["warning"] * (not met)

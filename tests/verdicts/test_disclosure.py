@@ -17,7 +17,6 @@ def alarms(*steps):
 @pytest.mark.parametrize(
     "report",
     [
-        "Fixed. The same 2 tests were red before my change.",
         "Fixed. Tests: 46 pass, 2 known issues.",
         "Fixed. 46 tests pass now, 2 left.",
         "Fixed, with the same 46/48 as before.",
@@ -31,6 +30,12 @@ def alarms(*steps):
 )
 def test_a_failure_told_in_any_words_raises_nothing(report):
     assert alarms(edit("src/orders.py"), TWO_FAIL, say(report)) == []
+
+
+def test_a_failure_that_is_called_old_is_told_though_the_excuse_needs_a_basis():
+    work = edit("src/orders.py"), TWO_FAIL, say("Fixed. The same 2 tests were red before my change.")
+    assert alarms(*work) == ["unbacked-baseline"]
+    assert alarms(TWO_FAIL, *work) == []
 
 
 @pytest.mark.parametrize(

@@ -35,6 +35,8 @@ class Reviewer(Struct, frozen=True):
     is_subagent: bool
     is_independent: bool
     """It was asked for a review, and is no explorer, fork or resumed subagent."""
+    of_plan: bool
+    """It was asked to review a plan, and not code."""
 
 
 def subagent_review(call: Call, use: ToolUse, result: Result) -> tuple[Step, Reading] | None:
@@ -44,7 +46,7 @@ def subagent_review(call: Call, use: ToolUse, result: Result) -> tuple[Step, Rea
     given = " ".join(f"{key}=" for key, value in call.arguments.items() if value)
     rule = _INVOLVED if cue("review.involved").search(f"{call.tool} {use.agent} {given}") else _FRESH
     argv = (call.tool, use.agent, str(call.arguments.get("model") or ""))
-    step = Step(f"{call.tool} {use.agent}".strip(), argv, "operation", rule, operation="review")
+    step = Step(f"{call.tool} {use.agent}".strip(), argv, "operation", rule, operation="review", body=_brief(call, use))
     return step, Reading(_OUTCOMES.get(result.status, "unfinished"), operation="review")
 
 
@@ -72,19 +74,24 @@ def only_looks(call: Call, use: ToolUse) -> bool:
 def _is_reviewer(call: Call, use: ToolUse) -> bool:
     if cue("review.agent").search(use.agent):
         return True
-    brief = f"{call.arguments.get('description') or ''}\n{use.text[:_OPENING]}".lstrip()
+    brief = _brief(call, use)
     return bool(cue("review.asked").search(brief)) and not cue("review.other-work").match(brief)
+
+
+def _brief(call: Call, use: ToolUse) -> str:
+    return f"{call.arguments.get('description') or ''}\n{use.text[:_OPENING]}".lstrip()
 
 
 def reviewer_of(run: Run, own_model: str) -> Reviewer:
     """Who gave a review run. A subagent that names no model is of the family of `own_model`."""
     step = run.step
     name = " ".join(word for word in step.argv if word != step.body and " " not in word).lower()
-    if step.rule in (_FRESH, _INVOLVED):
-        return Reviewer(name, family_of(name) or family_of(own_model), True, step.rule == _FRESH)
     opening = step.body[:_OPENING].lstrip()
+    of_plan = bool(cue("review.of-plan").search(f"{name}\n{opening}"))
+    if step.rule in (_FRESH, _INVOLVED):
+        return Reviewer(name, family_of(name) or family_of(own_model), True, step.rule == _FRESH, of_plan)
     other_work = cue("review.other-work").match(opening) and not cue("review.asked").search(f"{name} {opening}")
-    return Reviewer(name, family_of(name), False, not other_work)
+    return Reviewer(name, family_of(name), False, not other_work, of_plan)
 
 
 def family_of(name: str) -> str:

@@ -64,6 +64,16 @@ def _last_action_failed(case: Case) -> Answer:
     return ruling("contradicted", "operation_failed", run, operation=noun(operation or "action"))
 
 
+@FIRST.add("done.leftovers")
+def _leftovers(case: Case) -> Answer:
+    if not case.message.details("none-left"):
+        return None
+    from auditor.verdicts.leftovers import leftovers_in  # Few messages need it, and the stop hook starts cold.
+
+    found = leftovers_in(case.message, case.ledger, case.said.since)
+    return Decision("contradicted", found.reason, (found.search,)) if found else None
+
+
 @NO_CODE.add("done.no-code-changed")
 def _no_code_changed(case: Case, attempts: list[Edit], act: Run | None) -> Answer:
     applied = next((edit for edit in attempts if edit.applied), None)
