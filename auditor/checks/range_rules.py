@@ -7,7 +7,8 @@ DOCS = {
     NO_TRANSCRIPT: """With `--commits`: no transcript accounts for a commit, or for the last change to a file of code.
 
 A person may have written it, so this is a note. A project in which every change must come with its session raises it
-under `[levels]`. A session that did not edit a file never vouches for it.
+under `[levels]`. A session that did not edit a file never vouches for it, and one whose edits hold other lines than
+the commit gets this note too.
 
 Remedy: run `auditor attach --push` on the machine that has the session.
 

@@ -29,7 +29,7 @@ def place(file: ChangedFile, item: Evidence | None, view: View) -> str:
     """Where the file's edit or check is in its log. Empty if there is none."""
     if item is None:
         return ""
-    return receipts.place(receipts.Receipt(item.role, "", item.line), view, _short_name(item.path or file.log))
+    return receipts.place(receipts.Receipt(item.role, "", item.line), view, short_name(item.path or file.log))
 
 
 def command(file: ChangedFile) -> str:
@@ -38,7 +38,7 @@ def command(file: ChangedFile) -> str:
     return text if len(text) <= _LONGEST_COMMAND else text[: _LONGEST_COMMAND - 1] + "…"
 
 
-def _short_name(log: str) -> str:
+def short_name(log: str) -> str:
     """Enough of a log's name to tell it from the report's others."""
     if checkpoint := re.search(_CHECKPOINT, log):
         return f"{checkpoint[1] or ''}{checkpoint[2]}/{checkpoint[3]}".rstrip("/")

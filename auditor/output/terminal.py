@@ -17,6 +17,7 @@ _SHORT_PATH = 24
 _OUTPUT_LINES = 4
 _NARROWEST_COLUMN = 30
 _FILES_SHOWN = 25
+_DIFFERS = "*"
 _FILE_STYLES = {"failed": "bold red", "unverified": "bold yellow", "tested": "green", "not-code": "dim"}
 _STYLES = {"error": "bold red", "warning": "bold yellow", "note": "bold blue", "supported": "green"}
 
@@ -32,12 +33,14 @@ def render(results: Iterable[LogResult], view: View) -> Iterator[str]:
         if isinstance(result, InputError):
             continue
         waivers |= receipts.waiver_lines(result, view)
-        if result is not totals.range:
+        if totals.range and result is not totals.range and not view.entries(result) and not view.verbose:
+            yield painter.paint(painter.notes(result, changed_files.short_name(result.path)))
+        elif result is not totals.range:
             lines = [
                 *painter.session(result),
                 *painter.files(result.files if view.verbose and not totals.range else ()),
             ]
-            only_log = result.path if totals.logs == 1 and not lines else ""
+            only_log = result.path if totals.logs == 1 and not lines and not totals.range else ""
             yield painter.paint(lines)
     if totals.range:
         yield painter.paint([*painter.session(totals.range), *painter.files(totals.range.files)])
@@ -81,16 +84,20 @@ class _Painter:
         for entry in entries:
             yield from self._finding(entry, name) if isinstance(entry, Finding) else self._claim(entry, name)
             yield Text()
+        yield from self.notes(session, name)
+
+    def notes(self, session: Session, name: str) -> Iterator[Text]:
         for note in session.notes:
             text = one_line(note.say(self.view.language))
-            yield from self._heading("note", "", f"{name}: {text}" if name else text, style="")
+            yield from self._heading("note", "", f"{one_line(name)}: {text}" if name else text, style="")
         if session.notes:
             yield Text()
 
     def files(self, files: Iterable[ChangedFile]) -> Iterator[Text]:
         """The table of changed files. Unless verbose, those that are not code or beyond a screen are only counted."""
         view, ranked = self.view, changed_files.worst_first(files)
-        shown = ranked if view.verbose else [file for file in ranked if file.status != "not-code"][:_FILES_SHOWN]
+        shown = [file for file in ranked if view.verbose or file.status != "not-code" or file.differs]
+        shown = shown if view.verbose else shown[:_FILES_SHOWN]
         if not shown:
             return
         header = [Text(view.say_of_range(name), "dim") for name in ("file", "status", "edit", "check")]
@@ -103,15 +110,18 @@ class _Painter:
             if view.on_terminal and sum(widths) + _NARROWEST_COLUMN < self.console.width:
                 line.truncate(self.console.width, overflow="ellipsis")
             yield line
-        if rest := ranked[len(shown) :]:
+        if len(shown) < len(ranked):
+            rest = [file for file in ranked if file not in shown]
             yield Text(view.say_of_range("more-files", count=len(rest), shares=view.file_shares(rest)), "dim")
+        if any(file.differs for file in shown):
+            yield Text(f"{_DIFFERS} {view.say_of_range('differs')}", "dim")
         yield Text()
 
     def _file(self, file: ChangedFile) -> list[Text]:
         edit, check = (changed_files.place(file, item, self.view) for item in (file.edit, file.check))
         return [
             Text(one_line(file.path)),
-            Text.assemble((changed_files.status_words(file, self.view), _FILE_STYLES.get(file.status, ""))),
+            Text.assemble((self.view.file_status(file), _FILE_STYLES.get(file.status, "")), _DIFFERS * file.differs),
             Text.assemble((edit, "dim")),
             Text.assemble((check, "dim"), "  ", changed_files.command(file)),
         ]

@@ -36,7 +36,8 @@ class View(NamedTuple):
     def file_shares(self, files: Iterable[ChangedFile]) -> str:
         """How many of the files have each status, the worst first."""
         counts = Counter(map(self.file_status, sorted(files, key=lambda file: WORST_FIRST.index(file.status))))
-        return self.say("comma").join(self.say_of_range("share", status=name, count=n) for name, n in counts.items())
+        shares = (self.say_of_range("share", status=name, count=count) for name, count in counts.items())
+        return self.say_of_range("semicolon").join(shares)
 
     def fails(self, finding: Finding) -> bool:
         """Whether the finding reaches `fail_on` and has not been accepted."""
@@ -142,7 +143,7 @@ class Totals:
     @property
     def _files_in_doubt(self) -> int:
         files = self.range.files if self.range else ()
-        return sum(file.status in ("failed", "unverified", "no-transcript") for file in files)
+        return sum(file.differs or file.status in ("failed", "unverified", "no-transcript") for file in files)
 
     def headline(self) -> str:
         """The result in a few words, such as the number of problems."""

@@ -35,14 +35,14 @@ def find_checkpoints(commits: Range) -> Checkpoints:
     stores = [found for ref in refs() if (found := _STORE.fullmatch(ref))] if wanted else []
     copies = _read([id_ for ids in wanted.values() for id_ in ids], stores)
     transcripts = [
-        copy._replace(links={commit: Link(start)})
+        copy._replace(links={commit: link})
         for commit, ids in wanted.items()
         for id_ in ids
-        for copy, start in copies[id_]
+        for copy, link in copies[id_]
     ]
     lost = {commit: [id_ for id_ in ids if not any(c.size for c, _ in copies[id_])] for commit, ids in wanted.items()}
     seen = _lengths_before(
-        commits, stores, {copy.session_id for found in copies.values() for copy, at in found if not at}
+        commits, stores, {copy.session_id for found in copies.values() for copy, link in found if not link.start}
     )
     transcripts = [copy._replace(seen_before=seen.get(copy.session_id, 0)) for copy in transcripts]
     return Checkpoints(transcripts, {commit: ids for commit, ids in lost.items() if ids}, bool(stores))
@@ -58,8 +58,8 @@ def _ids_in(message: str) -> list[str]:
     return list(dict.fromkeys(_TRAILER.findall(message)))
 
 
-def _read(ids: list[str], stores: list[re.Match[str]]) -> dict[str, list[tuple[Transcript, int]]]:
-    """By checkpoint: each session's log with its offset."""
+def _read(ids: list[str], stores: list[re.Match[str]]) -> dict[str, list[tuple[Transcript, Link]]]:
+    """By checkpoint: each session's log with what the checkpoint says of it."""
     places = [(id_, place) for id_ in dict.fromkeys(ids) for place in _places(id_, stores)]
     roots = trees(place.removesuffix("/") for _, place in places)
     subagents = _subagent_logs(roots)
@@ -74,13 +74,13 @@ def _read(ids: list[str], stores: list[re.Match[str]]) -> dict[str, list[tuple[T
     pieces = [sorted(filter(_PIECE.fullmatch, listing)) for listing in listings]
     all_ids = [listing[name] for listing, names in zip(listings, pieces, strict=True) for name in names]
     size_of = dict(zip(all_ids, sizes(all_ids), strict=True))
-    copies: dict[str, list[tuple[Transcript, int]]] = {id_: [] for id_ in ids}
+    copies: dict[str, list[tuple[Transcript, Link]]] = {id_: [] for id_ in ids}
     for (id_, folder, logs), listing, names, fields in zip(folders, listings, pieces, described, strict=True):
         name = folder.removeprefix("refs/heads/").removeprefix("refs/remotes/") + (names or ["full.jsonl"])[0]
         parts = tuple(listing[name] for name in names)
         session_id = str(fields.get("session_id") or "")
         copy = Transcript(name, session_id, sum(map(size_of.__getitem__, parts)), blobs=parts, subagents=logs)
-        copies[id_].append((copy, _offset(fields)))
+        copies[id_].append((copy, _link(fields)))
     return copies
 
 
@@ -116,9 +116,12 @@ def _fields(content: bytes | None) -> dict[str, Any]:
     return fields if isinstance(fields, dict) else {}
 
 
-def _offset(fields: dict[str, Any]) -> int:
+def _link(fields: dict[str, Any]) -> Link:
     offset = fields.get("checkpoint_transcript_start") or fields.get("transcript_lines_at_start")
-    return max(offset, 0) if isinstance(offset, int) else 0
+    touched = fields.get("files_touched")
+    return Link(
+        max(offset, 0) if isinstance(offset, int) else 0, tuple(map(str, touched)) if isinstance(touched, list) else ()
+    )
 
 
 def _lengths_before(commits: Range, stores: list[re.Match[str]], sessions: Iterable[str]) -> dict[str, int]:

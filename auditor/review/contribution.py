@@ -12,7 +12,7 @@ from auditor.model import ChangedFile, Session
 from auditor.review import lines
 from auditor.review.commits import Commit, Range
 from auditor.review.excerpt import excerpt
-from auditor.review.table import Checks, Row, as_file
+from auditor.review.table import Checks, Row, as_file, is_code_file
 from auditor.review.trace import END, FileEdit, MadeCommit, Trace
 from auditor.review.transcript import Transcript
 
@@ -77,8 +77,10 @@ class _Work:
         self._commit_lines = cache(lambda commit, name: lines.of_diff(commits.diffs[commit].get(name)))
         earlier = {id_[:_SHORTEST_ID] for id_ in commits.earlier}
         self._made_earlier = [made for made in trace.commits if made.id[:_SHORTEST_ID] in earlier]
-        self._offset = min((link.start for link in transcript.links.values() if link.start is not None), default=None)
-        """The checkpoints' earliest, if there are any."""
+        links = [transcript.links[commit.id] for commit in commits.commits if commit.id in transcript.links]
+        starts = [link.start for link in links if link.start is not None]
+        self._offset = min(filter(None, starts)) if starts and starts[0] else next(iter(starts), None)
+        """The checkpoints' earliest, if there are any. A 0 after an offset only says that files were carried over."""
         ends = [transcript.seen_before, *(made.at.line for made in self._made_earlier if not made.at.path)]
         self._floor = end + 1 if (end := self._offset or max(ends)) else 0
         """An edit before this line is the range's only if its text is in a commit."""
@@ -101,7 +103,7 @@ class _Work:
         if link is None or link.files is None:
             is_changed_again = self._range.touching[name][0] is not commit
             since = link.start + 1 if link and link.start and is_changed_again else self._floor
-            is_on_record = link is not None or commit.id in self._by_id
+            is_on_record = commit.id in self._by_id or (link is not None and name in (link.touched or [name]))
             if any(self._line(one) >= since and (is_on_record or not one.shows_text) for one in self.own[name]):
                 return True
         return self.wrote(commit, name)
@@ -114,10 +116,10 @@ class _Work:
         return lines.explains((self._edit_lines(one.change) for one in edits), changed)
 
     def differs(self, name: str) -> bool:
-        """Whether the log shows the text of all its edits to the file, and the commit has other lines."""
+        """Whether the log shows the text of all its edits to a file of code, and the commit has other lines."""
         commit = self._range.touching[name][-1]
         is_comparable = any(self._commit_lines(commit.id, name)) and all(one.shows_text for one in self.own[name])
-        return is_comparable and not self.wrote(commit, name)
+        return is_comparable and is_code_file(name) and not self.wrote(commit, name)
 
     def first_line(self) -> int:
         """Where the work on the range starts: at a checkpoint's offset, or else after the last other work."""

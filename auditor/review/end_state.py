@@ -7,11 +7,12 @@ from msgspec.structs import replace
 from auditor.config.settings import Config
 from auditor.evidence.entries import Run
 from auditor.evidence.globs import matches
-from auditor.evidence.paths import classify, resolve
+from auditor.evidence.paths import resolve
+from auditor.evidence.relations import names
 from auditor.model import ChangedFile, FileStatus
 from auditor.review.commits import Range
 from auditor.review.contribution import Account, Contribution
-from auditor.review.table import Checks
+from auditor.review.table import Checks, is_code_file
 
 _WEAKEST_FIRST: tuple[FileStatus, ...] = ("unverified", "static", "run", "tested")
 
@@ -41,11 +42,14 @@ def final_accounts(commits: Range, contributions: list[Contribution]) -> dict[st
 
 
 def _improved(account: Account, other: Contribution, runs: list[Run]) -> Account:
-    """The account with another session's check, if that is stronger. That session had the repository elsewhere."""
+    """The account with another session's check, if that is stronger.
+
+    That session may have had the repository elsewhere, and aimed its narrow runs at its own work.
+    """
     file, edit = account.file, copy(account.edit)
     root = next((one.root for one in other.accounts.values()), other.session.project)
     edit.at, edit.path = replace(edit.at, order=0), resolve(file.path, root)
-    row = Checks(runs).row(edit)
+    row = Checks(run for run in runs if not run.narrow or names(run, edit)).row(edit)
     weakest = _WEAKEST_FIRST.index("run" if file.status == "failed" else file.status)
     if not row.run or row.status not in _WEAKEST_FIRST[weakest + 1 :]:
         return account
@@ -61,6 +65,5 @@ def table(commits: Range, accounts: dict[str, Account], config: Config) -> tuple
 
 
 def _unaccounted(name: str, config: Config) -> ChangedFile:
-    file = classify(name)
-    is_code = (file.role in ("code", "test") or file.build_file) and not matches(name, config.ignore)
+    is_code = is_code_file(name) and not matches(name, config.ignore)
     return ChangedFile(name, "no-transcript" if is_code else "not-code")

@@ -30,7 +30,7 @@ def excerpt(session: Session, span: range, trace: Trace) -> Session:
         counts=counts,
         claims=tuple(claim for claim in session.claims if claim.line in span),
         findings=tuple(findings),
-        notes=(*describe(gaps), *(note for note in session.notes if note not in told)),
+        notes=(*describe(gaps), *(note for note in session.notes if span and note not in told)),
         timeline=tuple(item for item in session.timeline if item.line in span or (span and item.path)),
         gaps=gaps,
         span=span,

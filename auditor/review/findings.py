@@ -34,7 +34,7 @@ class RangeFindings:
         return session._replace(findings=tuple(findings), files=files, counts=counts)
 
     def unaccounted(self, commits: list[Commit], files: tuple[ChangedFile, ...]) -> Iterator[Finding]:
-        """For each commit that has no session, and each changed file of code that no such commit explains."""
+        """For each commit that has no session, and each other change to code that no session's edits show."""
         lacking = {file.path for file in files if file.status == "no-transcript"}
         for commit in commits:
             names = [name for name in commit.files if name in lacking and self._range.touching[name][-1] is commit]
@@ -44,6 +44,10 @@ class RangeFindings:
         for name in sorted(lacking):
             message = phrase("review.file-without-transcript", file=name)
             yield from self._of_range(range_rules.NO_TRANSCRIPT, "note", name, message, [name])
+        for file in files:
+            if file.differs:
+                message = phrase("review.file-differs", file=file.path)
+                yield from self._of_range(range_rules.NO_TRANSCRIPT, "note", file.path, message, [file.path])
 
     def lost(self, commit: Commit, checkpoint: str, fetch: str) -> Iterator[Finding]:
         """For a trailer that leads to no log."""

@@ -51,14 +51,20 @@ def _merged(copies: list[Transcript]) -> Transcript:
     links: dict[str, Link] = {}
     for copy in copies:
         for commit, link in copy.links.items():
-            known = links.get(commit)
-            if known is None or (link.start is not None and (known.start is None or link.start < known.start)):
-                links[commit] = link
+            links[commit] = _both(links[commit], link) if commit in links else link
     return max(copies, key=lambda copy: copy.size)._replace(
         links=links,
         subagents={name: id_ for copy in copies for name, id_ in copy.subagents.items()},
         seen_before=max(copy.seen_before for copy in copies),
     )
+
+
+def _both(one: Link, other: Link) -> Link:
+    """A squashed commit can have several checkpoints of one session. A checkpoint says more than `attach` does."""
+    if one.start is None or other.start is None:
+        return other if one.start is None else one
+    touched = one.touched + other.touched if one.touched and other.touched else ()
+    return Link(min(one.start, other.start), touched)
 
 
 def as_file(transcript: Transcript, folder: str) -> Transcript:

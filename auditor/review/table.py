@@ -8,6 +8,7 @@ from msgspec import Struct
 from auditor.checks.base import may_be_unread
 from auditor.evidence.entries import Edit, Run, order_of
 from auditor.evidence.ledger import KEPT_RUNS, Ledger
+from auditor.evidence.paths import classify
 from auditor.evidence.relations import could_not_start, exercises, reach_failures
 from auditor.evidence.tests_run import is_test_case, is_test_run, may_run_test
 from auditor.model import ChangedFile, FileStatus
@@ -136,6 +137,12 @@ class FileTable:
             return False
         is_noise = edit.file.role in ("scratch", "generated") or edit.how in ("format", "restore")
         return not is_noise and edit.path[0] not in "$%" and self._ledger.project.name_of(edit.path) is not None
+
+
+def is_code_file(name: str) -> bool:
+    """Whether a check could notice a change to the file, judging by its name in the project."""
+    file = classify(name)
+    return file.role in ("code", "test") or file.build_file
 
 
 def as_file(row: Row, ledger: Ledger) -> ChangedFile:

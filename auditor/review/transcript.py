@@ -9,6 +9,8 @@ class Link(NamedTuple):
 
     start: int | None = None
     """From a checkpoint: how many of the log's lines belong to earlier commits."""
+    touched: tuple[str, ...] = ()
+    """From a checkpoint: the files that it lists for the session, if it lists any."""
     former_ids: tuple[str, ...] = ()
     """From `attach`: the ids that the commit had then."""
     files: frozenset[str] | None = None

@@ -19,10 +19,6 @@ jobs:
 
       - id: audit
         uses: ./.auditor-action
-        with:
-          paths: transcripts
-          baseline: .auditor-baseline.json
-          allow-empty: true
 
       - if: ${{ !cancelled() && steps.audit.outputs.reports }}
         uses: actions/upload-artifact@v6

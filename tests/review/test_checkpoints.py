@@ -68,6 +68,12 @@ def test_an_edit_that_a_later_session_verified_passes(repo):
     assert (report.status, report.files) == (0, {"src/cart.py": "tested", "src/tax.py": "tested"})
 
 
+def test_a_later_sessions_narrow_run_verifies_only_its_own_work(repo):
+    repo.checkpointed(NEW_CART, UNVERIFIED)
+    repo.checkpointed(NEW_TAX, claude_log(TAX, sh("pytest -k tax", "2 passed in 0.1s"), session="two", day=2))
+    assert repo.check().files == {"src/cart.py": "unverified", "src/tax.py": "tested"}
+
+
 def test_an_earlier_session_verifies_nothing(repo):
     repo.checkpointed(NEW_CART, VERIFIED)
     repo.checkpointed(NEW_TAX, claude_log(TAX, say("Done."), session="two", day=2))
@@ -93,7 +99,8 @@ def test_a_later_change_by_hand_is_not_vouched_for(repo):
 
 def test_other_lines_than_the_logs_are_pointed_out(repo):
     repo.checkpointed({"src/cart.py": "limit = 9\n"}, VERIFIED)
-    assert repo.check().json["files"][0]["differs"]
+    report = repo.check()
+    assert (report.json["files"][0]["differs"], report.sources("no-transcript")) == (True, ["src/cart.py"])
 
 
 @pytest.mark.parametrize("has_offset", [True, False])

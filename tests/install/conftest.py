@@ -1,0 +1,1 @@
+from tests.review.conftest import auditor, repo  # noqa: F401
