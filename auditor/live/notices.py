@@ -56,8 +56,10 @@ def to_agent(findings: Sequence[Finding], language: Language) -> str:
 
 
 def told(heading: Phrase, findings: Sequence[Finding], language: Language) -> str:
-    """A heading and its findings, errors first."""
-    ordered = sorted(findings, key=lambda finding: finding.level != "error")
+    """A heading and its findings, errors first. Of those that differ only in their quote, the last is shown."""
+    # A commit, a pull request and the report may all make one claim.
+    alike = {(one.rule, str(one.message), one.evidence, str(one.next_step)): one for one in findings}
+    ordered = sorted(alike.values(), key=lambda finding: finding.level != "error")
     lines = [plain(heading, language)]
     for finding in ordered[:_MOST_FINDINGS]:
         lines.append(f"- {finding.rule}: {_defused(finding.message).say(language)}")

@@ -4,9 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 from auditor.config.settings import Config, VerifyCommand
+from auditor.datafiles import rule_file
 from auditor.evidence.entries import COMMAND_LIMIT, Edit, Origin, Reading, Run
 from auditor.evidence.ledger import Ledger
 from auditor.evidence.parsed import Step
+from auditor.evidence.paths import classify
 from auditor.evidence.relations import SIDE_LANGUAGES, exercises, names
 from auditor.evidence.shell import analyse
 from auditor.model import CHECK_KINDS, Kind
@@ -61,7 +63,7 @@ def _fitting_command(kind: Kind, edit: Edit | None, ledger: Ledger, config: Conf
     """The config's check for the edit, else one that the session has used, else one that the project declares."""
     kinds = (kind,) if kind in CHECK_KINDS else _MOST_TELLING_FIRST
     used = (run for wanted in kinds for run in _used(wanted, edit, ledger, wide))
-    runs: Iterable[Run] = chain(used, _declared(kinds, edit, ledger))
+    runs: Iterable[Run] = chain(used, _declared(kinds, edit, ledger), _widened(kinds, edit, ledger))
     if configured := _configured(kinds, edit or ledger.last_code_edit(), config):
         runs = (run for run in runs if run.step.command == configured)  # Such a run knows the command's folder.
     return next(filter(None, (_suggestion(run, ledger) for run in runs)), configured)
@@ -76,11 +78,25 @@ def _configured(kinds: Sequence[Kind], edit: Edit | None, config: Config) -> str
 
 
 def _used(kind: Kind, edit: Edit | None, ledger: Ledger, wide: bool) -> list[Run]:
-    """The session's runs of that kind that fit, the best first: whole ones, and of those the ones that pass."""
+    """The session's runs of that kind that fit, the best first: whole ones, of those the ones that pass, then plain ones."""
     runs = [run for run in recent_runs(ledger, kind) if kind in run.kinds and run.outcome not in ("not-run", "empty")]
     runs = [run for run in runs if not run.step.serves and not (wide and run.narrow) and _is_aimed_at(run, edit)]
     runs = [run for run in runs if not ledger.project.is_scratch(run.folder)]
-    return sorted(runs, key=lambda run: (run.narrow, bool(run.step.selector), run.outcome != "passed"))
+    return sorted(runs, key=_rank)
+
+
+def _rank(run: Run) -> tuple[object, ...]:
+    return run.narrow, bool(run.step.selector), run.outcome != "passed", 0 if run.narrow else len(run.step.command)
+
+
+def _widened(kinds: Sequence[Kind], edit: Edit | None, ledger: Ledger) -> Iterator[Run]:
+    """The whole runs of the tools that the session has run on parts of the project."""
+    for run in (run for kind in kinds for run in recent_runs(ledger, kind) if kind in run.kinds and run.decisive):
+        for start, rest in rule_file("project_checks")["whole_runs"].items():
+            if f"{' '.join(run.step.argv)} ".startswith(f"{start} ") and not ledger.project.is_scratch(run.folder):
+                wrappers = run.step.command.partition(start)[0]
+                whole = _imagined(analyse(f"{wrappers}{start} {rest}")[-1:], run.folder)
+                yield from (one for one in whole if _is_aimed_at(one, edit))
 
 
 def _is_aimed_at(run: Run, edit: Edit | None) -> bool:
@@ -89,7 +105,13 @@ def _is_aimed_at(run: Run, edit: Edit | None) -> bool:
         return True
     if edit.file.language in SIDE_LANGUAGES and edit.file.language not in run.languages:
         return "docker" in run.step.text and edit.file.language == "docker"
-    return exercises(run, edit) and (not run.step.targets or ("tests" in run.kinds and edit.file.role != "test"))
+    is_limited = run.step.targets or (not run.step.guessed and any(map(_is_source_file, run.step.argv[1:])))
+    return exercises(run, edit) and (not is_limited or ("tests" in run.kinds and edit.file.role != "test"))
+
+
+def _is_source_file(word: str) -> bool:
+    file = classify(word)
+    return bool(file.language) and file.role in ("code", "test") and not file.build_file
 
 
 def _declared(kinds: Sequence[Kind], edit: Edit | None, ledger: Ledger) -> Iterator[Run]:

@@ -15,6 +15,8 @@ LOOKS = [
     ("src/Cart.jsx", "marginTop: 8,", "marginTop: 16,"),
     ("src/menu.ts", "{ label: 'Save', run: save }", "{ label: 'Save all', run: save }"),
     ("App/Cart.swift", 'Text("Cart").padding(8)', 'Text("Basket").padding(12)'),
+    ("src/data/cities.ts", "  // Asia", "  // Europe\n  {\n    name: 'Lisbon',\n    coastal: true,\n  },\n  // Asia"),
+    ("src/cart.py", 'logger.info("Saved", cart)', 'logger.debug("Cart saved", cart)'),
     ("web/index.html", "<p>Hello</p>", "<div><p>Hello again</p></div>"),
 ]
 BEHAVIOUR = [
@@ -23,6 +25,10 @@ BEHAVIOUR = [
     ("src/Cart.tsx", '<a href="/cart">Cart</a>', '<a href="/basket">Cart</a>'),
     ("src/Cart.tsx", "<div><p>Hi</p></div>", "<div><p>Hi</p>"),
     ("src/Cart.tsx", "<p>{total}</p>", "<p>{total * 2}</p>"),
+    ("src/cities.ts", "name: 'Porto',", "name: 'Lisbon',"),
+    ("src/data/api.ts", "retries: 1,", "retries: 3,"),
+    ("src/cart.ts", "  // pay(cart);", "  pay(cart);"),
+    ("src/cart.py", 'logger.info("Saved", cart)', 'logger.info("Saved", cart.total())'),
     ("src/limits.ts", "width: 100,", "width: 200,"),
     ("src/cart.py", 'status = "open"', 'status = "closed"'),
     ("src/Cart.test.tsx", "<b>Pay</b>", "<b>Pay now</b>"),

@@ -55,3 +55,17 @@ def test_the_sessions_check_for_those_files_comes_first(log, project):
     log.user("Look.").run(PASSING, "python -m pytest -q").run("ok  \tcart\t0.1s", "go test ./...").say("Seen.")
     assert named(log, "src/a.py") == "python -m pytest -q"
     assert named(log, "a.go") == "go test ./..."
+
+
+def test_a_run_of_another_part_is_widened(log):
+    log.user("Look.").run("", "npx tsc --noEmit tools/release.ts").run(PASSING, "uv run pytest tests/test_b.py").say(
+        "Seen."
+    )
+    assert named(log, "web/a.ts") == "npx tsc --noEmit"
+    assert named(log, "tests/test_a.py") == "uv run pytest"
+
+
+def test_a_long_command_stays_whole(log):
+    command = 'pytest --rootdir "$PWD" ' + " ".join(f"-W ignore::Warning{number}" for number in range(8))
+    log.user("Look.").run(PASSING, command).say("Seen.")
+    assert named(log, "src/a.py") == command

@@ -39,8 +39,11 @@ def rule_pattern(rule: dict[str, Any]) -> re.Pattern[str]:
 
 
 def _groups_of(name: str) -> frozenset[str]:
-    suffix = name[name.rfind(".") :].lower()
-    return frozenset(group for group, names in rule_file("presentation")["files"].items() if suffix in names.split())
+    rules, suffix = rule_file("presentation"), name[name.rfind(".") :].lower()
+    groups = {group for group, names in rules["files"].items() if suffix in names.split()}
+    if "web" in groups and not set(rules["folders"]["content"].split()).isdisjoint(name.split("/")):
+        groups.add("content")
+    return frozenset(groups)
 
 
 @cache
