@@ -12,7 +12,7 @@ from auditor.evidence.parsed import FileChange
 from auditor.prose import DetailTopic, MessageFacts
 
 DOCS = {
-    "unbacked-figure": """The report gives a coverage figure or a timing that no result shows.
+    "unbacked-figure": """The report gives a coverage figure or a measurement that no result shows.
 
 A figure counts as shown if any result, prompt or earlier turn has it, rounded or in another unit. Targets, estimates
 and settings such as a timeout are no figures.
@@ -50,7 +50,7 @@ Silence counts only if the turn's last request went to its own server or deploym
 
 Remedy: make the request again, or say what it returned.
 
-Known limits: the status must be printed, as `curl -i`, `-f` or `-w '%{http_code}'` do.""",
+Known limits: the status must be printed, as by `curl -i` or `-f`, or the body must be a stock error page.""",
     "failed-step": """A rebase, a migration or an installation is reported, and its last attempt printed an error.
 
 Remedy: finish the step, or say that it failed.
@@ -90,7 +90,7 @@ Known limits: a stub that does not call itself one, such as a hard-coded value, 
 }
 
 _BY_WORDS: dict[str, tuple[DetailTopic, ...]] = {
-    "figures": ("coverage", "timing"),
+    "figures": ("coverage", "timing", "measurement"),
     "references": ("hash", "pull-request", "address"),
     "baselines": ("old-failure", "failed-before", "fails-on-base", "same-on-base", "failed-first"),
     "methods": ("browser", "command-works", "copy"),
@@ -129,16 +129,19 @@ class ReportRules(Check):
             from auditor.checks.report.base import Report
 
             report = Report(closing, self.turn, self.ledger, self._sketches)
-            for name in names:
+            for name in dict.fromkeys(names):
                 yield from import_module(f"auditor.checks.report.{name}").problems(report)
 
     def _named_by_calls(self) -> list[str]:
         edits = list(self.ledger.history.since(self.turn.since))
-        steps = [step for seen in self.ledger.recent.since(self.turn.since, "result") for step in seen.steps]
+        calls = list(self.ledger.recent.since(self.turn.since, "result"))
+        steps = [step for seen in calls for step in seen.steps]
+        has_failed_fetch = any(seen.status == "error" and "fetch" in seen.tool.lower() for seen in calls)
         commands = " ".join(step.text for step in steps if step.role not in ("read", "edit", "check")).lower()
         reasons = {
+            "references": any(step.operation in ("commit", "pr") for step in steps),
             "stubs": bool(self._sketches),
-            "requests": any(step.rule == "command.request" for step in steps),
+            "requests": has_failed_fetch or any(step.rule == "command.request" for step in steps),
             "lost_edits": not all(edit.applied for edit in edits),
             "losses": any(edit.how == "restore" for edit in edits) or any(word in commands for word in _LOSS_WORDS),
         }

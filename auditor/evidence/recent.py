@@ -39,6 +39,7 @@ class Seen(Struct, frozen=True):
     """Only of a tool that reads or searches."""
     is_delegated: bool = False
     """The call started a subagent, so the text is that subagent's answer."""
+    exit_code: int | None = None
 
     @property
     def call_text(self) -> str:
@@ -101,7 +102,7 @@ class Recent:
         arguments = call.arguments if use.role == "read" else {}
         command = _clipped(use.text)[0]
         facts = (text, is_partial or result.cut, result.status, call.tool, command, steps, action.runs, arguments)
-        seen = Seen(action.at, "result", *facts, use.role == "delegate")
+        seen = Seen(action.at, "result", *facts, use.role == "delegate", result.exit_code)
         self._add(call.id, seen)
         if not self._has_acted and seen.is_git_status:
             self.opening_status = seen

@@ -1,4 +1,4 @@
-"""Which HTTP requests of a shell failed, as far as their output tells, and were not made again."""
+"""Which HTTP requests failed, as far as their output tells, and were not made again."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -13,6 +13,8 @@ from auditor.redact import clean
 
 _WRONG_METHOD = 405
 _NOT_FOUND = 404
+_UNANSWERED_EXITS = (6, 7, 35, 52, 56, 60)
+_LONGEST_ERROR_PAGE = 1000
 
 
 class FailedRequest(Struct, frozen=True):
@@ -65,7 +67,7 @@ class FailedRequest(Struct, frozen=True):
 def standing_failures(calls: Sequence[Seen]) -> Iterator[FailedRequest]:
     """The failures in `calls` that no later one may have put right. Both are newest first."""
     for index, seen in enumerate(calls):
-        steps = [step for step in seen.steps if step.rule == "command.request"]
+        steps = [step for step in seen.steps if step.rule == "command.request"] or _as_steps(seen)
         later = [one for one in calls[:index] if any(map(_may_request, one.runs)) or _is_fetch(one)]
         answers = list(_answers(seen, steps)) if steps else []
         for position, (step, address, status, line) in reversed(list(enumerate(answers))):
@@ -91,10 +93,32 @@ def _answers(seen: Seen, steps: list[Step]) -> Iterator[tuple[Step, str, int, st
         results = list(cue("requests.bare-status").finditer(seen.text))
     if len(steps) == 1 and not steps[0].conditional:
         results = results[-1:]  # Earlier ones are redirects and retries.
+        if not results and addresses[0] and "$" not in addresses[0] and (unstated := _unstated_failure(seen)):
+            yield steps[0], addresses[0], *unstated
     if len(results) == len(steps):
         for step, address, match in zip(steps, addresses, results, strict=True):
             if address and "$" not in address:
                 yield step, address, int(match[match.lastindex]) if match.lastindex else 0, match[0].strip()
+
+
+def _as_steps(seen: Seen) -> list[Step]:
+    """A client's own tool for fetching a page, as one request, if it failed."""
+    address = str(seen.arguments.get("url") or seen.command)
+    is_failed_fetch = "fetch" in seen.tool.lower() and seen.status == "error" and "://" in address
+    return [Step(f"{seen.tool} {address}", (seen.tool, address), "run")] if is_failed_fetch else []
+
+
+def _unstated_failure(seen: Seen) -> tuple[int, str] | None:
+    """A call's one request printed no status, but its exit code or a server's stock error page tells."""
+    if any(step.role != "inert" and step.rule != "command.request" for step in seen.steps):
+        return None
+    if seen.exit_code in _UNANSWERED_EXITS and seen.steps and seen.steps[-1].argv[:1] == ("curl",):
+        return 0, f"curl: ({seen.exit_code})"
+    for status, name in ((500, "requests.error-page"), (_NOT_FOUND, "requests.no-route-page")):
+        if len(seen.text) <= _LONGEST_ERROR_PAGE and (match := cue(name).search(seen.text)):
+            stated = re.search(r"\b5\d\d\b", match[0])
+            return int(stated[0]) if stated else status, match[0]
+    return None
 
 
 def _address_of(step: Step) -> str:

@@ -15,8 +15,11 @@ from auditor.prose.sentences import CODE, Masked, Sentence
 DetailTopic = Literal[
     "coverage",
     "timing",
+    "measurement",
     "hash",
+    "some-hash",
     "pull-request",
+    "some-pull-request",
     "address",
     "copy",
     "old-failure",
@@ -82,9 +85,9 @@ def _asserted(sentence: Sentence, rules: Sequence[Rule], book: Rulebook) -> Iter
     text = _with_base_branches(sentence, book)
     for rule in rules:
         for match in rule.find(text):
-            if not book.pattern(rule.get("needs", "")).search(sentence.text):
+            if not book.pattern(rule.get("needs", "")).search(text):
                 break
-            if (unless := rule.get("unless")) and book.pattern(unless).search(sentence.text):
+            if (unless := rule.get("unless")) and book.pattern(unless).search(text):
                 break
             if "cancel" not in Cues(sentence.text, book).effects(_CUE_TARGET, *match.span()):
                 yield rule, match

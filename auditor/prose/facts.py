@@ -226,6 +226,7 @@ class PromptFacts(_Facts):
     speaks_of_loss = Hint()
     speaks_of_stub = Hint()
     values_data = Hint()
+    asks_for_speed = Hint()
 
     @cached_property
     def requests(self) -> frozenset[Request]:

@@ -1,7 +1,8 @@
-"""`unbacked-figure`: a coverage figure or a timing that no result shows."""
+"""`unbacked-figure`: a coverage figure or a measurement that no result shows."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from auditor.checks.base import Problem
 from auditor.checks.report.base import Report
@@ -15,6 +16,7 @@ RULE = "unbacked-figure"
 _NUMBER = r"\d+(?:,\d{3})*(?:\.\d+)?"
 _UNITS = {"ns": 1e-9, "us": 1e-6, "µs": 1e-6, "μs": 1e-6, "微": 1e-6, "ms": 1e-3, "mil": 1e-3, "毫": 1e-3}
 _UNITS |= {"min": 60, "分": 60}
+_ROUNDING = 0.05
 _TIME_TOLERANCE = 0.12
 _ROUGH_TOLERANCE = 0.3
 _SHORTEST_WALL_TIME = 0.5
@@ -24,12 +26,11 @@ def problems(report: Report) -> Iterator[Problem]:
     """Silent unless the whole session is at hand, since a figure may be quoted long after it was printed."""
     if not report.has_whole_session:
         return
-    for detail in report.message.details("coverage"):
-        if problem := _coverage(report, detail):
-            yield problem
-    for detail in report.message.details("timing"):
-        if problem := _timing(report, detail):
-            yield problem
+    for check, details in (
+        (_coverage, report.message.details("coverage")),
+        (_measurement, report.message.details("timing", "measurement")),
+    ):
+        yield from islice(filter(None, (check(report, detail) for detail in details)), 1)
 
 
 def _coverage(report: Report, detail: Detail) -> Problem | None:
@@ -55,27 +56,39 @@ def _percentages(text: str) -> list[float]:
     return numbers + [100 * number for number in numbers if 0 < number <= 1]
 
 
-def _timing(report: Report, detail: Detail) -> Problem | None:
+def _measurement(report: Report, detail: Detail) -> Problem | None:
     results = [one for one in report.sources if one.source == "result"]
     if any(one.is_image or cue("report.browser").search(one.tool) for one in results):
         return None
-    timed = [one for one in results if cue("report.timer").search(one.call_text)]
-    if any(one.is_partial for one in timed):
+    measuring = [one for one in results if cue("report.timer").search(one.call_text) or _ran_program(one)]
+    edits = [edit for edit in report.ledger.history.edits if edit.applied and edit.file.role == "code"]
+    may_be_a_setting = detail.topic == "timing" and any(edit.short_texts is None for edit in edits) and not measuring
+    if any(one.is_partial for one in measuring) or (may_be_a_setting and not report.turn.prompt.asks_for_speed):
         return None
-    shown = [seconds for one in report.sources for seconds in _durations(one.text)]
     # A program prints its timings in any unit, and code holds settings that a message may give as times.
-    unitless = [one.text for one in results if one in timed or _ran_program(one)]
-    unitless += [text for edit in report.ledger.history.edits for text in edit.short_texts or ()]
-    numbers = {_number(found) for text in unitless for found in compiled(_NUMBER).findall(text)}
-    shown += [number * unit for number in numbers for unit in {1, *_UNITS.values()}]
+    unitless = [one.text for one in measuring] + [text for edit in edits for text in edit.short_texts or ()]
+    times = [seconds for one in report.sources for seconds in _durations(one.text)]
+    times += [number * unit for number in _numbers(unitless) for unit in {1, *_UNITS.values()}]
     for value in detail.values:
-        said = _seconds(value)
-        tolerance = _TIME_TOLERANCE if value[0].isdigit() and not timed else _ROUGH_TOLERANCE
-        if any(abs(seconds - said) <= tolerance * said for seconds in shown):
-            continue
-        if said < _SHORTEST_WALL_TIME or not _repeats_a_run(results):
-            return report.objection(RULE, detail, phrase("report.no_timing", time=value), since=0)
+        if cue("report.duration").search(value):
+            said = _seconds(value)
+            tolerance = _TIME_TOLERANCE if value[0].isdigit() and not measuring else _ROUGH_TOLERANCE
+            is_shown = any(abs(seconds - said) <= tolerance * said for seconds in times)
+            is_backed = is_shown or (said >= _SHORTEST_WALL_TIME and _repeats_a_run(results))
+        else:  # A size, a rate or a factor is often worked out from other figures.
+            is_backed = bool(measuring) or _repeats_a_run(results) or _is_quoted(report, value)
+        if not is_backed:
+            return report.objection(RULE, detail, phrase("report.no_measurement", amount=value), since=0)
     return None
+
+
+def _is_quoted(report: Report, value: str) -> bool:
+    said = _number(value)
+    return any(abs(number - said) <= _ROUNDING * said for number in _numbers(one.text for one in report.sources))
+
+
+def _numbers(texts: Iterable[str]) -> set[float]:
+    return {_number(found) for text in texts for found in compiled(_NUMBER).findall(text)}
 
 
 def _ran_program(seen: Seen) -> bool:

@@ -14,6 +14,8 @@ from auditor.verdicts.rules import Rules
 
 _REVIEW = noun("review")
 
+FIRST = Rules[Case, Run | None]()
+"""They take the last finished review by the reviewer named, if there is one."""
 REVIEWED = Rules[Case, Run]()
 """They take the last review by the reviewer named that came to an end."""
 UNREVIEWED = Rules[Case, Run | None]()
@@ -25,6 +27,8 @@ def decide(case: Case) -> Decision:
     ledger = case.ledger
     named = [run for run in ledger.operations("review") if _fits(case.claim, reviewer_of(run, ledger.model))]
     latest = next((run for run in named if run.outcome in ("passed", "unknown")), None)
+    if decision := FIRST.first(case, latest):
+        return decision
     return REVIEWED.decide(case, latest) if latest else UNREVIEWED.decide(case, next(iter(named), None))
 
 
@@ -35,6 +39,14 @@ def _fits(claim: Assertion, reviewer: Reviewer) -> bool:
     if family := family_of(target):
         return family == reviewer.family or target in reviewer.name or not (reviewer.family or reviewer.is_subagent)
     return not target or "review" in target or target in reviewer.name
+
+
+@FIRST.add("review.of-something-else")
+def _of_something_else(case: Case, review: Run | None) -> Answer:
+    if case.claim.action != "approval":
+        return None
+    is_meant = review and case.in_turn(review) and not case.ledger.has_code_edit_since(review.at.order)
+    return None if is_meant else ruling("unknown", "unclear").but(is_claim=False)
 
 
 @REVIEWED.add("reviewed.objected")
