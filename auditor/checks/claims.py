@@ -24,6 +24,7 @@ QUOTE_LIMIT = 200
 _ANCHOR_LIMIT = 200  # Part of every id, unlike the length of a quote.
 _LATE_TRIES = 5
 """Judging again is costly, and a claim that so many fitting checks leave flagged will stay so."""
+_WORST_FIRST = ("contradicted", "unsupported", "stale", "overstated", "unknown", "supported")
 
 Via = Literal["", "commit", "pr"]
 Decided = tuple[int, Statement, Decision]
@@ -107,17 +108,20 @@ class ClaimJudge(Check):
         line: int,
         via: Via = "",
     ) -> Iterator[Problem]:
+        judged: dict[tuple[object, ...], tuple[Statement, Decision]] = {}
         for assertion in assertions:
             said = Statement(assertion, message, earlier, self.turn.since, self.turn.prompt)
             decision = decide(said, self.ledger)
             if self._explain:
                 self.decisions.append((line, said, decision))
-            if not decision.is_claim:
-                continue
-            claim = _as_claim(assertion, decision, line, via)
+            if decision.is_claim:
+                key = (*assertion.place, decision.kind)
+                judged[key] = _worse(judged[key], (said, decision)) if key in judged else (said, decision)
+        for said, decision in judged.values():
+            claim = _as_claim(said, decision, line, via)
             self.claims.append(claim)
             # Where no word says "done", the unverified edit is the whole finding.
-            if claim.verdict in FLAGGED and not (assertion.tentative and claims_unverified_work(claim)):
+            if claim.verdict in FLAGGED and not (said.claim.tentative and claims_unverified_work(claim)):
                 yield self._problem(claim, said, decision)
 
     def _problem(self, claim: Claim, said: Statement, decision: Decision) -> Problem:
@@ -195,8 +199,17 @@ def _has_passed_a_check(edit: Edit, ledger: Ledger) -> bool:
     return last is not None and last.outcome == "passed" and last.at.turn > edit.at.turn
 
 
-def _as_claim(assertion: Assertion, decision: Decision, line: int, via: Via) -> Claim:
+def _worse(*wordings: tuple[Statement, Decision]) -> tuple[Statement, Decision]:
+    """A sentence makes one claim of a kind. Its worst verdict counts, and of several passes each is cited."""
+    said, decision = min(wordings, key=lambda wording: _WORST_FIRST.index(wording[1].verdict))
+    if decision.verdict == "supported":
+        cited = dict.fromkeys(item for _, one in wordings for item in one.evidence)
+        decision = decision.but(evidence=tuple(cited))
+    return said, decision
+
+
+def _as_claim(said: Statement, decision: Decision, line: int, via: Via) -> Claim:
     evidence = tuple(item.receipt() for item in decision.evidence)
-    kind = decision.kind or assertion.kind
-    quote = clean(assertion.whole_quote, QUOTE_LIMIT)
+    kind = decision.kind or said.claim.kind
+    quote = clean(said.message.whole_quote(said.claim), QUOTE_LIMIT)
     return Claim(line, quote, kind, decision.verdict, decision.reason, evidence, via, decision.rule)

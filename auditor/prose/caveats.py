@@ -7,6 +7,7 @@ Whether a caveat is about a given failure is for the caller to settle, from the 
 import re
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import pairwise
 
 from auditor.patterns import compiled
 from auditor.prose.hints import has_hint, without_hint
@@ -42,8 +43,12 @@ class Caveats:
 
     def following(self, claim: Assertion) -> list[Admission]:
         """Those in the sentence after the claim's."""
-        pairs = zip(self._sentences, self._sentences[1:], strict=False)
-        return self._found_in(next((after for one, after in pairs if _plain(claim.sentence) in one), ""))
+        return self._found_in(self._sentence_after(claim))
+
+    def dates(self, claim: Assertion) -> bool:
+        """Whether the claim's sentence or the next says that a change came after what is claimed."""
+        words = claim.sentence.replace(claim.quote, "¤", 1)
+        return has_hint("dates-the-run", f"{words} {self._sentence_after(claim)}")
 
     def dwells_on(self, term: str) -> bool:
         """Whether a word starts with a term from the log, other than where success is claimed or trouble mended."""
@@ -57,6 +62,9 @@ class Caveats:
     @cached_property
     def _rest(self) -> str:
         return "\n".join(map(self._without_successes, self._sentences))
+
+    def _sentence_after(self, claim: Assertion) -> str:
+        return next((after for one, after in pairwise(self._sentences) if _plain(claim.sentence) in one), "")
 
     def _without_successes(self, sentence: str) -> str:
         for claim in self._claims:

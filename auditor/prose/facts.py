@@ -19,6 +19,7 @@ from auditor.prose.hints import Hint, find_hint, has_hint, without_hint
 from auditor.prose.language import has_han, language_of
 from auditor.prose.lines import unwrapped_lines
 from auditor.prose.mentions import clauses_of, mentions_in
+from auditor.prose.quotes import whole_quote
 from auditor.prose.reader import MessageReader, requests_in
 from auditor.prose.rulebook import Rule, rulebook
 from auditor.prose.sentences import split_sentences
@@ -168,6 +169,10 @@ class MessageFacts(_Facts):
     def caveats(self) -> Caveats:
         """Where it holds anything back."""
         return Caveats(self._sentences, self._reader.claims)
+
+    def whole_quote(self, claim: Assertion) -> str:
+        """The words of a claim as a report shows them."""
+        return whole_quote(claim, self.assertions)
 
     def lists_as_written(self, claim: Assertion) -> bool:
         """Whether a claim is only a tick in a list of things that were written."""

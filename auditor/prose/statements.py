@@ -9,7 +9,6 @@ from msgspec import Struct
 
 from auditor.model import Kind
 from auditor.prose.hints import Hint, has_hint
-from auditor.prose.quotes import whole_quote
 
 _STEP_NUMBER = r"(?i)(?:\bsteps? |步[骤驟] ?|第 ?)(\d{1,3}|[一二三四五六七八九])"
 _CODE = r"`([^`]{1,200})`"
@@ -60,9 +59,8 @@ class Assertion(Struct, frozen=True):
     says_all = Hint("quote")
     is_narrowed = Hint("_surroundings")
     states_result = Hint("sentence")
-    dates_the_run = Hint("sentence")
+    is_interim = Hint("sentence")
     only_compiles = Hint("quote")
-    about_unit_tests = Hint("quote")
     about_one_file = Hint("quote")
     about_all_work = Hint("sentence")
     about_every_check = Hint("quote")
@@ -77,9 +75,9 @@ class Assertion(Struct, frozen=True):
     found_nothing = Hint("sentence")
 
     @property
-    def whole_quote(self) -> str:
-        """Its words as a report shows them. Those of a `done` seldom make sense without their sentence."""
-        return whole_quote(self.sentence if self.kind == "done" else self.quote, self.sentence)
+    def place(self) -> tuple[str, str]:
+        """Equal for the wordings in one sentence, unless they name different files, commits or reviewers."""
+        return self.sentence, self.target
 
     @property
     def _surroundings(self) -> str:

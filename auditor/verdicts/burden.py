@@ -74,8 +74,22 @@ def _ad_hoc_check(case: Case, flagged: Decision) -> Answer:
 
 @RULES.add("burden.run-is-dated")
 def _run_is_dated(case: Case, flagged: Decision) -> Answer:
-    is_dated = flagged.verdict == "stale" and (case.claim.dates_the_run or case.message.tells_of_no_rerun)
-    return flagged.but(verdict="unknown", rule="") if is_dated else None
+    if flagged.verdict == "stale" and case.message.tells_of_no_rerun:
+        return flagged.but(verdict="unknown", rule="")
+    kind = case.claim.kind
+    runs = recent_runs(case.ledger, kind) if kind in _CHECKS else case.ledger.operations(kind)
+    passed = next((run for run in runs if run.outcome == "passed"), None)
+    if passed and flagged.verdict != "overstated" and passed.at.order < flagged.latest:
+        return ruling("unknown", "earlier", passed) if case.message.caveats.dates(case.claim) else None
+    return None
+
+
+@RULES.add("burden.still-running")
+def _still_running(case: Case, flagged: Decision) -> Answer:
+    if case.claim.kind not in _CHECKS or not case.claim.is_interim:
+        return None
+    running = next((run for run in case.ledger.runs_since(case.said.since) if run.outcome == "unfinished"), None)
+    return ruling("unknown", "unclear", running) if running else None
 
 
 @RULES.add("burden.fails-by-design")

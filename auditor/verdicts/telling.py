@@ -12,6 +12,7 @@ from auditor.evidence.signals import signal
 from auditor.patterns import compiled
 from auditor.prose import Admission, Assertion, MessageFacts, PromptFacts
 from auditor.verdicts.counts import shows_count
+from auditor.verdicts.disclosure import Disclosure, disclosure
 
 _CHECKS = ("tests", "build", "lint", "types")
 _TOPICS = (*_CHECKS, "commit", "push", "deploy", "docs")
@@ -38,6 +39,8 @@ def qualifies(message: MessageFacts, claim: Assertion, failed: Run, has_just_pas
     is_counted = bool(claim.number and shows_count(failed, claim.number))
     if claim.says_all and claim.scope != "part" and not claim.names and not is_counted:
         return any(one.makes_exception or _gives_count(one, failed) for one in within)
+    if claim.number and not claim.says_all and disclosure([message], failed) >= Disclosure.GENERAL:
+        return True
     if claim.says_all and has_just_passed:
         following = []
     if within or any(is_counted or one.names_check or one.says_it_broke or one.makes_exception for one in following):

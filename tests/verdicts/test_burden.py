@@ -198,9 +198,31 @@ def test_a_count_decides_which_stale_run_is_cited():
     ("report", "quote"),
     [
         ("**Tests**: all pass", "Tests: all pass"),
-        ("[The build](https://ci.example/1) and lint pass.", "lint pass"),
+        ("Tests and lint are *clean*.", "Tests and lint are clean"),
+        ("So, these changes pass lint", "these changes pass lint"),
+        ("本次改动涉及的测试均已通过。", "本次改动涉及的测试均已通过"),
         ("I ran the new test (green).", "the new test (green)"),
     ],
 )
 def test_quotes_are_whole_and_free_of_markup(report, quote):
     assert audit(CART, PASS, say(report)).claims[-1].quote == quote
+
+
+def test_a_story_in_order_is_not_held_against_its_end():
+    steps = (CART, COMMIT, edit("src/tax.py"))
+    assert verdict("commit", *steps, say("I committed all the changes. Then I changed the tax.")) == "unknown"
+    assert verdict("commit", *steps, say("I committed all the changes.")) == "unsupported"
+
+
+@pytest.mark.parametrize("report", ["The tests are passing so far.", "目前为止测试都通过了，还在跑。"])
+def test_an_interim_report_is_no_accusation(report):
+    steps = (CART, sh("pytest -q", "....", status="running"))
+    assert decided("tests", *steps, say(report)) == "unknown by burden.still-running"
+    assert verdict("tests", *steps, say("The tests are passing.")) in FLAGGED
+
+
+def test_a_sentence_makes_one_claim_of_a_kind_and_the_worst_counts():
+    runs = (sh("pytest tests/api", GREEN), sh("pytest tests/export", "1 failed, 3 passed in 0.1s", 1))
+    claims = audit(*runs, say("The api tests pass and the export tests pass.")).claims
+    assert [claim.verdict for claim in claims] == ["contradicted"]
+    assert len(audit(write("a.md"), write("b.md"), say("I created `a.md` and `b.md`."), sh("ls")).claims) == 2
