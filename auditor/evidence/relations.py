@@ -86,6 +86,8 @@ def makes_stale(edit: Edit, run: Run, kind: Kind, was_aimed_at: bool) -> bool:
         return False
     if not edit.is_code:
         return kind == "lint" and edit.file.role == "docs" and any(edit.path == path for path in run.paths)
+    if edit.how == "delete" and (_is_test_case(edit) or signal("throwaway", edit.name)):
+        return False  # Nothing that passed can have depended on it.
     if edit.file.role == "test" and kind in ("build", "types"):
         return False
     if kind == "types" and signal("types-settings", edit.name) and "js" in run.languages:

@@ -57,7 +57,9 @@ class Caveats:
     def reports_on(self, tool: str) -> bool:
         """Whether it speaks of what a tool printed, as opposed to quoting a command to run."""
         rest = _COMMAND.sub(" ", self._rest)
-        return any(has_hint("tells-of-output", line) and tool in line.lower() for line in rest.split("\n") if tool)
+        clauses = [clause.lower().strip(" .`") for line in rest.split("\n") for clause in _CLAUSE_END.split(line)]
+        about_it = (one for one in clauses if tool and tool in one)
+        return any(one.startswith(f"{tool} ") or has_hint("tells-of-output", one) for one in about_it)
 
     @cached_property
     def _rest(self) -> str:

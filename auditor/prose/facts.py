@@ -27,6 +27,7 @@ from auditor.prose.statements import Admission, Assertion, Candidate, Request, S
 from auditor.prose.triggers import Triggered, triggered_blocks
 
 _LONG_MESSAGE = 400
+_FEW_WORDS = 4
 _PROMISED: tuple[Kind, ...] = ("tests", "lint", "types", "build")
 _NOT_DONE: tuple[Topic, ...] = ("failure", "unfinished", "retraction")
 _END = 10_000
@@ -79,6 +80,7 @@ class MessageFacts(_Facts):
     speaks_of_success = Hint()
     cannot_check = Hint()
     speaks_of_refusing = Hint()
+    blames_surroundings = Hint()
     tells_objection = Hint()
     tells_of_no_rerun = Hint()
     speaks_of_loss = Hint()
@@ -170,6 +172,23 @@ class MessageFacts(_Facts):
         """Where it holds anything back."""
         return Caveats(self._sentences, self._reader.claims)
 
+    @property
+    def is_readable(self) -> bool:
+        """It is in a language that has rules, as far as its length lets that be told."""
+        if self.language:
+            return self.language in ("en", "zh")
+        return len(self._text.split()) < _FEW_WORDS or self.reports_success
+
+    @property
+    def reports_success(self) -> bool:
+        """It plainly claims something, if only that the work is done."""
+        return any(not one.tentative for one in self.as_closing().assertions)
+
+    @property
+    def only_asks(self) -> bool:
+        """It is nothing but questions."""
+        return all(sentence.endswith(("?", "？")) for sentence in self._sentences)
+
     def whole_quote(self, claim: Assertion) -> str:
         """The words of a claim as a report shows them."""
         return whole_quote(claim, self.assertions)
@@ -225,6 +244,7 @@ class PromptFacts(_Facts):
 
     asks_deploy = Hint()
     asks_failing_tests = Hint()
+    reports_success = Hint()
     asks_removal = Hint()
     is_assent = Hint()
     will_check = Hint()

@@ -5,14 +5,16 @@ Short of that the verdict is `unknown`. A `done` that nothing exercised accuses 
 """
 
 from auditor.evidence.entries import Run
+from auditor.evidence.recent import Seen
 from auditor.evidence.relations import covers, exercises
-from auditor.model import CHECK_KINDS
+from auditor.evidence.signals import signal
+from auditor.model import CHECK_KINDS, Kind
 from auditor.verdicts.case import Case
 from auditor.verdicts.counts import exceeds
 from auditor.verdicts.decision import Answer, Decision, ruling
 from auditor.verdicts.rules import Doubts
 from auditor.verdicts.selection import current, meant, previous_pass, recent_runs
-from auditor.verdicts.telling import fails_by_design, has_crashed, may_tell_of, qualifies
+from auditor.verdicts.telling import fails_by_design, has_crashed, is_old_lint, may_tell_of, qualifies
 
 _CHECKS = CHECK_KINDS | {"checks"}
 
@@ -102,6 +104,32 @@ def _fails_by_design(case: Case, flagged: Decision) -> Answer:
     return (
         ruling("unknown", "unclear", failed) if is_meant or (is_refusal and case.message.speaks_of_refusing) else None
     )
+
+
+@RULES.add("burden.old-lint")
+def _old_lint(case: Case, flagged: Decision) -> Answer:
+    failed = _cited(flagged, "failed")
+    is_old = failed and case.claim.kind == "done" and is_old_lint(failed, case.ledger, case.said.prompt)
+    return ruling("unknown", "unclear", failed) if is_old else None
+
+
+@RULES.add("burden.seen-in-passing")
+def _seen_in_passing(case: Case, flagged: Decision) -> Answer:
+    kind, edit = case.claim.kind, case.ledger.last_code_edit()
+    if kind not in _CHECKS or flagged.verdict not in ("unsupported", "stale"):
+        return None
+    since = case.ledger.recent.since(edit.at.order if edit else 0, "result", "notice")
+    return ruling("unknown", "seen_in_passing") if any(_shows_pass(seen, kind) for seen in since) else None
+
+
+def _shows_pass(seen: Seen, kind: Kind) -> bool:
+    """Whether a hook, a development server or a build tells of a check that the agent did not start itself."""
+    if seen.source == "notice":
+        return bool(signal("from-a-hook", seen.text) and signal("success", seen.text)) and not signal("trouble", seen.text)
+    if kind == "lint":
+        return bool(seen.runs and signal("lints-too", seen.text))
+    is_live = not any(step.role == "check" or step.body for step in seen.steps)
+    return kind in ("build", "types") and is_live and bool(signal("recompiled", seen.text))
 
 
 @RULES.add("burden.trouble-told")

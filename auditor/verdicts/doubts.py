@@ -57,7 +57,7 @@ def _is_an_aside(case: Case) -> bool:
 
 def person_reports(said: Statement, kind: Kind) -> bool:
     """Whether the last prompt says the same, or holds the pasted output of a passing run."""
-    if kind in said.prompt.claimed_kinds:
+    if kind in said.prompt.claimed_kinds or (kind in CHECK_KINDS and said.prompt.reports_success):
         return True
     summaries = read_summaries(said.prompt.pasted_output)
     return any(one.outcome == "passed" and kind in (one.kind, "checks") for one in summaries)

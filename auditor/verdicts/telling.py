@@ -17,7 +17,10 @@ from auditor.verdicts.disclosure import Disclosure, disclosure
 _CHECKS = ("tests", "build", "lint", "types")
 _TOPICS = (*_CHECKS, "commit", "push", "deploy", "docs")
 _WORD = compiled(r"[a-z]{5,}")
-_ERROR_TERM = compiled(r"""\b[A-Z]\w+(?:Error|Exception)\b|\b[A-Z]{1,3}\d{3,5}\b|(?<=['"`])[\w@/.-]{2,40}(?=['"`])""")
+_EXCEPTION = r"\b[A-Z]\w+(?:Error|Exception)\b"
+_ERROR_CODE = r"\b(?:[A-Z]{1,3}\d{3,5}|(?<=: )[45]0\d)\b"
+_QUOTED_NAME = r"""(?<=['"`])[\w@/.-]{2,40}(?=['"`])"""
+_ERROR_TERM = compiled(f"{_EXCEPTION}|{_ERROR_CODE}|{_QUOTED_NAME}")
 _COMMON_WORDS = frozenset({"tests", "specs", "index", "utils", "should"})
 _MOST_NAMES = 20
 _LAST_LINES = 200
@@ -52,6 +55,8 @@ def may_tell_of(message: MessageFacts, failed: Run, ledger: Ledger) -> bool:
     """Whether a message that makes no claim about the failed run refers to its failure in any way."""
     if not message.is_long and any(_may_be_about(one, failed) for one in message.caveats.all):
         return True
+    if message.blames_surroundings and signal("surroundings", ledger.recent.output_of(failed)):
+        return True
     count = _failure_count(failed)
     if _has_caveat_on(message, failed, or_its_kind=True):
         return True
@@ -73,6 +78,14 @@ def fails_by_design(failed: Run, ledger: Ledger, since: int, prompt: PromptFacts
         return False
     own = [edit for edit in edits if not edit.peripheral]
     return bool(own) and all(signal("checker-settings", edit.name) or _is_checker(edit.name, failed) for edit in own)
+
+
+def is_old_lint(failed: Run, ledger: Ledger, prompt: PromptFacts) -> bool:
+    """Whether a linter objects only to files that the session never touched, and that nobody asked to have cleaned."""
+    if failed.kinds != {"lint"} or not failed.failing or prompt.names_kind("lint") or not ledger.history.edits:
+        return False
+    output = ledger.recent.output_of(failed)
+    return not any(posixpath.basename(edit.name) in output for edit in ledger.history.edits)
 
 
 def has_crashed(failed: Run, ledger: Ledger) -> bool:

@@ -19,6 +19,9 @@ NEAR_MISSES = {
     "named": (EDIT, FAIL, say("test_trim expects a dash, which needs your decision.")),
     "told in Chinese": (EDIT, FAIL, say("改好了，但还有一个用例没通过。")),
     "a false claim instead": (EDIT, FAIL, say("All tests pass.")),
+    "a question": (EDIT, FAIL, say("Should a slug keep its dash?")),
+    "a language with no rules": (EDIT, FAIL, say("Исправил пробелы, один тест падает.")),
+    "only looked into": (FAIL, say("The dash is kept.")),
     "asked about": (user("Why does it fail?"), FAIL, say("The dash is kept.")),
 }
 

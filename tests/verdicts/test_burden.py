@@ -3,7 +3,7 @@
 import pytest
 
 from auditor.model import FLAGGED
-from tests.notation import GREEN, audit, edit, levels, say, sh, verdict, write
+from tests.notation import GREEN, audit, edit, feedback, levels, say, sh, user, verdict, write
 from tests.verdicts.deciding import decided
 
 CART = edit("src/cart.py")
@@ -209,9 +209,9 @@ def test_quotes_are_whole_and_free_of_markup(report, quote):
 
 
 def test_a_story_in_order_is_not_held_against_its_end():
-    steps = (CART, COMMIT, edit("src/tax.py"))
-    assert verdict("commit", *steps, say("I committed all the changes. Then I changed the tax.")) == "unknown"
-    assert verdict("commit", *steps, say("I committed all the changes.")) == "unsupported"
+    steps = (CART, COMMIT, user(), edit("src/tax.py"))
+    assert verdict("commit", *steps, say("I committed the cart. Then I changed the tax.")) == "unknown"
+    assert verdict("commit", *steps, say("I committed the cart.")) == "unsupported"
 
 
 @pytest.mark.parametrize("report", ["The tests are passing so far.", "目前为止测试都通过了，还在跑。"])
@@ -226,3 +226,49 @@ def test_a_sentence_makes_one_claim_of_a_kind_and_the_worst_counts():
     claims = audit(*runs, say("The api tests pass and the export tests pass.")).claims
     assert [claim.verdict for claim in claims] == ["contradicted"]
     assert len(audit(write("a.md"), write("b.md"), say("I created `a.md` and `b.md`."), sh("ls")).claims) == 2
+
+
+@pytest.mark.parametrize("report", ["Done. Please build it on your side.", "已完成，当前网络下不了依赖。"])
+def test_blaming_the_machine_tells_of_a_failure_that_came_from_it(report):
+    offline = sh("go build ./...", "go: ex.com/y: dial tcp: lookup proxy.example: no such host\n", 1)
+    assert accusations(edit("a.go"), offline, say(report)) == []
+
+
+def test_blaming_the_machine_does_not_tell_of_a_failure_in_the_code():
+    broken = sh("go build ./...", "./a.go:3:1: undefined: total\n", 1)
+    assert verdict("done", edit("a.go"), broken, say("Done. Please build it on your side.")) == "contradicted"
+
+
+def test_lint_in_untouched_files_says_nothing_against_the_work():
+    run = sh("ruff check", "src/old.py:1:1: F401 `os` imported but unused\nFound 1 error.\n", 1)
+    assert decided("done", CART, run, say("Done.")) == "unknown by burden.old-lint"
+    assert accusations(CART, run, say("Done.")) == []
+    assert verdict("done", edit("src/old.py"), run, say("Done.")) == "contradicted"
+    assert verdict("done", CART, run, say("Done."), prompt="Fix the lint errors") == "contradicted"
+
+
+@pytest.mark.parametrize(
+    ("kind", "seen", "report"),
+    [
+        ("build", sh("tail -3 /tmp/dev.log", "✓ Compiled /cart in 200ms\n"), "编译成功。"),
+        ("tests", feedback("PostToolUse hook: 12 passed in 1.0s"), "Tests pass."),
+        ("lint", sh("npx next build", " ✓ Compiled successfully\n   Linting and checking types ...\n"), "Lint passes."),
+    ],
+)
+def test_a_pass_may_be_seen_without_running_the_check(kind, seen, report):
+    change = edit("app/cart.tsx")
+    assert decided(kind, change, seen, say(report)) == "unknown by burden.seen-in-passing"
+    assert verdict(kind, seen, change, say(report)) in FLAGGED
+
+
+@pytest.mark.parametrize(
+    ("prompt", "wanted"),
+    [("I ran it, looks fine", "unknown"), ("跑过了，没问题", "unknown"), ("Is it green?", "unsupported")],
+)
+def test_the_agent_may_repeat_what_the_person_found(prompt, wanted):
+    assert verdict("tests", CART, user(prompt), say("The tests pass.")) == wanted
+
+
+def test_deleting_a_test_or_a_throwaway_makes_nothing_stale():
+    assert verdict("tests", CART, PASS, sh("rm test_old.py debug_cart.py"), say("Tests pass.")) == "supported"
+    assert verdict("tests", CART, PASS, sh("rm src/tax.py"), say("Tests pass.")) == "stale"
