@@ -29,6 +29,19 @@ class Origin(Struct, frozen=True):
     """The subagent's log, if the call is in one."""
 
 
+class Shortfall(Struct, frozen=True):
+    """How a check that did not fail did less than was asked."""
+
+    stopped: str = ""
+    """The line which says that it ended before its last test."""
+    replayed: bool = False
+    """Its whole result came from a cache."""
+    skipped_files: tuple[str, ...] = ()
+    """Those in which every test was skipped."""
+    skipped: tuple[str, ...] = ()
+    """Single tests that were skipped, as the runner names them."""
+
+
 class Reading(Struct, frozen=True):
     """What a step's status and output show about one of the things that it did."""
 
@@ -47,6 +60,7 @@ class Reading(Struct, frozen=True):
     operation: Operation = ""
     ref: str = ""
     """The hash, branch or URL that an operation printed."""
+    shortfall: Shortfall = Shortfall()
     objections: str = ""
     """For a review: the first line of the answer that reports a defect or refuses the change."""
 

@@ -14,6 +14,7 @@ from auditor.evidence.results.exit_status import Reported, StepStatus, is_and_li
 from auditor.evidence.results.known_lines import strip_escapes
 from auditor.evidence.results.nested_checks import with_announced
 from auditor.evidence.results.operations import OperationSign, read_operations
+from auditor.evidence.results.shortfalls import with_shortfalls
 from auditor.evidence.results.step_outcome import is_signed_by, read_step
 from auditor.evidence.results.step_output import StepOutput
 from auditor.evidence.results.summaries import read_summaries
@@ -91,7 +92,8 @@ def attribute(steps: Sequence[Step], result: Result) -> list[StepResult]:
             call_succeeded=exit_code == 0,
             call_failed=bool(exit_code),
         )
-        results.append(StepResult(status, with_announced(step, seen.text, read_step(step, seen))))
+        readings = with_announced(step, seen.text, read_step(step, seen))
+        results.append(StepResult(status, with_shortfalls(step, seen, readings)))
     return results
 
 
