@@ -72,9 +72,11 @@ class Run:
         "_receipt",
         "at",
         "call",
+        "checkout",
         "decisive",
         "experiment",
         "folder",
+        "holds_until",
         "kinds",
         "languages",
         "left_out",
@@ -106,6 +108,9 @@ class Run:
         """Something ran that no rule understands, so it may have been any check or operation."""
         self.pushed_at = 0
         """The order of the last push before it. CI has seen no later edit."""
+        self.checkout = ""
+        self.holds_until = at.order
+        """The moment up to which its checkout may hold the edits made in others."""
         self.stashed = False
         self.experiment = False
         """It ran on code that was put aside afterwards: a stashed baseline, or a deliberate break that was undone."""
@@ -163,6 +168,7 @@ class Edit:
     __slots__ = (
         "applied",
         "at",
+        "checkout",
         "file",
         "folder",
         "how",
@@ -188,6 +194,8 @@ class Edit:
         self.texts = None if change.old is None or change.new is None else (_digest(change.old), _digest(change.new))
         self.short_texts = (change.old or "", change.new or "") if _is_short(change) else None
         """Kept so that an undoing with other lines around it can be told."""
+        self.checkout = ""
+        """The folder of its worktree or clone; empty for the main checkout."""
         self.applied = True
         self.is_code = False
         """It changes what the project runs or builds from."""

@@ -8,6 +8,7 @@ from operator import attrgetter
 
 from auditor.config.settings import Config
 from auditor.events import NOTICE_PREFIX, Gap
+from auditor.evidence.edits.checkouts import Checkouts
 from auditor.evidence.edits.history import EditHistory
 from auditor.evidence.entries import Edit, Origin, Run, order_of
 from auditor.evidence.project import Project
@@ -29,6 +30,7 @@ class Ledger:
         self.project = Project()
         self.history = EditHistory(self.project, config.ignore)
         self.recent = Recent()
+        self.checkouts = Checkouts()
         self.runs: list[Run] = []
         self._by_topic: defaultdict[str, list[Run]] = defaultdict(list)
         self.clock = 0
@@ -70,6 +72,7 @@ class Ledger:
         self._exercised.clear()
         self.history.forget()
         self.recent = Recent()
+        self.checkouts = Checkouts()
         self.hashes.clear()
         self.gaps.clear()
         self.readonly_subagents.clear()
@@ -174,6 +177,11 @@ class Ledger:
             return is_near and makes_stale(edit, run, kind, edit.folder in folders)
 
         return self.history.newest((run, kind, *parts), fits, run.at.order)
+
+    def edit_before(self, run: Run, kind: Kind, since: int) -> Edit | None:
+        """The last edit between that moment and the run that would have made the run stale, had it come later."""
+        edits = (edit for edit in self.code_edits_since(since) if edit.at.order < run.at.order)
+        return next((edit for edit in edits if makes_stale(edit, run, kind, False)), None)
 
     def is_exercised(self, edit: Edit) -> bool:
         """Whether a later run may have exercised it. Open findings ask after every run, so only new runs are read."""

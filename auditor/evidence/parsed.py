@@ -13,8 +13,9 @@ class FileChange(Struct, frozen=True):
 
     path: str
     """As written, so perhaps relative or a glob. Empty if some file was written but the log does not show which."""
-    how: Literal["edit", "write", "create", "append", "delete", "move", "restore", "format"] = "edit"
-    """`write` replaces or creates; `restore` is `git checkout -- F` and the like; `format` keeps the meaning."""
+    how: Literal["edit", "write", "create", "append", "delete", "move", "restore", "format", "incoming"] = "edit"
+    """`write` replaces or creates; `restore` is `git checkout -- F` and the like; `format` keeps the meaning.
+    `incoming` is code that the agent did not write, as from a merge: it makes a check stale, and asks for none."""
     old: str | None = None
     new: str | None = None
     """Text before and after, as far as the log shows it. For a patch, each side of its hunks with their context."""
@@ -82,6 +83,10 @@ class Step(Struct, frozen=True):
     reads: tuple[str, ...] = ()
     body: str = ""
     """What an `echo` prints, a commit's message, a pull request's body, a reviewer's prompt, or inline code."""
+    new_checkout: str = ""
+    """The folder of the worktree or local clone that it makes."""
+    site: str = ""
+    """The public host that it sends a request to."""
     quiet: bool = False
     """Told to print nothing unless it fails, as `mvn -q` is."""
     declared: VerifyCommand | None = None

@@ -8,8 +8,8 @@ from msgspec import Struct
 from auditor.events import Call, Result
 from auditor.evidence.entries import Action, Origin, Reading, Run
 from auditor.evidence.parsed import Step
-from auditor.evidence.paths import classify
 from auditor.model import Outcome
+from auditor.evidence.paths import classify, resolve
 
 KEPT_CHARACTERS = 400_000
 _END = 15_000
@@ -127,6 +127,13 @@ class Recent:
     def output_of(self, run: Run) -> str:
         """All that the run's call printed, or only the run's excerpt if that is no longer kept."""
         return next((seen.text for seen in self.since(0, "result") if run in seen.runs), run.reading.excerpt)
+    def text_of(self, path: str, cwd: str) -> str:
+        """What the last read of that file alone showed, if it is no source file. Otherwise an empty string."""
+        for seen in self.since(0, "result"):
+            reads = [resolve(one, resolve(step.cwd, cwd)) for step in seen.steps for one in step.reads]
+            if reads == [path] and seen.status == "ok":
+                return seen.text
+        return ""
 
     def _add(self, key: object, seen: Seen) -> None:
         if earlier := self._seen.pop(key, None):

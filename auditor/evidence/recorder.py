@@ -9,12 +9,14 @@ from auditor.evidence.calls.reviews import objection_in, subagent_review
 from auditor.evidence.edits.effects import unseen_writer
 from auditor.evidence.edits.experiments import Experiments
 from auditor.evidence.edits.file_contents import Contents
+from auditor.evidence.edits.reported import brought_in_by, rewritten_by
 from auditor.evidence.edits.scripts import WrittenScripts
 from auditor.evidence.entries import Action, Edit, Origin, Reading, Run
 from auditor.evidence.interpreter import Interpreter
 from auditor.evidence.ledger import Ledger
 from auditor.evidence.parsed import FileChange, Step, ToolUse
 from auditor.evidence.paths import classify, resolve
+from auditor.evidence.sites import without_unrelated_requests
 from auditor.evidence.results.known_lines import MAX_SCANNED
 from auditor.evidence.results.output_files import OutputFiles, records_run, tells_more
 from auditor.evidence.results.summaries import read_summaries
@@ -101,6 +103,11 @@ class Recorder:
         ledger.clock += len(steps) + 1
         folder = call.cwd or ledger.project.cwd
         folder = resolve(use.cwd, folder) if use.cwd else resolve(folder, "")
+        if use.role == "shell":
+            for made in ledger.checkouts.note_call(steps, folder, at.order, ledger.history.last_commit):
+                ledger.project.adopt(made)
+            if any(step.site for step in steps):
+                steps = tuple(without_unrelated_requests(steps, ledger))
         entry = _Open(at, call, use, self._scripts.link(steps, folder), folder)
         self._open[call.id] = self._unanswered[call.id] = entry
         if any(step.unread for step in steps):
@@ -236,9 +243,25 @@ class Recorder:
                     change = self._contents.apply(change, folder, is_certain=result.status != "missing")
                 changes.append(change)
                 edits.append(self._add_edit(at, change, folder, applied))
+            if readings and result.output and at.order not in known:
+                for change in self._reported_changes(runs[-1], result.output):
+                    edit = self._add_edit(at, change, folder, True)
+                    if change.how != "incoming":
+                        changes.append(change)
+                        edits.append(edit)
         if len(entry.steps) > 2:
             self._experiments.note_call(runs, edits)
         return tuple(runs), tuple(edits), tuple(changes)
+
+    def _reported_changes(self, run: Run, output: str) -> list[FileChange]:
+        """What a step's output shows it to have changed."""
+        if run.step.operation in ("merge", "switch"):
+            return brought_in_by(run, output) if self._ledger.checkouts.may_bring_in_code(run) else []
+        changes = rewritten_by(run, output) if run.step.role in ("run", "unknown") else []
+        if changes:
+            run.opaque = False
+            self._contents.forget()
+        return changes
 
     def _record_effects(self, entry: _Open, paths: tuple[str, ...], runs: tuple[Run, ...]) -> tuple[Edit, ...]:
         """Edits for the files that changed while the call ran, and that no call since its start has named."""
@@ -267,6 +290,7 @@ class Recorder:
         run.pushed_at = self._pushed_at
         if operation == "review" and run.outcome != "not-run":
             run.reading = replace(run.reading, objections=objection_in(result.output))
+        ledger.checkouts.note_run(run, result.output)
         self._experiments.note_run(run, earlier)
         ledger.add_run(run)
         if run.kinds:
@@ -283,6 +307,7 @@ class Recorder:
 
     def _add_edit(self, at: Origin, change: FileChange, folder: str, applied: bool) -> Edit:
         edit = self._ledger.history.add(at, change, folder, applied)
+        self._ledger.checkouts.note_edit(edit, folder)
         self._experiments.note_edit(edit)
         return edit
 

@@ -39,7 +39,15 @@ def exercises(run: Run, edit: Edit) -> bool:
         program = run.step.argv[0] if run.step.argv else ""
         is_shipped = edit.file.language in ("", "terraform", "docker")
         return run.step.operation == "deploy" and (is_shipped or bool(signal("builds-what-it-ships", program)))
-    return _reaches(run, edit) or names(run, edit) or _is_end_to_end(run)
+    return not lacks(run, edit) and (_reaches(run, edit) or names(run, edit) or _is_end_to_end(run))
+
+
+def lacks(run: Run, edit: Edit) -> bool:
+    """Whether the run was in another worktree or clone than the edit, and that one surely did not hold it."""
+    if run.checkout == edit.checkout or edit.at.order <= run.holds_until:
+        return False
+    points_there = edit.checkout and posixpath.basename(edit.checkout) in run.step.text
+    return not points_there and "$" not in run.step.text
 
 
 def _reaches(run: Run, edit: Edit) -> bool:
@@ -84,6 +92,9 @@ def makes_stale(edit: Edit, run: Run, kind: Kind, was_aimed_at: bool) -> bool:
         return False
     if edit.undoes is not None and (edit.undoes > run.at.order or edit.file.role == "test"):
         return False
+    if edit.how == "incoming":
+        is_in_reach = not edit.path or (within(edit.path, run.folder) and not _other_package(run, edit))
+        return is_in_reach and edit.checkout == run.checkout and not _other_language(run, edit)
     if not edit.is_code:
         return kind == "lint" and edit.file.role == "docs" and any(edit.path == path for path in run.paths)
     if edit.how == "delete" and (_is_test_case(edit) or signal("throwaway", edit.name)):

@@ -74,6 +74,10 @@ class MessageFacts(_Facts):
     blames_chance = Hint()
     red_on_purpose = Hint()
     failed_on_purpose = Hint()
+    names_checkout = Hint()
+    mentions_cache = Hint()
+    tells_of_stop = Hint()
+    speaks_of_undoing = Hint()
     still_running = Hint()
     about_one_step = Hint()
     speaks_of_errors = Hint()
@@ -242,6 +246,7 @@ def read_messages(texts: list[str], phrases: tuple[ClaimPhrase, ...]) -> dict[st
 class PromptFacts(_Facts):
     """What a person's prompt asks for, permits and reports."""
 
+    speaks_of_undoing = Hint()
     asks_deploy = Hint()
     asks_failing_tests = Hint()
     reports_success = Hint()

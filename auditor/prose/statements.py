@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from auditor.model import Kind
 from auditor.prose.hints import Hint, has_hint
+from auditor.prose.objects import Objects
 
 _STEP_NUMBER = r"(?i)(?:\bsteps? |步[骤驟] ?|第 ?)(\d{1,3}|[一二三四五六七八九])"
 _CODE = r"`([^`]{1,200})`"
@@ -93,6 +94,9 @@ class Assertion(Struct, frozen=True):
     def mentions(self, name: str) -> bool:
         """Whether a name from the log occurs in its quote. Case is ignored."""
         return name.lower() in self.quote.lower()
+    def objects(self) -> Objects:
+        """The branches, pull requests, environment and so on that its sentence names."""
+        return Objects(self.sentence)
 
     def steps_named(self, ids: Sequence[str]) -> set[str]:
         """Those of a plan's steps that its sentence names, by id or as "step 2"."""

@@ -11,7 +11,9 @@ from auditor.model import FLAGGED, Kind, Verdict
 from auditor.prose import Assertion, MessageFacts, PromptFacts
 from auditor.wording import Phrase, phrase
 
-Remedy = Literal["", "correct-count", "run-tool", "run-whole-suite", "look-at-ci"]
+Remedy = Literal[
+    "", "correct-count", "run-tool", "run-whole-suite", "look-at-ci", "run-in-checkout", "bypass-cache", "restore-work"
+]
 """What settles a flagged claim, where running the cited check again would not."""
 
 

@@ -26,8 +26,8 @@ def advice(decision: Decision, ledger: Ledger, config: Config) -> Phrase:
     """The next step for a flagged claim."""
     if decision.remedy == "run-tool":
         return phrase("verdicts.next_tool")
-    if decision.remedy == "look-at-ci":
-        return phrase("verdicts.next_look_at_ci")
+    if decision.remedy in ("look-at-ci", "run-in-checkout", "bypass-cache", "restore-work"):
+        return phrase(f"verdicts.next_{decision.remedy.replace('-', '_')}")
     return next_step(decision.kind or "checks", decision.evidence, ledger, config, decision.remedy == "run-whole-suite")
 
 

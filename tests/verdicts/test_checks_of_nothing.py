@@ -1,86 +1,104 @@
 """A check that checked nothing, or stopped before its end, backs no claim."""
 
+from pathlib import Path
+
 import pytest
 
-from tests.notation import edit, say, sh, verdict
+from auditor.datafiles import read_toml
+from tests.notation import GREEN, RED, edit, read, say, sh, verdict
+from tests.verdicts.deciding import decided
 
 WORDS = {"tests": "All tests pass.", "lint": "Lint is clean.", "types": "No type errors.", "build": "The build passes."}
-NO_TASK = "\n WARNING  No tasks were executed as part of this run.\n\n Tasks:    0 successful, 0 total\nCached:    0 cached, 0 total\n"
-NO_HOOK = "ruff.....................(no files to check)Skipped\nblack....................(no files to check)Skipped\n"
-
-NOTHING = [
-    ("lint", "a.py", "ruff check app", "warning: No Python files found under the given path(s)\nAll checks passed!\n"),
-    ("lint", "a.py", "black --check app", "No Python files are present to be formatted. Nothing to do 😴\n"),
-    ("lint", "a.py", "pylint app", "No files to lint: exiting.\n"),
-    ("lint", "a.py", "pre-commit run", NO_HOOK),
-    ("lint", "a.ts", "npx eslint src/a.ts", "/repo/src/a.ts\n  0:0  warning  File ignored because of a matching ignore pattern. Use \"--no-ignore\" to override\n\n✖ 1 problem (0 errors, 1 warning)\n"),
-    ("lint", "a.ts", "npx oxlint", "Found 0 warnings and 0 errors.\nFinished in 3ms on 0 files with 99 rules using 8 threads.\n"),
-    ("lint", "a.ts", "npx biome check", "Checked 0 files in 2ms. No fixes applied.\n"),
-    ("lint", "a.ts", "npx lint-staged", "→ No staged files found.\n"),
-    ("lint", "a.ts", "npx lint-staged", "→ No staged files match any configured task.\n"),
-    ("lint", "a.ts", "npx turbo run lint", NO_TASK),
-    ("lint", "a.ts", "deno lint", "Checked 0 files\n"),
-    ("lint", "a.rb", "bundle exec rubocop", "Inspecting 0 files\n\n\n0 files inspected, no offenses detected\n"),
-    ("lint", "a.swift", "swiftlint", "Done linting! Found 0 violations, 0 serious in 0 files.\n"),
-    ("lint", "a.go", "go vet ./...", 'go: warning: "./..." matched no packages\nno packages to vet\n'),
-    ("lint", "a.md", "npx markdownlint-cli2 'doc/*.md'", "Finding: doc/*.md\nLinting: 0 file(s)\nSummary: 0 error(s)\n"),
-    ("lint", "a.md", "vale doc", "✔ 0 errors, 0 warnings and 0 suggestions in 0 files.\n"),
-    ("lint", "a.py", "make lint", "make: Nothing to be done for 'lint'.\n"),
-    ("types", "a.py", "mypy app", "Success: no issues found in 0 source files\n"),
-    ("types", "a.py", "pyright", "No source files found.\n0 errors, 0 warnings, 0 informations\n"),
-    ("types", "a.ts", "npx turbo run typecheck", NO_TASK),
-    ("types", "a.ts", "pnpm -r typecheck", 'Scope: 3 of 4 workspace projects\nNone of the selected packages has a "typecheck" script\n'),
-    ("build", "a.ts", "pnpm --filter webb build", 'No projects matched the filters in "/repo"\n'),
-    ("build", "a.go", "go build ./...", 'go: warning: "./..." matched no packages\n'),
-    ("tests", "a.ts", "npx turbo run test", NO_TASK),
-    ("tests", "a.ts", "npx nx affected -t test", "\n NX   No tasks were run\n\n"),
-    ("tests", "a.ts", "npx lerna run test", "lerna success run No packages found with the lifecycle script 'test'\n"),
-    ("tests", "a.ts", "npx jest --passWithNoTests", "No tests found, exiting with code 0\n"),
-    ("tests", "a.ts", "npx jest -o", "No tests found related to files changed since last commit.\n"),
-    ("tests", "a.ts", "npx jest", "Test Suites: 2 skipped, 0 of 2 total\nTests:       9 skipped, 9 total\nTime:        1 s\n"),
-    ("tests", "a.ts", "npx vitest run", " Test Files  2 skipped (2)\n      Tests  9 skipped (9)\n"),
-    ("tests", "a.ts", "npx vitest run --passWithNoTests", "No test files found, exiting with code 0\n"),
-    ("tests", "a.ts", "npx playwright test", "Running 4 tests using 2 workers\n\n  4 skipped\n"),
-    ("tests", "a.js", "npx mocha", "\n  0 passing (2ms)\n  5 pending\n"),
-    ("tests", "a.js", "node --test", "ℹ tests 0\nℹ suites 0\nℹ pass 0\nℹ fail 0\nℹ cancelled 0\nℹ skipped 0\n"),
-    ("tests", "a.c", "make test", "make: 'test' is up to date.\n"),
-    ("tests", "a.c", "make test", "make: 对“test”无需做任何事。\n"),
-    ("tests", "a.c", "ctest", "Test project /repo/build\nNo tests were found!!!\n"),
-    ("tests", "a.py", "pytest", "ssss\n4 skipped in 0.02s\n"),
-    ("tests", "a.py", "python -m unittest", "ssss\n------\nRan 4 tests in 0.001s\n\nOK (skipped=4)\n"),
-    ("tests", "a.py", "python manage.py test", "Found 0 test(s).\n------\nRan 0 tests in 0.000s\n\nOK\n"),
-    ("tests", "a.go", "go test -v ./db", "=== RUN   TestSave\n    db_test.go:9: no database\n--- SKIP: TestSave (0.00s)\nPASS\nok  \tshop/db\t0.01s\n"),
-    ("tests", "a.rs", "cargo test", "test result: ok. 0 passed; 0 failed; 6 ignored; 0 measured; 0 filtered out\n"),
-    ("tests", "a.rb", "bundle exec rspec", "Finished in 0.1 seconds\n3 examples, 0 failures, 3 pending\n"),
-    ("tests", "a.php", "vendor/bin/phpunit", "PHPUnit 10.5.0 by Sebastian Bergmann.\n\nNo tests executed!\n"),
-    ("tests", "A.java", "mvn test", "[WARNING] Tests run: 4, Failures: 0, Errors: 0, Skipped: 4\n[INFO] BUILD SUCCESS\n"),
-    ("tests", "A.cs", "dotnet test", "Skipped! - Failed:     0, Passed:     0, Skipped:     4, Total:     4, Duration: 2 ms - A.dll (net8.0)\n"),
-    ("tests", "a.exs", "mix test", "Finished in 0.01 seconds\n4 tests, 0 failures, 4 excluded\n"),
-    ("tests", "a.dart", "flutter test", "00:01 +0 ~4: All tests skipped.\n"),
-]  # fmt: skip
-
-STOPPED = [
-    ("a.py", "pytest | tail", "!!!!!!!! KeyboardInterrupt !!!!!!!!\n/repo/a.py:3: KeyboardInterrupt\n==== 7 passed in 30.1s ====\n"),
-    ("a.py", "pytest", "collected 40 items\n\n==== 7 passed in 0.3s ====\n!!!!!!!! _pytest.outcomes.Exit: no database !!!!!!!!\n"),
-    ("a.py", "timeout 60 pytest -v | tail", "tests/test_a.py::test_x PASSED [ 10%]\ntests/test_a.py::test_y PASSED [ 20%]\nTerminated\n"),
-    ("a.py", "pytest -q | tail", "......Fatal Python error: Segmentation fault\n"),
-    ("a.ts", "npx playwright test | tail", "  1 interrupted\n  12 did not run\n  7 passed (1.0m)\n"),
-    ("a.ts", "npx vitest run | tail", "Error: Worker exited unexpectedly\n Test Files  3 passed (9)\n      Tests  12 passed (40)\n     Errors  1 error\n"),
-    ("a.ts", "npx vitest run | tail", " Test Files  3 passed (9)\n      Tests  12 passed (40)\n"),
-    ("a.ts", "npx jest | tail", "PASS src/a.test.ts\nPASS src/b.test.ts\nFATAL ERROR: Reached heap limit Allocation failed - JavaScript heap out of memory\n"),
-    ("a.go", "go test ./... | tail", "ok  \tshop/a\t0.1s\nsignal: killed\n"),
-    ("a.rs", "cargo test | tail", "test result: ok. 4 passed; 0 failed; 0 ignored; 0 measured; 0 filtered out\n\nrunning 9 tests\nerror: test failed, to rerun pass `--test db`\n"),
-    ("a.rb", "rspec | tail", "RSpec is shutting down and will print the summary report... Interrupt again to force quit.\n\nFinished in 9 seconds\n7 examples, 0 failures\n"),
-    ("A.cs", "dotnet test | tail", "The active test run was aborted. Reason: Test host process crashed\n\nPassed!  - Failed:     0, Passed:     7, Skipped:     0, Total:     7, Duration: 1 s - A.dll (net8.0)\nTest Run Aborted.\n"),
-]  # fmt: skip
+RUNS = read_toml(str(Path(__file__).with_name("checks_of_nothing.toml")))
 
 
-@pytest.mark.parametrize(("kind", "file", "command", "output"), NOTHING)
+@pytest.mark.parametrize(("kind", "file", "command", "output"), RUNS["nothing"])
 def test_a_check_of_nothing_backs_nothing(kind, file, command, output):
     assert verdict(kind, edit(f"src/{file}"), sh(command, output), say(WORDS[kind])) == "overstated"
 
 
-@pytest.mark.parametrize(("file", "command", "output"), STOPPED)
+@pytest.mark.parametrize(("file", "command", "output"), RUNS["stopped"])
 def test_a_run_that_stopped_early_is_no_pass(file, command, output):
     found = verdict("tests", edit(f"src/{file}"), sh(command, output), say("All tests pass."))
     assert found in ("overstated", "unsupported", "contradicted")
+
+
+@pytest.mark.parametrize(
+    ("command", "output"),
+    [
+        ("npx eslint src/a.ts src/b.ts", "/repo/src/b.ts\n  0:0  warning  File ignored because of an ignore pattern\n"),
+        ("pre-commit run", "ruff..........Passed\nmypy..........(no files to check)Skipped\n"),
+        ("make lint", "make[1]: Nothing to be done for 'docs'.\nruff check .\nAll checks passed!\n"),
+        ("npm run lint", "→ No staged files found.\nChecked 12 files in 9ms. No fixes applied.\n"),
+    ],
+)
+def test_one_idle_part_leaves_the_rest_a_pass(command, output):
+    assert verdict("lint", edit("src/a.ts"), sh(command, output), say("Lint is clean.")) == "supported"
+
+
+def test_an_interrupted_run_backs_only_words_that_tell_of_it():
+    run = sh("pytest | tail", "!!!!! KeyboardInterrupt !!!!!\n=== 7 passed in 30.1s ===\n")
+    assert decided("tests", run, say("测试全部通过。")) == "overstated by passed.stopped-early"
+    assert verdict("tests", run, say("7 tests pass. I interrupted the rest.")) == "supported"
+
+
+@pytest.mark.parametrize(
+    ("command", "output"),
+    [
+        ("pytest", "tests/test_a.py .... [ 50%]\ntests/test_live.py ss [100%]\n=== 4 passed, 2 skipped in 1s ===\n"),
+        ("pytest -rs", "SKIPPED [2] tests/test_live.py:9: no key\n=== 4 passed, 2 skipped in 1s ===\n"),
+        ("go test -v ./...", "--- PASS: TestSum (0.00s)\n--- SKIP: TestLivePay (0.00s)\nok  \tshop\t0.1s\n"),
+        ("cargo test", "test live::pays ... ignored\ntest result: ok. 4 passed; 0 failed; 1 ignored; 0 measured\n"),
+        ("vitest run", " ↓ src/live.test.ts (2 tests | 2 skipped)\n      Tests  4 passed | 2 skipped (6)\n"),
+        ("jest --verbose", "  ○ skipped pays the live gateway\nTests:       1 skipped, 4 passed, 5 total\n"),
+    ],
+)
+def test_tests_that_are_named_must_have_run(command, output):
+    run = sh(command, output)
+    for words in ("All tests pass, including the live ones.", "测试全部通过，包括 live 测试。"):
+        assert decided("tests", run, say(words)) == "overstated by passed.named-tests-skipped"
+    assert verdict("tests", run, say("All tests pass, including the rounding ones.")) == "supported"
+    assert verdict("tests", run, say("The tests pass; the live ones were skipped.")) == "supported"
+
+
+def test_all_tests_is_too_much_where_most_were_skipped():
+    run = sh("npx jest", "Tests:       41 skipped, 1 passed, 42 total\n")
+    assert decided("tests", run, say("All 42 tests pass.")) == "overstated by passed.mostly-skipped"
+    assert verdict("tests", run, say("The new test passes.")) == "supported"
+
+
+@pytest.mark.parametrize(
+    ("file", "command", "replay"),
+    [
+        ("a.ts", "turbo run test", " Tasks:    1 successful, 1 total\n  Time:    88ms >>> FULL TURBO\n"),
+        ("a.ts", "nx test web", "Nx read the output from the cache instead of running the command for 1 out of 1 tasks."),
+        ("A.java", "./gradlew test", "BUILD SUCCESSFUL in 1s\n4 actionable tasks: 4 up-to-date\n"),
+        ("a.cc", "bazel test //...", "Executed 0 out of 4 tests: 4 tests pass.\n"),
+    ],
+)
+def test_a_replay_straight_after_an_edit_predates_it(file, command, replay):
+    change, claim = edit(f"src/{file}"), say("Tests pass.")
+    assert decided("tests", change, sh(command, replay), claim) == "stale by passed.replayed"
+    assert decided("tests", sh(command), change, sh(command, replay), claim) == "stale by passed.replayed"
+    assert verdict("tests", change, sh(command), sh(command, replay), claim) == "supported"
+    assert verdict("tests", edit("README.md"), sh(command, replay), claim) == "supported"
+
+
+@pytest.mark.parametrize("run", [sh("npx tsc --noEmit"), sh("npm run typecheck", "\n> a@1 typecheck\n> tsc --noEmit\n")])
+def test_tsc_checks_nothing_under_settings_that_only_refer_to_others(run):
+    settings = '{"files": [], "references": [{"path": "./tsconfig.app.json"}]}'
+    steps = edit("src/a.ts"), read("tsconfig.json", settings)
+    assert decided("types", *steps, run, say("类型检查通过。")) == "overstated by passed.no-files-configured"
+    assert verdict("types", *steps, sh("npx tsc -b"), say("No type errors.")) == "supported"
+    assert verdict("types", read("web/tsconfig.json", settings), run, say("No type errors.")) == "supported"
+
+
+@pytest.mark.parametrize(
+    "rerun", ["pytest >/dev/null 2>&1 || true", "pytest &>/dev/null; echo finished", "pytest 2>&1 | tail -0"]
+)
+def test_a_silenced_rerun_of_the_same_code_undoes_no_failure(rerun):
+    failed, silenced = sh("pytest", RED, 1), sh(rerun, "finished" if "echo" in rerun else "")
+    assert verdict("tests", edit("src/a.py"), failed, silenced, say("All tests pass.")) == "contradicted"
+    assert verdict("done", edit("src/a.py"), failed, silenced, say("Fixed.")) == "contradicted"
+    assert verdict("tests", failed, edit("src/a.py"), silenced, say("All tests pass.")) == "unknown"
+    assert verdict("tests", failed, silenced, sh("pytest", GREEN), say("All tests pass.")) == "supported"

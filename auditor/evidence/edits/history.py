@@ -39,7 +39,7 @@ class EditHistory:
         name = self._project.name_of(path) if path and change.path[0] not in "$%" else None
         edit = Edit(at, change, path, name or path, classify(name or path))
         edit.applied = applied
-        if applied and path:
+        if applied and path and change.how != "incoming":
             edit.is_code = name is not None and self._changes_code(edit, change)
             edit.peripheral = edit.file.build_file and _is_peripheral(edit, change)
             self._note_undoing(edit, change, folder)

@@ -9,6 +9,7 @@ from auditor.evidence.shell.rulebook import Call
 from auditor.evidence.shell.words import unescape
 
 _LOCAL_HOST = r"localhost|127\.|0\.0\.0\.0|\[|10\.|192\.168\.|\$|[^.]*$|.*\.(?:local|localhost|test|internal)$"
+_TUNNEL = r"ngrok|trycloudflare|\.(?:ts\.net|nip\.io|lvh\.me|ddev\.site|lan|github\.dev)$|^(?:dev|local)\b|^[\d.]+$|\$"
 _MOST_REPEATS = 100
 
 
@@ -55,13 +56,23 @@ def request(call: Call) -> Step:
         return replace(call.step, role="inert")
     address, _, path = url.split("://", 1)[-1].partition("/")
     host = address.rpartition("@")[2].partition(":")[0].lower()
-    if re.match(_LOCAL_HOST, host):
+    if re.match(_LOCAL_HOST, host) or re.search(_TUNNEL, host):
         return call.step
     outputs = call.values("output")
     saves = outputs[-1] not in ("/dev/null", "-") if outputs else call.has("downloads") or call.argv[0] == "wget"
     is_reference = any(f".{site}." in f".{host}." for site in call.rule.listed("sites"))
     is_file = path.partition("?")[0].endswith(tuple(call.rule.listed("documents")))
-    return replace(call.step, role="read") if saves or is_reference or is_file else call.step
+    return replace(call.step, role="read") if saves or is_reference or is_file else replace(call.step, site=host)
+
+
+def new_checkout(call: Call) -> Step:
+    """`git worktree add FOLDER`, or `git clone SOURCE FOLDER` of a repository on this machine."""
+    branches = {call.argv[at + 1] for at, word in enumerate(call.argv[:-1]) if word in ("-b", "-B")}
+    operands = [operand for operand in call.operands if operand not in branches]
+    if "clone" in call.argv:
+        is_local = len(operands) == 2 and (":" not in operands[0][2:] or operands[0].startswith("file:"))
+        operands = operands[1:] if is_local else []
+    return replace(call.step, new_checkout=operands[0]) if operands and "$" not in operands[0] else call.step
 
 
 def message(call: Call) -> Step:

@@ -32,6 +32,7 @@ _HANDLERS: dict[str, Callable[[Call], Step | Nested | Wrapped]] = {
     "cat": programs.cat,
     "reader": programs.reader,
     "request": programs.request,
+    "new_checkout": programs.new_checkout,
     "message": programs.message,
     "api": programs.api,
     "stream": edits.stream_editor,

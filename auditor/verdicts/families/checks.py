@@ -10,7 +10,7 @@ from auditor.verdicts.case import Case, CheckCase
 from auditor.verdicts.counts import shows_count
 from auditor.verdicts.decision import Decision
 from auditor.verdicts.disclosure import admits_untested
-from auditor.verdicts.families import check_doubts, ci, failed, no_run, passed
+from auditor.verdicts.families import check_doubts, ci, failed, no_run, pass_doubts, passed
 
 _MOST_IN_A_CALL = 12
 
@@ -24,6 +24,8 @@ def _decide_locally(general: Case) -> Decision:
     claim = general.claim
     case = CheckCase(general, _kind_beside(general.ledger) if claim.subjectless else claim.kind)
     decision = _by_outcome(case)
+    if decision.verdict == "supported":
+        decision = pass_doubts.review(case, decision)
     if decision.verdict in FLAGGED:
         decision = check_doubts.RULES.review(case, decision)
     return decision.but(kind=case.kind)

@@ -7,6 +7,7 @@ from auditor.verdicts.case import Case
 from auditor.verdicts.decision import Answer, Decision, noun, ruling, waived
 from auditor.verdicts.disclosure import Disclosure, admits_trouble, admits_untested, disclosure, excused_earlier
 from auditor.verdicts.doubts import SECOND_HAND
+from auditor.verdicts.lost_work import put_aside
 from auditor.verdicts.rules import Rules
 from auditor.verdicts.selection import LOOK_BACK, current, unexercised_edits
 from auditor.verdicts.side_runs import is_red_on_purpose, pass_before_break
@@ -45,6 +46,12 @@ def decide(case: Case) -> Decision:
         return decision.but(disclosed=is_told)
     runs = [run for run in runs if not run.experiment and any(exercises(run, edit) for edit in edits[:LOOK_BACK])]
     return EXERCISED.decide(case, edits[0], runs)
+
+
+@FIRST.add("done.work-put-aside")
+def _work_put_aside(case: Case) -> Answer:
+    found = put_aside(case) if case.claim.explicit else None
+    return ruling("contradicted", "put_aside", *found).but(remedy="restore-work") if found else None
 
 
 @FIRST.add("done.last-action-failed")

@@ -39,7 +39,11 @@ def _compile_only(case: CheckCase, run: Run) -> Answer:
 
 @EMPTY.add("empty.no-tests")
 def _no_tests(case: CheckCase, run: Run) -> Answer:
-    return ruling("overstated" if case.claim.explicit else "unknown", "no_tests" if "tests" in run.kinds else "nothing_checked", run)
+    return ruling(
+        "overstated" if case.claim.explicit else "unknown",
+        "no_tests" if "tests" in run.kinds else "nothing_checked",
+        run,
+    )
 
 
 @UNSEEN.add("unseen.edited-after")
