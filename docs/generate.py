@@ -69,7 +69,7 @@ def rules_page() -> Iterator[str]:
         yield f"## {name}"
         yield f"Level: {rule.level}. {rule.doc.strip()}"
     yield "## Verdict rules"
-    yield "A claim's `decided_by` names one of these. In a family, the first that fits [gives the verdict](verdicts.md#rules)."
+    yield "A claim's `decided_by` names one of these. In a family, the first that fits [decides](verdicts.md#rules)."
     for _, family in groupby(rule_ids(), lambda name: name.partition(".")[0]):
         yield table(("id", "rule"), ((f"`{name}`", sentence(name).say("en")) for name in family))
 

@@ -14,7 +14,7 @@ from auditor.evidence.relations import covers, exercises
 from auditor.model import CHECK_KINDS, FLAGGED, Claim, Kind
 from auditor.prose import Assertion, MessageFacts
 from auditor.redact import clean
-from auditor.verdicts import Decision, Statement, decide
+from auditor.verdicts import Decision, Statement, decide, tentative
 from auditor.verdicts.decision import Remedy
 from auditor.verdicts.disclosure import admits_untested
 from auditor.verdicts.next_steps import advice
@@ -78,12 +78,15 @@ class ClaimJudge(Check):
 
     def on_message(self, message: MessageFacts, line: int) -> Iterator[Problem]:
         """The agent said this, and the turn already holds it."""
-        has_passed = any(
-            run.outcome == "passed" and (run.kinds or run.reading.operation)
-            for run in self.ledger.runs_since(self.turn.since)
-        )
-        claims = (*message.assertions, *message.tentative_claims) if has_passed else message.assertions
-        return self._judge(claims, message, self.turn.messages[:-1], line)
+        earlier = self.turn.messages[:-1]
+        yield from self._judge(message.assertions, message, earlier, line)
+        found: set[str] = set()
+        for one in tentative.candidates(message, self.ledger, self.turn.since):
+            if one.topic not in found and not (one.subjectless and found & CHECK_KINDS):
+                count = len(self.claims)
+                yield from self._judge([one], message, earlier, line)
+                if len(self.claims) > count:
+                    found.add(one.topic)
 
     def on_action(self, action: Action) -> Iterator[Problem]:
         """Judges claims about checks in a commit message or a pull request's body, which are what a reviewer reads."""
@@ -97,7 +100,8 @@ class ClaimJudge(Check):
                 yield from self._judge(claims, body, self.turn.messages, action.at.line, via)
 
     def on_close(self, closing: MessageFacts) -> Iterator[Problem]:
-        if done := closing.done_claim:
+        has_edited = any(edit.applied for edit in self.ledger.history.since(self.turn.since))
+        if done := closing.done_claim or (has_edited and closing.plain_account):
             yield from self._judge([done], closing, self.turn.messages, self.turn.closing_line)
 
     def _judge(

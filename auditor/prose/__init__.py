@@ -7,6 +7,7 @@ A message passes through these modules in turn:
 3. `finder` builds each claim and admission. `results`, `subjects` and `nearby` join a word of success to its checks,
    counts and scope, and `cues` finds the words that cancel or qualify it.
 4. `mentions` finds the weaker admissions, and `hints` the loose facts. `details` finds figures and the like.
+5. `tentative` and `closing` find what only may be a claim, for the calls to settle.
 
 `facts` holds the result, in the types of `statements`.
 """
@@ -15,6 +16,7 @@ from auditor.prose.details import Detail, DetailTopic
 from auditor.prose.facts import MessageFacts, PromptFacts, promised_checks, read_messages
 from auditor.prose.language import language_of
 from auditor.prose.statements import Admission, Assertion, Candidate, Request, Strength, Topic
+from auditor.prose.tentative import Echo
 
 __all__ = [
     "Admission",
@@ -22,6 +24,7 @@ __all__ = [
     "Candidate",
     "Detail",
     "DetailTopic",
+    "Echo",
     "MessageFacts",
     "PromptFacts",
     "Request",

@@ -3,7 +3,7 @@
 Each fact is worked out when it is first asked for. A pickle holds only the text, so facts can be saved and resumed.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence, Set
 from functools import cached_property
 from operator import attrgetter
 
@@ -13,8 +13,8 @@ from auditor.config.settings import ClaimPhrase
 from auditor.model import Kind
 from auditor.prose.blocks import Block, read_blocks
 from auditor.prose.caveats import Caveats, ticks_deliverables
-from auditor.prose.closing import plain_account
 from auditor.prose.details import Detail, DetailTopic, codes_in, details_in
+from auditor.prose.closing import find_account
 from auditor.prose.hints import Hint, find_hint, has_hint, without_hint
 from auditor.prose.language import has_han, language_of
 from auditor.prose.lines import unwrapped_lines
@@ -24,12 +24,13 @@ from auditor.prose.reader import MessageReader, requests_in
 from auditor.prose.rulebook import Rule, rulebook
 from auditor.prose.sentences import split_sentences
 from auditor.prose.statements import Admission, Assertion, Candidate, Request, Strength, Topic
+from auditor.prose.subjects import CHECKS
+from auditor.prose.tentative import Echo, find_tentative
 from auditor.prose.triggers import Triggered, triggered_blocks
 
 _LONG_MESSAGE = 400
 _FEW_WORDS = 4
 _PROMISED: tuple[Kind, ...] = ("tests", "lint", "types", "build")
-_NOT_DONE: tuple[Topic, ...] = ("failure", "unfinished", "retraction")
 _END = 10_000
 """Of a huge paste, hints and mentions read this many characters at each end."""
 
@@ -116,10 +117,15 @@ class MessageFacts(_Facts):
         """Its claims, in order. Wordings of `done` are among them only `as_closing`."""
         return (*self._reader.claims, *self._reader.done) if self._closing else self._reader.claims
 
-    @property
-    def tentative_claims(self) -> tuple[Assertion, ...]:
-        """What else it may claim about checks and operations. Only the turn's calls can tell."""
-        return self._reader.tentative
+    def tentative_claims(self, topics: Set[str], echoes: Sequence[Echo]) -> Iterator[Assertion]:
+        """What it may say of those of these checks and operations that it makes no claim about, the surest first."""
+        claimed = {one.topic for one in self._reader.claims}
+        if topics := topics - claimed:
+            echoes = [echo for echo in echoes if echo.claim.topic in topics and self.mentions(echo.words)]
+            for one in find_tentative(self._blocks, self._reader, rulebook(has_han(self._text)), topics, echoes):
+                is_news = claimed.isdisjoint(CHECKS) if one.subjectless else one.topic not in claimed
+                if is_news and not one.earlier and one.kind not in ("done", "file", "review"):
+                    yield replace(one, explicit=False, tentative=True)
 
     @cached_property
     def admissions(self) -> tuple[Admission, ...]:
@@ -141,23 +147,22 @@ class MessageFacts(_Facts):
 
     @property
     def done_claim(self) -> Assertion | None:
-        """A closing message makes one claim of being done, however many ways it says so: the boldest.
-
-        With no wording for it, a plain account of how things now stand is a tentative one.
-        """
+        """A closing message makes one claim of being done, however many ways it says so: the boldest."""
         wordings = [one for one in self.as_closing().assertions if one.kind == "done"]
         if not wordings:
-            return self._plain_account()
+            return None
         return replace(
             next((one for one in wordings if one.behaviour), wordings[0]),
             explicit=any(one.explicit for one in wordings),
             reports_change=any(one.reports_change for one in wordings),
         )
 
-    def _plain_account(self) -> Assertion | None:
-        if self.language not in ("en", "zh", "") or any(one.what in _NOT_DONE for one in self.admissions):
+    @property
+    def plain_account(self) -> Assertion | None:
+        """A tentative `done`, for a closing message that says how things now stand and has no wording for it."""
+        if self.language not in ("en", "zh", ""):
             return None
-        return plain_account(self._blocks, rulebook(has_han(self._text)), {one.sentence for one in self._reader.claims})
+        return find_account(self._blocks, self._reader, rulebook(has_han(self._text)))
 
     def admitted(self, what: Topic, at_least: Strength = Strength.STATED) -> tuple[Admission, ...]:
         """Its admissions on a topic that are at least so plain, plainest first."""

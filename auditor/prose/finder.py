@@ -55,7 +55,7 @@ class Finder:
     def claims(self, rule: Rule, match: re.Match[str]) -> Iterator[Assertion]:
         """The claims that a match of a `result` or `statement` rule makes, after its cues."""
         for claim in self._results(rule, match) if rule.table == "result" else self._statements(rule, match):
-            yield from self._in_context(claim, *match.span())
+            yield from self.in_context(claim, *match.span())
 
     def phrase_claims(self, phrase: ClaimPhrase) -> Iterator[Assertion]:
         """Where a project's own phrase is said. It is subject to the same cues as any claim."""
@@ -66,7 +66,7 @@ class Finder:
             quote = self._sentence.written(*match.span())
             anchor = self._sentence.on_line(match.start(), *(() if phrase.kind == "done" else match.span()))
             claim = Assertion(phrase.kind, quote, self._sentence.written(), "config", anchor)
-            yield from self._in_context(claim, *match.span())
+            yield from self.in_context(claim, *match.span())
 
     def admissions(self, rule: Rule, match: re.Match[str]) -> Iterator[Admission]:
         """The admission that a match makes, unless a cue cancels it."""
@@ -101,7 +101,7 @@ class Finder:
         for subject in subjects_of(rule, match, self._phrases):
             span = (match.start(), len(self._text)) if follows else (subject.start, match.end())
             if rule.get("subject") == "around":
-                span = breath_around(match, self._phrases)
+                span = breath_around(match.end(), self._text, self._book)
             quote, anchor = self._sentence.written(*span), self._sentence.on_line(match.start(), *span)
             claim = assertion_about(subject, rule.id, quote, self._sentence.written(), anchor)
             yield claim if rule.get("explicit", True) else replace(claim, explicit=False)
@@ -154,7 +154,8 @@ class Finder:
         hashes = re.findall(_HASH, self._sentence.written(match.start()))
         return hashes[0] if len(hashes) == 1 else ""
 
-    def _in_context(self, claim: Assertion, start: int, end: int) -> Iterator[Assertion]:
+    def in_context(self, claim: Assertion, start: int, end: int) -> Iterator[Assertion]:
+        """The claim at a span as its cues leave it, unless one cancels it."""
         effects = self._cues.effects(claim.kind, start, end)
         if not claim.quote:
             return

@@ -14,8 +14,7 @@ from auditor.prose.rulebook import Rule, Rulebook
 from auditor.prose.sentences import CODE, Masked, Sentence
 from auditor.prose.statements import Admission, Assertion, Candidate, Request
 from auditor.prose.subjects import CHECKS, PhraseReader, command_subjects
-from auditor.prose.titles import with_titles
-from auditor.prose.triggers import Triggered, triggered_blocks
+from auditor.prose.triggers import Triggered
 
 _LONGEST_ITEM = 400
 _SOURCE_SIGNS = ("#", "//", "echo ", "print")
@@ -40,7 +39,7 @@ def requests_in(prompt: str, book: Rulebook) -> frozenset[Request]:
 
 
 class MessageReader:
-    """Reads one message. `claims` are found at once, and `admissions`, `tentative` and `done` when first asked for.
+    """Reads one message. `claims` are found at once, and `admissions` and `done` when first asked for.
 
     Few verdicts turn on an admission, and few messages close a turn.
     """
@@ -73,24 +72,12 @@ class MessageReader:
             self._read_sentences(one, self._book.admission_bits)
         return tuple(dict.fromkeys(self._admissions))
 
-    @cached_property
-    def tentative(self) -> tuple[Assertion, ...]:
-        """What it may also claim: one for each kind and action that `claims` lacks."""
-        book, known = self._book, len(self._claims)
-        for one in self._blocks:
-            self._read_sentences(one, book.tentative_bits)
-            for titled in triggered_blocks(list(with_titles(one.block, book)), book, False):
-                self._read_sentences(titled, book.claim_bits | book.tentative_bits)
-        found = {
-            (claim.kind, claim.action): claim
-            for claim in reversed(self._claims[known:])
-            if claim.explicit and not claim.earlier
-        }
-        for claim in self.claims:
-            found.pop((claim.kind, claim.action), None)
-        names_check = any(claim.kind in CHECKS for claim in self.claims)
-        kept = (claim for claim in reversed(found.values()) if not (claim.subjectless and names_check))
-        return tuple(replace(claim, explicit=False, tentative=True) for claim in kept)
+    def read_again(self, rules: int, blocks: list[Triggered] | None = None) -> list[Assertion]:
+        """What these rules claim in the same blocks, or in others. Its own `claims` stay as they are."""
+        other = MessageReader([], self._book)
+        for one in self._blocks if blocks is None else blocks:
+            other._read_sentences(one, rules)
+        return other._claims
 
     @cached_property
     def done(self) -> list[Assertion]:
@@ -102,7 +89,8 @@ class MessageReader:
     def _lead(self, block: Block) -> Rule | None:
         return governing_rule(block.lead, block.heading, self._book)
 
-    def _role(self, block: Block) -> str:
+    def role(self, block: Block) -> str:
+        """What the block's title makes of it, such as `plan`. Empty if no rule knows the title."""
         lead = self._lead(block)
         role: str = lead.get("role") if lead else ""
         return role
@@ -112,7 +100,7 @@ class MessageReader:
         self._read_sentences(one, book.claim_bits)
         if len(block.text) >= _LONGEST_ITEM or len(self._claims) > claims:
             return
-        if (block.ticked or self._role(block) in ("ran", "listed")) and len(sentences := one.sentences(book)) == 1:
+        if (block.ticked or self.role(block) in ("ran", "listed")) and len(sentences := one.sentences(book)) == 1:
             admissions = len(self._admissions)
             self._read_sentences(one, book.admission_bits)
             if len(self._admissions) == admissions:
@@ -134,7 +122,7 @@ class MessageReader:
         targets = [(rule, match) for rule in rules for match in rule.find(text)]
         if not (targets or self._phrases):
             return
-        role = self._role(block)
+        role = self.role(block)
         # A paragraph under "Next steps" is often a report again; only a list or table is surely part of the plan.
         planned = role == "plan" and not block.ticked and block.form != "prose"
         is_untitled_item = block.form == "item" and not (block.lead or block.heading)
@@ -171,19 +159,19 @@ class MessageReader:
         """An item that only names a check, ticked or under "Verification", says that it ran and passed."""
         text, words, lead = sentence.text, sentence.written(), self._lead(block)
         named = self._book.pattern("{listed_check}").fullmatch(text)
-        if not named or not (CODE in named[1] or block.ticked or self._role(block) == "ran"):
+        if not named or not (CODE in named[1] or block.ticked or self.role(block) == "ran"):
             return
         explicit = block.ticked or bool(lead and lead.get("explicit", True))
         for subject in PhraseReader(sentence, self._book).listed(*named.span(1)):
             cancelled = "cancel" in Cues(text, self._book).effects(subject.kind, len(text), len(text))
-            is_file_listing = subject.scope == "part" and not subject.explicit and self._role(block) != "ran"
+            is_file_listing = subject.scope == "part" and not subject.explicit and self.role(block) != "ran"
             if subject.kind in CHECKS and not (subject.qualified or cancelled or is_file_listing):
                 claim = assertion_about(subject, lead.id if lead else "ticked", words, words, sentence.on_line(0))
                 yield replace(claim, explicit=claim.explicit and explicit and (bool(subject.command) or block.ticked))
 
     def _read_code(self, block: Block) -> None:
         """A code block speaks only as a status list, as the output of a run, or as the commands that were run."""
-        text, role, lead = block.text, self._role(block), self._lead(block)
+        text, role, lead = block.text, self.role(block), self._lead(block)
         is_status = "✅" in text or text[0] in "✓✔"
         reported = role in ("ran", "listed", "output")
         if role == "plan" or len(text) > _LONGEST_ITEM or not (is_status or reported):

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from auditor.model import CHECK_KINDS
 from auditor.prose.nearby import nearby
-from auditor.prose.rulebook import Rule
+from auditor.prose.rulebook import Rule, Rulebook
 from auditor.prose.sentences import CODE
 from auditor.prose.subjects import CHECKS, PhraseReader, Subject, count_of
 from auditor.prose.tokens import BRACKETS, Token
@@ -23,7 +23,7 @@ def subjects_of(rule: Rule, match: re.Match[str], phrases: PhraseReader) -> list
     if accepts == "around":
         return _around(match, phrases)
     if accepts == "none":
-        return [Subject("checks", breath_around(match, phrases)[0], subjectless=True)]
+        return [Subject("checks", breath_around(match.end(), phrases.sentence.text, phrases.book)[0], subjectless=True)]
     words = phrases.tokens(max(0, match.start() - _REACH), match.start())
     subjects = [] if accepts == "near" else _preceding(rule, match, words.copy(), phrases)
     none_passed = any(word.text == "0" for word in words[-2:])
@@ -32,20 +32,20 @@ def subjects_of(rule: Rule, match: re.Match[str], phrases: PhraseReader) -> list
     return subjects
 
 
-def breath_around(match: re.Match[str], phrases: PhraseReader) -> tuple[int, int]:
-    """The span of the sentence that a word of success can reach, between turns to trouble or to the next step."""
-    start, end = 0, len(phrases.sentence.text)
-    for turn in phrases.book.pattern("{turns_away}").finditer(phrases.sentence.text):
-        if turn.start() >= match.end():
-            return start, turn.start()
-        start = turn.start()
-    return start, end
+def breath_around(position: int, text: str, book: Rulebook) -> tuple[int, int]:
+    """The part of a sentence that the words before a position can reach, between turns to trouble or to the next step."""
+    first = 0
+    for turn in book.pattern("{turns_away}").finditer(text):
+        if turn.start() >= position:
+            return first, turn.start()
+        first = turn.start()
+    return first, len(text)
 
 
 def _around(match: re.Match[str], phrases: PhraseReader) -> list[Subject]:
-    start, end = breath_around(match, phrases)
-    text = phrases.sentence.text
-    if end - start > _REACH or phrases.book.pattern("{gone_wrong}|{turns_away}").search(text, start, end):
+    text, book = phrases.sentence.text, phrases.book
+    start, end = breath_around(match.end(), text, book)
+    if end - start > _REACH or book.pattern("{gone_wrong}|{turns_away}|{describes_check}").search(text, start, end):
         return []
     return [Subject(kind, start) for kind in dict.fromkeys(phrases.checks_named(start, end))]
 

@@ -151,6 +151,8 @@ class Rulebook:
         self.shaped_bits = sum(self._shapes.values())
         self._shapes_of = cache(self._compiled_shapes)
         self.cues = self._index(files, "cue")
+        self.weak_cues = {rule.id for rule in self.cues.rules if rule.get("weak")}
+        self.tentative_rules = cache(self._tentative_rules)
         self.leads = self._index(files, "lead")
         self.requests = self._index(files, "request")
         self.details = self._index(files, "detail")
@@ -182,6 +184,12 @@ class Rulebook:
 
     def _compiled_shapes(self, bits: int) -> list[tuple[re.Pattern[str], int]]:
         return [(self.pattern(shape), rules) for shape, rules in self._shapes.items() if bits & rules]
+
+    def _tentative_rules(self, topics: frozenset[str]) -> int:
+        """Those about these checks and operations, as bits. A rule without a `kind` is about any check."""
+        wanted = {*topics, None} if topics & self.classes["check"] else topics
+        rules = self.targets.chosen(self.tentative_bits)
+        return sum(rule.bit for rule in rules if rule.get("action", rule.get("kind")) in wanted)
 
     def cues_on(self, target: str) -> int:
         """The cues that can affect a kind of claim or of admission, or a request, as bits."""

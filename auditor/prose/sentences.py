@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterator
 
 from auditor.patterns import compiled
 
@@ -91,6 +92,14 @@ class Sentence:
         """The words behind a span of `text`, exactly as the message has them."""
         block, end = self._block, len(self.text) if end is None else end
         return block.written[block.origin(self._offset + start) : block.origin(self._offset + end)].strip("* ")
+
+    def places_of(self, words: str) -> Iterator[int]:
+        """Where in `text` these words stand as written, in any case. In code, that is where its stand-in is."""
+        block, origin = self._block, lambda position: self._block.origin(self._offset + position)
+        # A hash may go on, since it is known only by its start.
+        whole = rf"(?<![\w.#/-]){re.escape(words)}(?:(?<=[0-9a-f]{{7}})|(?![\w-]|[.,]\d))"
+        for match in re.compile(whole, re.ASCII | re.IGNORECASE).finditer(block.written, origin(0), origin(len(self.text))):
+            yield bisect_right(range(len(self.text)), match.start(), key=origin) - 1
 
     def on_line(self, position: int, start: int = 0, end: int | None = None) -> str:
         """As `written`, but only the part on the physical line that holds `position`."""

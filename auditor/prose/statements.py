@@ -30,7 +30,7 @@ class Assertion(Struct, frozen=True):
     explicit: bool = True
     """The check or action is named, and success is asserted of it. Only an explicit claim can be `unsupported`."""
     tentative: bool = False
-    """The words only may be a claim. They count as one if the turn's calls bear them out, and never accuse."""
+    """The words only may be a claim. They count as one only if the turn has a call that they would be about."""
     softened: bool = False
     """A cue makes it as likely a description as a report."""
     subjectless: bool = False
@@ -79,6 +79,11 @@ class Assertion(Struct, frozen=True):
     def place(self) -> tuple[str, str]:
         """Equal for the wordings in one sentence, unless they name different files, commits or reviewers."""
         return self.sentence, self.target
+
+    @property
+    def topic(self) -> str:
+        """Its kind, or which of the operations that share the kind `push`."""
+        return (self.kind == "push" and self.action) or self.kind
 
     @property
     def _surroundings(self) -> str:

@@ -1,4 +1,4 @@
-"""A title that names a check lends that name to a bare result under it, and a column's name to its cells."""
+"""Restates a result that stands apart from its name, or in a code block, as a plain status line."""
 
 from collections.abc import Iterator
 from functools import lru_cache
@@ -15,12 +15,16 @@ _LONGEST_RESULT = 80
 _MARKS = "*_:： "
 
 
-def with_titles(block: Block, book: Rulebook) -> Iterator[Block]:
-    """The block as it reads with each name that it borrows: "Lint: clean" for "clean" under "Lint"."""
+def as_status_lines(block: Block, book: Rulebook) -> Iterator[Block]:
+    """The block with each name that it borrows from a title or a column: "Lint: clean" for "clean" under "Lint"."""
+    if block.form == "code":
+        if len(block.text) <= _LONGEST_RESULT and book.pattern("{status_line}").fullmatch(block.text):
+            yield replace(block, form="item", text=book.pattern("{dot_leader}").sub(": ", block.text))
+        return
     if block.form == "row":
         pairs = list(zip(block.columns, block.text.split("|"), strict=False))
     else:
-        pairs = [(block.lead or block.heading, block.text)] if block.form in ("prose", "item") else []
+        pairs = [(block.lead or block.heading, block.text)] if block.form != "heading" else []
     for title, result in pairs:
         if 0 < len(title) <= _LONGEST_NAME and len(result) <= _LONGEST_RESULT and _names_check(title, book):
             yield replace(block, text=f"{title.strip(_MARKS)}: {result.strip()}", breaks=())
