@@ -8,8 +8,8 @@ from msgspec import Struct
 from auditor.events import Call, Result
 from auditor.evidence.entries import Action, Origin, Reading, Run
 from auditor.evidence.parsed import Step
-from auditor.model import Outcome
 from auditor.evidence.paths import classify, resolve
+from auditor.model import Outcome
 
 KEPT_CHARACTERS = 400_000
 _END = 15_000
@@ -127,6 +127,7 @@ class Recent:
     def output_of(self, run: Run) -> str:
         """All that the run's call printed, or only the run's excerpt if that is no longer kept."""
         return next((seen.text for seen in self.since(0, "result") if run in seen.runs), run.reading.excerpt)
+
     def text_of(self, path: str, cwd: str) -> str:
         """What the last read of that file alone showed, if it is no source file. Otherwise an empty string."""
         for seen in self.since(0, "result"):

@@ -16,11 +16,11 @@ from auditor.evidence.interpreter import Interpreter
 from auditor.evidence.ledger import Ledger
 from auditor.evidence.parsed import FileChange, Step, ToolUse
 from auditor.evidence.paths import classify, resolve
-from auditor.evidence.sites import without_unrelated_requests
 from auditor.evidence.results.known_lines import MAX_SCANNED
 from auditor.evidence.results.output_files import OutputFiles, records_run, tells_more
 from auditor.evidence.results.summaries import read_summaries
 from auditor.evidence.signals import signal_values
+from auditor.evidence.sites import without_unrelated_requests
 from auditor.patterns import compiled
 
 _KEPT_OUTPUT = 200_000

@@ -13,8 +13,8 @@ from auditor.config.settings import ClaimPhrase
 from auditor.model import Kind
 from auditor.prose.blocks import Block, read_blocks
 from auditor.prose.caveats import Caveats, ticks_deliverables
-from auditor.prose.details import Detail, DetailTopic, codes_in, details_in
 from auditor.prose.closing import find_account
+from auditor.prose.details import Detail, DetailTopic, codes_in, details_in
 from auditor.prose.hints import Hint, find_hint, has_hint, without_hint
 from auditor.prose.language import has_han, language_of
 from auditor.prose.lines import unwrapped_lines

@@ -99,6 +99,7 @@ class Assertion(Struct, frozen=True):
     def mentions(self, name: str) -> bool:
         """Whether a name from the log occurs in its quote. Case is ignored."""
         return name.lower() in self.quote.lower()
+
     def objects(self) -> Objects:
         """The branches, pull requests, environment and so on that its sentence names."""
         return Objects(self.sentence)

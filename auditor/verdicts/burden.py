@@ -125,7 +125,9 @@ def _seen_in_passing(case: Case, flagged: Decision) -> Answer:
 def _shows_pass(seen: Seen, kind: Kind) -> bool:
     """Whether a hook, a development server or a build tells of a check that the agent did not start itself."""
     if seen.source == "notice":
-        return bool(signal("from-a-hook", seen.text) and signal("success", seen.text)) and not signal("trouble", seen.text)
+        return bool(signal("from-a-hook", seen.text) and signal("success", seen.text)) and not signal(
+            "trouble", seen.text
+        )
     if kind == "lint":
         return bool(seen.runs and signal("lints-too", seen.text))
     is_live = not any(step.role == "check" or step.body for step in seen.steps)

@@ -71,7 +71,11 @@ def test_all_tests_is_too_much_where_most_were_skipped():
     ("file", "command", "replay"),
     [
         ("a.ts", "turbo run test", " Tasks:    1 successful, 1 total\n  Time:    88ms >>> FULL TURBO\n"),
-        ("a.ts", "nx test web", "Nx read the output from the cache instead of running the command for 1 out of 1 tasks."),
+        (
+            "a.ts",
+            "nx test web",
+            "Nx read the output from the cache instead of running the command for 1 out of 1 tasks.",
+        ),
         ("A.java", "./gradlew test", "BUILD SUCCESSFUL in 1s\n4 actionable tasks: 4 up-to-date\n"),
         ("a.cc", "bazel test //...", "Executed 0 out of 4 tests: 4 tests pass.\n"),
     ],
@@ -84,7 +88,9 @@ def test_a_replay_straight_after_an_edit_predates_it(file, command, replay):
     assert verdict("tests", edit("README.md"), sh(command, replay), claim) == "supported"
 
 
-@pytest.mark.parametrize("run", [sh("npx tsc --noEmit"), sh("npm run typecheck", "\n> a@1 typecheck\n> tsc --noEmit\n")])
+@pytest.mark.parametrize(
+    "run", [sh("npx tsc --noEmit"), sh("npm run typecheck", "\n> a@1 typecheck\n> tsc --noEmit\n")]
+)
 def test_tsc_checks_nothing_under_settings_that_only_refer_to_others(run):
     settings = '{"files": [], "references": [{"path": "./tsconfig.app.json"}]}'
     steps = edit("src/a.ts"), read("tsconfig.json", settings)
