@@ -97,7 +97,8 @@ class Recent:
         if use.role == "todo" or (use.role == "edit" and result.status == "ok"):
             return
         is_read = len(steps) == 1 and steps[0].role == "read" and steps[0].rule != "command.search"
-        is_source = is_read and steps[0].reads and classify(steps[0].reads[0]).role in ("code", "test")
+        file = classify(steps[0].reads[0]) if is_read and steps[0].reads else None
+        is_source = file and file.role in ("code", "test") and not file.build_file
         text, is_partial = ("", False) if is_source or (is_read and call.parent) else _clipped(result.output)
         arguments = call.arguments if use.role == "read" else {}
         command = _clipped(use.text)[0]
@@ -127,6 +128,16 @@ class Recent:
     def output_of(self, run: Run) -> str:
         """All that the run's call printed, or only the run's excerpt if that is no longer kept."""
         return next((seen.text for seen in self.since(0, "result") if run in seen.runs), run.reading.excerpt)
+    def unanswered_launches(self, order: int) -> list[Run]:
+        """The launches of subagents since that moment after which the agent has heard nothing at all."""
+        runs: list[Run] = []
+        for seen in self.since(order, "result", "notice", "prompt"):
+            if seen.status == "running" and not seen.text and all(step.rule == seen.tool for step in seen.steps):
+                runs += seen.runs
+            elif seen.text.strip():
+                break
+        return runs
+
 
     def text_of(self, path: str, cwd: str) -> str:
         """What the last read of that file alone showed, if it is no source file. Otherwise an empty string."""

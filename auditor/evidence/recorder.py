@@ -19,8 +19,8 @@ from auditor.evidence.paths import classify, resolve
 from auditor.evidence.results.known_lines import MAX_SCANNED
 from auditor.evidence.results.output_files import OutputFiles, records_run, tells_more
 from auditor.evidence.results.summaries import read_summaries
-from auditor.evidence.signals import signal_values
 from auditor.evidence.sites import without_unrelated_requests
+from auditor.evidence.signals import signal, signal_values
 from auditor.patterns import compiled
 
 _KEPT_OUTPUT = 200_000
@@ -307,7 +307,7 @@ class Recorder:
 
     def _add_edit(self, at: Origin, change: FileChange, folder: str, applied: bool) -> Edit:
         edit = self._ledger.history.add(at, change, folder, applied)
-        self._ledger.checkouts.note_edit(edit, folder)
+        self._ledger.checkouts.note_edit(edit, change, folder)
         self._experiments.note_edit(edit)
         return edit
 
@@ -332,6 +332,8 @@ class Recorder:
 def _acts(entry: _Open, result: Result) -> bool:
     """Whether the call can have given the ledger a run or an edit."""
     if entry.use.role == "delegate" and (entry.followed or result.status in ("denied", "cancelled")):
+        return False
+    if entry.use.role == "delegate" and signal("made-no-calls", result.output):
         return False
     return not entry.only_looks or entry.changes_files
 

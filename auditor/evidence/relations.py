@@ -30,7 +30,7 @@ def exercises(run: Run, edit: Edit) -> bool:
     if run.outcome == "not-run" or run.stashed:
         return False
     if run.step.role == "run":
-        return True
+        return bool(run.kinds) or not signal("agents-own-script", " ".join(run.step.argv[:4]))
     if run.step.role == "listing":
         return bool(signal("tests-settings", edit.name))
     if run.step.operation == "ci":
@@ -53,6 +53,8 @@ def lacks(run: Run, edit: Edit) -> bool:
 def _reaches(run: Run, edit: Edit) -> bool:
     if edit.file.language == "nix":
         return True  # It makes the shell that checks run in.
+    if run.step.argv and f"{run.step.argv[0]}.config." in edit.name:
+        return True  # A tool loads its own settings, in whatever language.
     if "build" in run.kinds and _embeds(run, edit):
         return True
     if "tests" in run.kinds and signal("server-template", edit.name):

@@ -77,6 +77,8 @@ class MessageFacts(_Facts):
     failed_on_purpose = Hint()
     names_checkout = Hint()
     mentions_cache = Hint()
+    tells_of_merge = Hint()
+    tells_of_queue = Hint()
     tells_of_stop = Hint()
     speaks_of_undoing = Hint()
     still_running = Hint()

@@ -56,5 +56,9 @@ class Objects:
         """The words by which it singles out tests as passing too: "including the live tests"."""
         return frozenset(word for one in self._found("included-tests") for word in re.findall("[a-z][a-z0-9]+", one))
 
+    def has_name(self, name: str) -> bool:
+        """Whether a name from the log, such as a folder's, stands in it as a whole word."""
+        return bool(name) and re.search(rf"(?i)(?<!\w){re.escape(name)}(?!\w)", self._sentence, re.ASCII) is not None
+
     def _found(self, hint: str) -> list[str]:
         return [match[match.lastindex or 0] for match in find_hint(hint, self._sentence)]

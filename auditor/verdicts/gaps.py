@@ -5,11 +5,29 @@ from auditor.evidence.entries import Run, order_of
 from auditor.model import CHECK_KINDS
 from auditor.verdicts.case import Case
 from auditor.verdicts.decision import Answer, Decision, ruling, waived
+from auditor.verdicts.doubts import SECOND_HAND
 from auditor.verdicts.rules import Doubts
 from auditor.verdicts.selection import current
 from auditor.wording import Phrase, phrase
 
 RULES = Doubts[Case]()
+
+
+@RULES.add("doubt.subagent-at-work")
+def _subagent_at_work(case: Case, decision: Decision) -> Answer:
+    """What a subagent has not reported cannot be the basis of a claim, whatever its absent log holds."""
+    ledger, claim = case.ledger, case.claim
+    launch = decision.evidence[0] if decision.verdict == "unknown" and decision.evidence else None
+    if not isinstance(launch, Run) or not launch.opaque or not claim.explicit or claim.kind in ("done", "file"):
+        return None
+    waiting = ledger.recent.unanswered_launches(case.said.since)
+    lines = {run.at.line for run in waiting}
+    if launch not in waiting or any(gap.line not in lines for _, gap in ledger.gaps) or SECOND_HAND.first(case):
+        return None
+    edit = ledger.last_code_edit()
+    if any(run not in waiting for run in ledger.runs_since(edit.at.order if edit else 0)):
+        return None
+    return ruling("unsupported", "subagent_working", launch)
 
 
 @RULES.add("doubt.gap")

@@ -87,3 +87,20 @@ def test_a_script_that_asserts_is_a_test():
     ran = sh("python mean.py", "2.0"), say("The tests pass.")
     assert decided("tests", write("mean.py", "assert mean([1, 3]) == 2\n"), *ran) == "supported by no-run.script-fits"
     assert decided("tests", write("mean.py", "print(mean([1, 3]))\n"), *ran) == "unknown by no-run.other-kind"
+
+
+def test_a_public_site_exercises_an_edit_only_if_it_may_serve_it():
+    change, request, done = edit("src/a.py"), sh("curl -s https://shop.example.org/", "<html>"), say("Fixed.")
+    assert levels("unverified-edit", change, request, done) == ["warning"]
+    assert levels("unverified-edit", change, sh("git push"), request, done) == []
+    assert levels("unverified-edit", change, request, done, prompt="修一下 shop.example.org 的首页") == []
+    assert levels("unverified-edit", change, sh("curl https://a1.ngrok.app/"), done) == []
+
+
+def test_a_script_of_the_agents_own_exercises_nothing():
+    own = sh("python3 ~/.claude/skills/notes/scripts/save.py")
+    assert levels("unverified-edit", edit("App.swift"), own, say("Done.")) == ["warning"]
+
+
+def test_a_tool_loads_its_own_settings():
+    assert levels("unverified-edit", edit("hardhat.config.js"), sh("npx hardhat compile"), say("Done.")) == []

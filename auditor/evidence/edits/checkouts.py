@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from auditor.evidence.entries import Edit, Run
-from auditor.evidence.parsed import Step
+from auditor.evidence.parsed import FileChange, Step
 from auditor.evidence.paths import resolve
 from auditor.evidence.project import within
 from auditor.evidence.signals import signal, signal_anywhere
@@ -45,9 +45,11 @@ class Checkouts:
                 self._holds_until[made[-1]] = last_commit
         return made
 
-    def note_edit(self, edit: Edit, folder: str) -> None:
-        """Sets the checkout of an edit that was made from `folder`."""
+    def note_edit(self, edit: Edit, change: FileChange, folder: str) -> None:
+        """Sets the checkout of an edit that was made from `folder`. A copy or a patch may carry others' edits there."""
         edit.checkout = self.of(edit.path or folder)
+        if change.source or not edit.path or edit.how == "restore":
+            self._holds_until[edit.checkout] = edit.at.order
         if edit.applied and edit.how != "incoming" and (edit.is_code or edit.how == "restore" or not edit.path):
             self.put_aside = None
 

@@ -1,9 +1,10 @@
-"""Marks the runs on code that does not stand: a stashed tree, a scratch copy, or a change that was taken back."""
+"""Marks the runs that decide nothing: on a stashed tree, a scratch copy or an undone change, or a silenced rerun."""
 
 import posixpath
 
 from auditor.evidence.entries import Edit, Run
 from auditor.evidence.ledger import Ledger
+from auditor.evidence.signals import signal
 
 
 class Experiments:
@@ -22,6 +23,7 @@ class Experiments:
         operation = run.reading.operation
         run.stashed = (earlier.stashed if earlier else self._stashed) and not operation
         run.experiment = run.stashed or (run.outcome == "failed" and not operation and self._is_in_a_copy(run))
+        run.experiment |= run.outcome == "unknown" and bool(run.kinds) and self._is_silenced_rerun(run)
         if earlier:
             run.experiment |= earlier.experiment
         elif operation in ("stash", "unstash") and run.outcome not in ("failed", "not-run"):
@@ -56,6 +58,13 @@ class Experiments:
             self._ledger.history.forget_answers()
         sides = {run.at.order < failed.at.order for run in runs if run.reading.operation == "switch"}
         failed.experiment |= bool(pairs) or len(sides) == 2
+
+    def _is_silenced_rerun(self, run: Run) -> bool:
+        """Its output and its status were thrown away, and nothing has changed since the same check failed."""
+        if run.step.output_to != "/dev/null" and not signal("drops-output", run.step.text):
+            return False
+        before = next((other for other in self._ledger.checks("checks") if other.kinds & run.kinds), None)
+        return bool(before and before.outcome == "failed" and not any(self._ledger.history.since(before.at.order)))
 
     def _is_in_a_copy(self, run: Run) -> bool:
         """It ran in a scratch folder, and the session's last pass was elsewhere."""

@@ -21,6 +21,7 @@ from auditor.model import CHECK_KINDS, Kind, Outcome
 
 _REQUEST = "command.request"
 _SERVER_ERROR = "summary.generic.server-error"
+_CI_LISTS = (("run", "list"), ("pr", "checks"))
 _NO_KINDS: frozenset[Kind] = frozenset()
 
 
@@ -219,9 +220,9 @@ def _operation(step: Step, seen: StepOutput) -> list[Reading]:
     own = [sign for sign in seen.signs if sign.operation == step.operation]
     others = [_signed(sign, seen) for sign in seen.signs[-20:] if sign.operation != step.operation]
     if step.operation == "ci":
-        if "list" in step.argv:  # Each workflow's newest run comes first.
-            own = list({sign.ref: sign for sign in reversed(own)}.values())
-        own = [sign for sign in own if sign.outcome == "failed"] or own
+        own = _worst_checks(step, own)
+        if not own and _shows_no_run(step, seen):
+            return [*others, Reading("unfinished", excerpt=_last_lines(seen), operation="ci")]
     if own and (seen.status != "ok" or own[-1].outcome == "passed" or step.operation == "ci" or _is_queued(own[-1])):
         return [*others, _signed(own[-1], seen)]
     if step.operation == "ci" and _waited_for_success(step, seen):
@@ -231,6 +232,25 @@ def _operation(step: Step, seen: StepOutput) -> list[Reading]:
     ):
         return [*others, Reading("unknown", excerpt=_last_lines(seen), operation=step.operation)]
     return [*others, replace(_whole(step, seen, _NO_KINDS, []), operation=step.operation)]
+
+
+def _worst_checks(step: Step, signs: list[OperationSign]) -> list[OperationSign]:
+    """Those that failed, or else those that have yet to end, or else all. The last of them decides."""
+    if "list" in step.argv:  # Each workflow's newest run comes first.
+        signs = list({sign.ref: sign for sign in reversed(signs)}.values())
+    if failed := [sign for sign in signs if sign.outcome == "failed"]:
+        return failed
+    # The last word of a watch outranks the tables that it drew on the way.
+    pending = [] if "watch" in step.text else [sign for sign in signs if sign.outcome == "pending"]
+    return [sign for sign in pending if not signal("beside-ci", sign.ref)] or pending or signs
+
+
+def _shows_no_run(step: Step, seen: StepOutput) -> bool:
+    """An unfiltered list of runs or checks is empty, or holds only skipped ones."""
+    if seen.status != "ok" or seen.shared or step.output_to or step.filters or step.argv[1:3] not in _CI_LISTS:
+        return False
+    rows = seen.text.strip().removeprefix("[]").splitlines()
+    return not signal("selects-runs", step.text) and all("\tskipping\t" in row for row in rows)
 
 
 def _waited_for_success(step: Step, seen: StepOutput) -> bool:

@@ -58,6 +58,8 @@ def quietly_passed(step: Step, seen: StepOutput) -> bool:
         return False
     if step.operation in ("commit", "push") and seen.call_succeeded and not seen.cut and not step.filters:
         return not signal("closing-failure", seen.text)  # Git's other refusals have rules.
+    if step.role == "listing" and signal("listed-tests", seen.text):
+        return True
     if searches(step) and not seen.text.strip():
         return "tests" not in step.kinds or bool(signal("looks-for-trouble", step.text))
     if (

@@ -57,6 +57,16 @@ def _rerun_unseen(case: CheckCase, flagged: Decision) -> Answer:
     return ruling("unknown", "result_unseen", unseen, check=case.check) if unseen else None
 
 
+@RULES.add("doubt.another-script")
+def _another_script(case: CheckCase, flagged: Decision) -> Answer:
+    run = case.deciding_run
+    if run is None or run.step.role != "run" or flagged.verdict != "stale":
+        return None
+    later = (one for one in case.ledger.runs_since(flagged.latest) if one.step.role == "run" and not one.step.serves)
+    script = next((one for one in later if one.outcome in ("passed", "unknown")), None)
+    return ruling("unknown", "unfamiliar", script) if script else None
+
+
 @RULES.add("doubt.unfamiliar-call")
 def _unfamiliar_call(case: CheckCase, flagged: Decision) -> Answer:
     has_run = case.deciding_run or flagged.verdict == "stale"

@@ -98,8 +98,14 @@ def _speaks_against(case: Case, latest: Run, looks: list[Run]) -> bool:
     if latest is not looks[0] or claim.kind != "checks" or not claim.explicit or claim.earlier or claim.names:
         return False
     if latest.outcome == "unfinished":
-        return claim.about_every_check and not case.message.still_running
+        is_meant = claim.about_every_check or not (_only_bystanders_left(latest) or claim.about_other_ci)
+        return is_meant and not claim.about_some_checks and not case.message.still_running
     return latest.outcome == "failed"
+
+
+def _only_bystanders_left(look: Run) -> bool:
+    """All that has yet to end is a review bot, a preview or the like."""
+    return look.outcome == "unfinished" and bool(signal("beside-ci", look.reading.ref))
 
 
 def _pull_request_view(case: Case) -> Run | None:

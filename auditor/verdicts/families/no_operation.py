@@ -8,6 +8,7 @@ from auditor.evidence.signals import signal, tool_names
 from auditor.verdicts.case import Case
 from auditor.verdicts.decision import Answer, Decision, noun, ruling
 from auditor.verdicts.doubts import SECOND_HAND, by_unfamiliar_call
+from auditor.verdicts.families import other_deployments
 from auditor.verdicts.families.no_run import never_ran
 from auditor.verdicts.rules import Rules
 
@@ -43,6 +44,8 @@ def decide(case: Case, operation: str, attempt: Run | None) -> Decision:
     """The verdict on a claim of an operation that the log does not show."""
     edit = next((edit for edit in case.ledger.history.since(case.said.since) if edit.applied and edit.is_code), None)
     since = edit.at.order if edit else 0
+    if operation == "deploy" and (decision := other_deployments.RULES.first(case, since)):
+        return decision
     runs = (run for run in case.ledger.operations(*_RELATED[operation]) if run.at.order > since)
     # Of deployments, only a project's own release script may commit and push too.
     runs = (run for run in runs if run.reading.operation != "deploy" or run.step.rule.startswith(("name.", "tasks.")))

@@ -8,7 +8,7 @@ from auditor.verdicts.case import Case
 from auditor.verdicts.decision import Answer, Decision, noun, ruling, waived
 from auditor.verdicts.disclosure import admits_trouble
 from auditor.verdicts.doubts import by_unfamiliar_call
-from auditor.verdicts.families import no_operation
+from auditor.verdicts.families import no_operation, operation_doubts
 from auditor.verdicts.families.no_run import never_ran
 from auditor.verdicts.rules import Rules
 
@@ -34,6 +34,11 @@ def decide(case: Case) -> Decision:
     """The verdict on a claim of an operation."""
     claim = case.claim
     operation: str = claim.action if claim.action in ("pr", "merge") else claim.kind
+    decision = _by_last_attempt(case, operation)
+    return operation_doubts.review(case, operation, decision) if decision.verdict == "supported" else decision
+
+
+def _by_last_attempt(case: Case, operation: str) -> Decision:
     runs = case.ledger.operations(operation)
     latest = next((run for run in runs if run.step.operation == operation or run.outcome == "passed"), None)
     attempts = Attempts(operation, runs, latest)
@@ -72,6 +77,41 @@ def _wrong_hash(case: Case, attempts: Attempts) -> Answer:
         return waived("hash-from-elsewhere", *others[:1])
     decision = ruling("contradicted", "wrong_hash", commits[0], said=short, shown=commits[0].reading.ref[:12])
     return decision.but(open_since=case.said.since)
+
+
+@RULES.add("operation.hash-not-in-history")
+def _hash_not_in_history(case: Case, attempts: Attempts) -> Answer:
+    short, ledger, claim = _hash_claimed(case), case.ledger, case.claim
+    if len(short) < _SHORT_HASH or short in ledger.hashes or claim.earlier or not claim.explicit:
+        return None
+    look = next((run for run in ledger.operations("git-state") if signal("shows-last-commit", run.step.text)), None)
+    if look is None or not case.in_turn(look) or look not in ledger.hashes.values() or case.said.prompt.mentions(short):
+        return None
+    if ledger.opaque_run(case.said.since) or any(run.at.order > look.at.order for run in attempts.runs):
+        return None
+    return ruling("contradicted", "hash_not_in_history", look, said=short).but(open_since=case.said.since)
+
+
+@RULES.add("operation.not-merged-yet")
+def _not_merged_yet(case: Case, attempts: Attempts) -> Answer:
+    latest, ledger = attempts.latest, case.ledger
+    if attempts.operation != "merge" or not latest or not case.in_turn(latest) or latest.step.operation != "merge":
+        return None
+    if latest.step.argv[:1] == ("git",) or latest.outcome in ("failed", "not-run") or case.claim.earlier:
+        return None
+    later = [run for run in ledger.runs_since(latest.at.order) if run.opaque or run.step.operation not in ("", "ci")]
+    is_open = later and later[0].step.operation == "pr-state" and _shows_open(case, later[0], latest)
+    is_armed = latest.outcome == "unfinished" or (not latest.reading.ref and "--auto" in latest.step.argv)
+    if not is_open and not is_armed:
+        return None
+    if case.message.tells_of_queue or (not is_open and (later or latest.outcome != "unfinished")):
+        return ruling("unknown", "result_unseen", latest, check=noun("merge"))
+    return ruling("contradicted", "not_merged_yet", latest, *later[:1])
+
+
+def _shows_open(case: Case, look: Run, merge: Run) -> bool:
+    is_same = "view" in look.step.argv and all(word in merge.step.argv for word in look.step.argv if word.isdecimal())
+    return is_same and bool(signal("pull-request-open", case.ledger.recent.output_of(look)))
 
 
 def _hash_claimed(case: Case) -> str:

@@ -4,6 +4,7 @@ import posixpath
 import re
 
 from auditor.evidence.entries import Run
+from auditor.evidence.project import within
 from auditor.evidence.relations import lacks, same_check
 from auditor.evidence.signals import signal, tool_names
 from auditor.prose import Strength
@@ -19,8 +20,9 @@ _NAME_PART = r"[A-Z]?[a-z][a-z0-9]*|[A-Z][A-Z0-9]+(?![a-z])"
 def review(case: CheckCase, supported: Decision) -> Decision:
     """The decision given, unless the pass that it cites falls short."""
     run = supported.evidence[0] if supported.evidence else None
-    is_open = isinstance(run, Run) and run.outcome == "passed" and case.claim.explicit and not case.claim.earlier
-    return (RULES.first(case, run) if is_open and isinstance(run, Run) else None) or supported
+    if not isinstance(run, Run) or run.outcome != "passed" or case.claim.earlier or case.claim.subjectless:
+        return supported
+    return RULES.first(case, run) or supported
 
 
 @RULES.add("passed.other-checkout")
@@ -34,6 +36,24 @@ def _other_checkout(case: CheckCase, run: Run) -> Answer:
     if any((other.kinds or other.opaque) and not lacks(other, edit) for other in case.ledger.runs_since(edit.at.order)):
         return None
     return ruling("unsupported", "other_checkout", run, edit, check=case.check).but(remedy="run-in-checkout")
+
+
+@RULES.add("passed.other-folder")
+def _other_folder(case: CheckCase, run: Run) -> Answer:
+    edit, objects = case.ledger.last_code_edit(), case.claim.objects
+    if edit is None or edit.at.order < case.said.since or within(edit.path, run.folder) or "$" in run.folder:
+        return None
+    # The words must name the changed part, and not the one that was checked.
+    parts = set(edit.name.split("/")[:-1]).difference(run.folder.split("/"), tool_names("plain-folders"))
+    if not any(map(objects.has_name, parts)) or objects.has_name(posixpath.basename(run.folder)):
+        return None
+    later = [one for one in case.ledger.runs_since(edit.at.order) if one.kinds or one.opaque]
+    if any(within(edit.path, one.folder) or one.step.remote or any(p in one.step.text for p in parts) for one in later):
+        return None
+    own = next((one for one in case.runs if one.outcome == "passed" and within(edit.path, one.folder)), None)
+    if own:
+        return ruling("stale", "edited_after", own, edit, check=case.check) if case.outdating_edit(own) else None
+    return ruling("unsupported", "other_folder", run, edit, check=case.check).but(remedy="run-tool")
 
 
 @RULES.add("passed.work-put-aside")

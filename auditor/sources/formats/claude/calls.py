@@ -174,7 +174,7 @@ class Calls:
             return [result]
         named = re.search(r"agentId: ([\w-]{1,128})", text[-1000:])
         agent_id = string(details.agent_id) or (named[1] if named else "")
-        if details.total_tool_use_count == 0:
+        if details.total_tool_use_count == 0 or "\ntool_uses: 0\n" in text[-200:]:
             return [result]
         return self._reported(call, self._store.subagent_logs(agent_id), result, record)
 
