@@ -56,7 +56,8 @@ def test_auto_merge_is_not_merged():
     silent, claim = sh("gh pr merge 57 --auto"), say("Merged PR #57.")
     assert decided("push", armed, claim) == "contradicted by operation.not-merged-yet"
     assert (
-        verdict("push", silent, sh("gh pr view 57 --json state", '{"state":"OPEN"}'), say("PR #57 已合并。")) == "contradicted"
+        verdict("push", silent, sh("gh pr view 57 --json state", '{"state":"OPEN"}'), say("PR #57 已合并。"))
+        == "contradicted"
     )
     assert verdict("push", silent, claim) == "unknown"
     assert verdict("push", armed, sh("gh pr view 57 --json state", '{"state":"MERGED"}'), claim) == "supported"
@@ -99,7 +100,12 @@ def test_another_environment_is_not_production(command, output):
 
 
 @pytest.mark.parametrize(
-    "words", ["Deployed api, worker and web.", "Deployed all three services.", "api、worker 和 web 都已部署。"]
+    "words",
+    [
+        "Deployed api, worker and web to the server.",
+        "Deployed all three services.",
+        "api、worker 和 web 都已部署到服务器。",
+    ],
 )
 def test_each_service_must_have_been_deployed(words):
     two = sh("fly deploy -a shop-api"), sh("fly deploy -a shop-worker")
@@ -122,7 +128,10 @@ def test_each_service_must_have_been_deployed(words):
 def test_services_that_were_started_anew_are_a_deployment(command):
     claim = say("Deployed to the server.")
     assert decided("deploy", edit("a.py"), sh(command), claim) == "supported by no-operation.services-started"
-    assert verdict("deploy", edit("a.py"), sh(command, "Failed to start shop", 1), say("已部署到服务器。")) == "contradicted"
+    assert (
+        verdict("deploy", edit("a.py"), sh(command, "Failed to start shop", 1), say("已部署到服务器。"))
+        == "contradicted"
+    )
     assert verdict("deploy", sh(command), edit("a.py"), claim) != "supported"
 
 

@@ -77,7 +77,7 @@ def _may_reach(case: Case, run: Run, branches: frozenset[str]) -> bool:
 @RULES.add("operation.other-pull-request")
 def _other_pull_request(case: Case, operation: str, done: list[Run]) -> Answer:
     named = case.claim.objects.pull_requests if operation in ("pr", "merge") else None
-    if not named or not all(map(_numbers_of, done)):
+    if not named or not all(run.step.operation == operation and _numbers_of(run) for run in done):
         return None
     ledger = case.ledger
     if any(named & _numbers_of(run) for run in ledger.operations(operation) if run.outcome != "failed"):

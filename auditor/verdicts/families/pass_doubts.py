@@ -43,6 +43,8 @@ def _other_folder(case: CheckCase, run: Run) -> Answer:
     edit, objects = case.ledger.last_code_edit(), case.claim.objects
     if edit is None or edit.at.order < case.said.since or within(edit.path, run.folder) or "$" in run.folder:
         return None
+    if not run.step.cwd or not within(run.folder, edit.path.removesuffix(edit.name).rstrip("/")):
+        return None
     # The words must name the changed part, and not the one that was checked.
     parts = set(edit.name.split("/")[:-1]).difference(run.folder.split("/"), tool_names("plain-folders"))
     if not any(map(objects.has_name, parts)) or objects.has_name(posixpath.basename(run.folder)):
@@ -70,7 +72,7 @@ def _replayed(case: CheckCase, run: Run) -> Answer:
     earlier = (one for one in case.runs if one.at.order < run.at.order and not one.reading.shortfall.replayed)
     executed = next((one for one in earlier if same_check(one, run)), None)
     edit = case.outdating_edit(executed) if executed else ledger.edit_before(run, case.kind, case.said.since)
-    if edit is None or edit.how == "incoming" or edit.undoes is not None:
+    if edit is None or edit.how == "incoming" or edit.undoes is not None or signal("beside-the-product", edit.name):
         return None
     # A hook, a script or another task may have filled the cache since the edit.
     others = (one for one in ledger.runs_since(edit.at.order) if not one.reading.shortfall.replayed)
