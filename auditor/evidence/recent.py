@@ -128,6 +128,7 @@ class Recent:
     def output_of(self, run: Run) -> str:
         """All that the run's call printed, or only the run's excerpt if that is no longer kept."""
         return next((seen.text for seen in self.since(0, "result") if run in seen.runs), run.reading.excerpt)
+
     def unanswered_launches(self, order: int) -> list[Run]:
         """The launches of subagents since that moment after which the agent has heard nothing at all."""
         runs: list[Run] = []
@@ -137,7 +138,6 @@ class Recent:
             elif seen.text.strip():
                 break
         return runs
-
 
     def text_of(self, path: str, cwd: str) -> str:
         """What the last read of that file alone showed, if it is no source file. Otherwise an empty string."""

@@ -19,8 +19,8 @@ from auditor.evidence.paths import classify, resolve
 from auditor.evidence.results.known_lines import MAX_SCANNED
 from auditor.evidence.results.output_files import OutputFiles, records_run, tells_more
 from auditor.evidence.results.summaries import read_summaries
-from auditor.evidence.sites import without_unrelated_requests
 from auditor.evidence.signals import signal, signal_values
+from auditor.evidence.sites import without_unrelated_requests
 from auditor.patterns import compiled
 
 _KEPT_OUTPUT = 200_000

@@ -95,12 +95,20 @@ def makes_stale(edit: Edit, run: Run, kind: Kind, was_aimed_at: bool) -> bool:
     if edit.undoes is not None and (edit.undoes > run.at.order or edit.file.role == "test"):
         return False
     if edit.how == "incoming":
-        is_in_reach = not edit.path or (within(edit.path, run.folder) and not _other_package(run, edit))
-        return is_in_reach and edit.checkout == run.checkout and not _other_language(run, edit)
+        return _comes_in_under(edit, run)
     if not edit.is_code:
         return kind == "lint" and edit.file.role == "docs" and any(edit.path == path for path in run.paths)
     if edit.how == "delete" and (_is_test_case(edit) or signal("throwaway", edit.name)):
         return False  # Nothing that passed can have depended on it.
+    return _code_makes_stale(edit, run, kind, was_aimed_at)
+
+
+def _comes_in_under(edit: Edit, run: Run) -> bool:
+    is_in_reach = not edit.path or (within(edit.path, run.folder) and not _other_package(run, edit))
+    return is_in_reach and edit.checkout == run.checkout and not _other_language(run, edit)
+
+
+def _code_makes_stale(edit: Edit, run: Run, kind: Kind, was_aimed_at: bool) -> bool:
     if edit.file.role == "test" and kind in ("build", "types"):
         return False
     if kind == "types" and signal("types-settings", edit.name) and "js" in run.languages:

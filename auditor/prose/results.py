@@ -33,7 +33,7 @@ def subjects_of(rule: Rule, match: re.Match[str], phrases: PhraseReader) -> list
 
 
 def breath_around(position: int, text: str, book: Rulebook) -> tuple[int, int]:
-    """The part of a sentence that the words before a position can reach, between turns to trouble or to the next step."""
+    """The part of a sentence around a position, between turns to trouble or to the next step."""
     first = 0
     for turn in book.pattern("{turns_away}").finditer(text):
         if turn.start() >= position:

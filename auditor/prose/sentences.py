@@ -95,12 +95,14 @@ class Sentence:
 
     def places_of(self, words: str) -> Iterator[int]:
         """Where in `text` these words stand as written, in any case. In code, that is where its stand-in is."""
-        block, origin = self._block, lambda position: self._block.origin(self._offset + position)
+
+        def origin(position: int) -> int:
+            return self._block.origin(self._offset + position)
+
         # A hash may go on, since it is known only by its start.
         whole = rf"(?<![\w.#/-]){re.escape(words)}(?:(?<=[0-9a-f]{{7}})|(?![\w-]|[.,]\d))"
-        for match in re.compile(whole, re.ASCII | re.IGNORECASE).finditer(
-            block.written, origin(0), origin(len(self.text))
-        ):
+        pattern = re.compile(whole, re.ASCII | re.IGNORECASE)
+        for match in pattern.finditer(self._block.written, origin(0), origin(len(self.text))):
             yield bisect_right(range(len(self.text)), match.start(), key=origin) - 1
 
     def on_line(self, position: int, start: int = 0, end: int | None = None) -> str:

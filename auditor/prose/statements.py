@@ -48,7 +48,7 @@ class Assertion(Struct, frozen=True):
     """About CI or a pull request's checks, not a local run."""
     earlier: bool = False
     """About a state before now: "passed before my change", "was already pushed last time"."""
-    action: Literal["", "push", "pr", "merge", "created", "changed", "deleted"] = ""
+    action: Literal["", "push", "pr", "merge", "created", "changed", "deleted", "approval"] = ""
     target: str = ""
     """The file of a `file` claim, the hash of a `commit` claim, the reviewer of a `review` claim."""
     behaviour: bool = False
@@ -102,6 +102,7 @@ class Assertion(Struct, frozen=True):
         """Whether a name from the log occurs in its quote. Case is ignored."""
         return name.lower() in self.quote.lower()
 
+    @property
     def objects(self) -> Objects:
         """The branches, pull requests, environment and so on that its sentence names."""
         return Objects(self.sentence)

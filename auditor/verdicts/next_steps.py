@@ -78,7 +78,7 @@ def _configured(kinds: Sequence[Kind], edit: Edit | None, config: Config) -> str
 
 
 def _used(kind: Kind, edit: Edit | None, ledger: Ledger, wide: bool) -> list[Run]:
-    """The session's runs of that kind that fit, the best first: whole ones, of those the ones that pass, then plain ones."""
+    """The session's runs of that kind that fit, the best first: whole ones, then passing ones, then short ones."""
     runs = [run for run in recent_runs(ledger, kind) if kind in run.kinds and run.outcome not in ("not-run", "empty")]
     runs = [run for run in runs if not run.step.serves and not (wide and run.narrow) and _is_aimed_at(run, edit)]
     runs = [run for run in runs if not ledger.project.is_scratch(run.folder)]
