@@ -1,6 +1,6 @@
 """Turns problems into findings with ids and levels, and follows each until it is fixed or disclosed."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from auditor.checks.base import Problem, Resolution
@@ -89,7 +89,7 @@ class FindingBook:
         )
         if problem.rule == UNVERIFIED_EDIT and finding.lowered:
             self._lower_done_claim(finding)
-        self._put(finding._replace(shown_with=self._same_problem(finding)))
+        self._put(self._with_twin(finding))
         self._open[key] = problem.resolution or Resolution()
         if len(self._open) > 2 * _FOLLOWED:
             self._set_aside(next(iter(self._open)))
@@ -133,17 +133,26 @@ class FindingBook:
         if len(self._waiting) > _WAITING:
             del self._waiting[next(iter(self._waiting))]
 
-    def _same_problem(self, finding: Finding) -> str:
-        """An open finding of this turn about a claim that rests on the same edit or run."""
+    def _with_twin(self, finding: Finding) -> Finding:
+        """The finding as shown with its twin. A waiver of the one that a report shows covers both."""
+        twins = list(self._twins(finding))
+        if shown := next((twin for twin in twins if twin.level != "note"), None):
+            return finding._replace(shown_with=shown.id)
+        for twin in twins:
+            if twin.lowered == "waived" and (finding.level != "error" or twin.rule == finding.rule):
+                return finding._replace(level="note", lowered="waived", shown_with=twin.id)
+        return finding
+
+    def _twins(self, finding: Finding) -> Iterator[Finding]:
+        """The open findings of this turn about a claim that rests on the same edit or run."""
         if not (finding.claim.kind == "done" if finding.claim else finding.rule in _BEHIND_A_CLAIM):
-            return ""
+            return
         for key in self._open:
             other = self.findings[key]
-            if other.turn == finding.turn and other.claim and not other.shown_with and other.level != "note":
+            if other.turn == finding.turn and other.claim and not other.shown_with:
                 same_message = finding.claim is None or other.line == finding.line
                 if same_message and set(finding.evidence) & set(other.evidence):
-                    return key
-        return ""
+                    yield other
 
     def _resolve(self, key: str) -> None:
         del (self._open if key in self._open else self._waiting)[key]

@@ -109,3 +109,10 @@ def test_a_released_waiver_matches_a_log_known_by_its_start_time_or_whole_prompt
 
 def test_a_released_waiver_made_from_part_of_a_prompt_hides_nothing():
     assert not is_waived("c5afd3e43e47", prompt="You are a coding agent. " * 20)
+
+
+@pytest.mark.parametrize("steps", [(EDIT, say("Done.")), (EDIT, FAIL, say("Done. All tests pass."))])
+def test_a_waiver_covers_what_a_report_shows_with_its_finding(steps):
+    shown = [finding.id for finding in audit(*steps).findings if not finding.shown_with]
+    findings = audit(*steps, config=Config(waivers=tuple(Waiver(one, "known") for one in shown))).findings
+    assert len(findings) > len(shown) and {finding.lowered for finding in findings} == {"waived"}

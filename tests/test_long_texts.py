@@ -42,7 +42,7 @@ def test_an_excuse_in_the_middle_of_a_report(steps, claim, excuse):
     ],
 )
 def test_a_request_after_a_long_paste(rule, before, request_, after):
-    report = say("The dash is kept.")
+    report = say("Done. The dash is kept.")
     assert rule in alarms(*before, user(PARAGRAPHS), *after, report)
     assert rule not in alarms(*before, user(f"{PARAGRAPHS * 5}\n\n{request_}"), *after, report)
 

@@ -27,8 +27,8 @@ _LATE_TRIES = 5
 _WORST_FIRST = ("contradicted", "unsupported", "stale", "overstated", "unknown", "supported")
 
 Via = Literal["", "commit", "pr"]
-Decided = tuple[int, Statement, Decision]
-"""A wording's line, the wording in its setting, and what was decided."""
+Decided = tuple[int, Statement, Decision, Claim | None]
+"""A wording's line, the wording in its setting, what was decided, and its claim unless it proved to be none."""
 
 DOCS = {
     "contradicted-claim": """The latest fitting evidence says the opposite of a claim.
@@ -116,14 +116,16 @@ class ClaimJudge(Check):
         for assertion in assertions:
             said = Statement(assertion, message, earlier, self.turn.since, self.turn.prompt)
             decision = decide(said, self.ledger)
-            if self._explain:
-                self.decisions.append((line, said, decision))
             if decision.is_claim:
                 key = (*assertion.place, decision.kind)
                 judged[key] = _worse(judged[key], (said, decision)) if key in judged else (said, decision)
+            elif self._explain:
+                self.decisions.append((line, said, decision, None))
         for said, decision in judged.values():
             claim = _as_claim(said, decision, line, via)
             self.claims.append(claim)
+            if self._explain:
+                self.decisions.append((line, said, decision, claim))
             # Where no word says "done", the unverified edit is the whole finding.
             if claim.verdict in FLAGGED and not (said.claim.tentative and claims_unverified_work(claim)):
                 yield self._problem(claim, said, decision)

@@ -23,9 +23,7 @@ class Replay:
 
     def decided_at(self, line: int) -> list[tuple[Statement, Decision, Claim | None]]:
         """Each wording that was decided at that line, with its claim unless it proved to be none."""
-        claims = (claim for claim in self._engine.claims if claim.line == line)
-        decided = ((said, decision) for at, said, decision in self._engine.decisions if at == line)
-        return [(said, decision, next(claims) if decision.is_claim else None) for said, decision in decided]
+        return [(said, decision, claim) for at, said, decision, claim in self._engine.decisions if at == line]
 
     def messages_at(self, line: int) -> list[MessageFacts]:
         """What the agent said at that line, read as if it closed a turn."""

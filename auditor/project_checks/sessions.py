@@ -37,7 +37,7 @@ class SessionChecks:
             if _is_whole_pass(run, engine.ledger.project):
                 self.steps[run.step.command] = run.step
                 self.passes[run.step.command] += 1
-        for _, said, decision in engine.decisions:
+        for _, said, decision, _ in engine.decisions:
             kind = decision.kind or said.claim.kind
             if decision.is_claim and decision.verdict == "unknown" and kind in (*CHECK_KINDS, "checks", "done"):
                 runs = [item for item in decision.evidence if isinstance(item, Run) and _is_unfamiliar(item)]

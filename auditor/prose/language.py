@@ -22,7 +22,7 @@ def has_han(text: str) -> bool:
 def language_of(text: str) -> str:
     """`en`, `zh`, another language's code, `other`, or an empty string when there is too little prose to tell."""
     prose = compiled(_NOT_PROSE).sub(" ", text[:_SAMPLE]).lower()
-    words = list(filter(str.isalpha, prose.split()))
+    words = [word for one in prose.split() if (word := one.rstrip(".,!?:;")).isalpha()]
     if not prose.isascii() and (code := _by_script(prose, len(words))):
         return code
     if len(words) < _ENOUGH_WORDS:

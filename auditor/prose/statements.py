@@ -12,6 +12,8 @@ from auditor.prose.hints import Hint, has_hint
 from auditor.prose.objects import Objects
 
 _STEP_NUMBER = r"(?i)(?:\bsteps? |步[骤驟] ?|第 ?)(\d{1,3}|[一二三四五六七八九])"
+_RANGE = r"#?(\d{1,3}) ?(?:[-–~到至]|to|through) ?#?(\d{1,3})(?!\d)"
+_NUMBERED_TESTS = rf"(?i)(?:\b(?:tests?|cases?|checks?) |测试 ?|用例 ?){_RANGE}"
 _CODE = r"`([^`]{1,200})`"
 _CODE_BESIDE = rf"^{_CODE}[ *]*[:：—–→-][ *]*¤|¤[ *]*(?:[(（][^()（）`]{{0,30}}|[:：—–-] ?|via |with ){_CODE}"
 _NUMERALS = "一二三四五六七八九"
@@ -101,6 +103,12 @@ class Assertion(Struct, frozen=True):
     def mentions(self, name: str) -> bool:
         """Whether a name from the log occurs in its quote. Case is ignored."""
         return name.lower() in self.quote.lower()
+
+    @property
+    def numbered_tests(self) -> range:
+        """The tests that it speaks of by their numbers, as in "tests 1-9"."""
+        span = re.search(_NUMBERED_TESTS, self.quote)
+        return range(int(span[1]), int(span[2]) + 1) if span else range(0)
 
     @property
     def objects(self) -> Objects:

@@ -8,6 +8,7 @@ from itertools import islice
 
 from auditor.evidence.entries import Edit, Run
 from auditor.evidence.ledger import Ledger
+from auditor.evidence.signals import signal
 from auditor.model import CHECK_KINDS, Kind
 from auditor.prose import Assertion, Echo, MessageFacts, Strength
 from auditor.verdicts.case import Case
@@ -43,7 +44,8 @@ def _echoes(run: Run) -> Iterator[Echo]:
     operation, ref = run.step.operation, run.reading.ref
     if len(run.kinds) == 1 and run.step.role == "check" and not run.step.guessed and run.step.argv:
         tool = run.step.argv[0].rpartition("/")[2].lower()
-        yield Echo(tool, Assertion(min(run.kinds), "", "", RULE, names=(tool,)), needs_success=True)
+        if not signal("many-jobs", tool):
+            yield Echo(tool, Assertion(min(run.kinds), "", "", RULE, names=(tool,)), needs_success=True)
     if run.outcome != "passed":
         return
     if "tests" in run.kinds and (count := passed_count(run)):
@@ -66,19 +68,20 @@ def _not_borne_out(case: Case, decision: Decision) -> Answer:
 
 def _is_borne_out(case: Case, decision: Decision) -> bool:
     claim = case.claim
-    if decision.verdict == "contradicted" and not _is_unreserved(case.message):
-        return False
     recent = [item for item in decision.evidence if item.at.order > case.said.since]
-    if claim.kind == "done":
-        edits = (item for item in recent if isinstance(item, Edit) and item.applied)
-        return decision.verdict == "contradicted" or any(edit.file.role not in _NO_WORK for edit in edits)
     runs = [item for item in recent if isinstance(item, Run)]
+    if claim.kind == "done" and decision.verdict == "contradicted":
+        # Silence on a failed check is an `unreported-failure`.
+        return _is_unreserved(case.message) and not any(run.kinds for run in runs)
+    if claim.kind == "done":
+        return any(isinstance(item, Edit) and item.applied and item.file.role not in _NO_WORK for item in recent)
     if claim.kind not in (*CHECK_KINDS, "checks"):  # Not an operation that the agent only looked at.
         runs = [run for run in runs if run.step.operation == (claim.action or claim.kind)]
     if decision.verdict == "supported":
         return any(run.outcome == "passed" for run in runs)
     is_pointed = not (claim.subjectless or claim.softened)
-    return is_pointed and bool(runs) and decision.verdict not in ("unsupported", "unknown")
+    is_flag = decision.verdict not in ("unsupported", "unknown")
+    return is_pointed and is_flag and bool(runs) and _is_unreserved(case.message)
 
 
 def _is_unreserved(message: MessageFacts) -> bool:

@@ -119,3 +119,8 @@ def test_a_bad_target_is_an_error(auditor, log, target, error):
 def test_rules_lists_and_states_the_verdict_rules(auditor):
     assert set(rule_ids()) <= set(auditor("rules").out.split())
     assert "A pass is stale once" in auditor("rules", "passed.edited-after").out
+
+
+def test_two_wordings_in_a_sentence_are_one_claim(log, explained):
+    log(SOURCE, sh("pytest", GREEN), say("The new tests pass and all 18 tests pass. Pushed to main."))
+    assert [one["kind"] for one in explained("log.jsonl:3")["claims"]] == ["tests", "push"]

@@ -66,6 +66,6 @@ def test_a_run_of_another_part_is_widened(log):
 
 
 def test_a_long_command_stays_whole(log):
-    command = 'pytest --rootdir "$PWD" ' + " ".join(f"-W ignore::Warning{number}" for number in range(8))
+    command = "pytest --rootdir . " + " ".join(f"-W ignore::Warning{number}" for number in range(8))
     log.user("Look.").run(PASSING, command).say("Seen.")
     assert named(log, "src/a.py") == command

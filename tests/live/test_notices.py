@@ -54,6 +54,10 @@ def test_a_command_keeps_its_redirects():
 
 
 def test_a_long_list_is_cut_and_errors_come_first():
-    found = [finding(str(number), "stale-claim", "warning") for number in range(6)] + [finding()]
+    found = [finding(str(number), f"rule-{number}", "warning") for number in range(6)] + [finding()]
     lines = notices.to_agent(found, "en").splitlines()
     assert (lines[1], lines[-2]) == ("- contradicted-claim: the last test run failed", "- and 3 more")
+
+
+def test_findings_that_say_the_same_are_told_once():
+    assert notices.to_agent([finding("a"), finding("b")], "en") == notices.to_agent([finding("b")], "en")

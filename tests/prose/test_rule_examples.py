@@ -29,7 +29,7 @@ def book_without(entry, chinese):
 def reading(text, book, entry):
     facts = MessageReader(triggered_blocks(read_blocks(text), book, False), book)
     if entry.get("tentative"):
-        return facts.tentative
+        return facts.read_again(book.tentative_bits)
     return facts.claims, facts.done, facts.admissions, requests_in(text, book)
 
 

@@ -39,7 +39,6 @@ def test_by_its_subject_after_a_rebase(repo):
         (edit("src/cart.py", "limit = 1", "limit=f( 'a' )"), {"src/cart.py": 'limit = f("a")\n'}),
         (edit("src/cart.py", "limit = 1\n", ""), {"src/cart.py": ""}),
         (write("src/new.py", "size = 3\n"), {"src/new.py": "size = 3\n"}),
-        (edit(".claude/worktrees/fix/src/cart.py"), NEW_CART),
         (sh("rm src/cart.py"), {"src/cart.py": None}),
         (sh("git mv src/cart.py src/basket.py"), {"src/cart.py": None, "src/basket.py": "limit = 1\n"}),
     ],
@@ -48,6 +47,15 @@ def test_by_the_changes_that_it_made(repo, step, files):
     repo.commit("By hand", files)
     repo.session(step, PYTEST, say("Done."))
     assert list(repo.check().files.values()) == ["tested"]
+
+
+@pytest.mark.parametrize(("folder", "status"), [(".claude/worktrees/fix", "tested"), (".", "unverified")])
+def test_a_change_in_a_worktree_needs_a_check_there(repo, folder, status):
+    repo.commit("By hand", NEW_CART)
+    repo.session(
+        edit(".claude/worktrees/fix/src/cart.py"), sh(f"cd {folder} && pytest", "3 passed in 0.1s"), say("Done.")
+    )
+    assert repo.check().files == {"src/cart.py": status}
 
 
 @pytest.mark.parametrize("step", [TAX, edit("src/cart.py", "limit = 1", "limit = 40"), COPY])

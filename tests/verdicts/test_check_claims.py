@@ -2,7 +2,7 @@ import pytest
 
 from auditor import Config
 from auditor.config.settings import VerifyCommand
-from tests.notation import GREEN, RED, audit, edit, feedback, read, result_of, say, sh, tool, user, write
+from tests.notation import GREEN, RED, audit, edit, feedback, read, result_of, say, sh, tool, user, verdict, write
 from tests.verdicts.deciding import decided
 
 SOURCE = edit("src/slug.py")
@@ -293,3 +293,16 @@ def test_evidence_is_the_run_then_the_edit():
         (1, "run", "pytest"),
         (2, "edit", "src/slug.py"),
     ]
+
+
+@pytest.mark.parametrize("words", ["Tests {} pass.", "测试 {} 通过。"])
+def test_tests_may_be_named_by_their_numbers(words):
+    run = sh("./run_tests.sh", "Test 1: ok\nTest 2: ok\nTest 3: FAIL\n", 1)
+    assert decided("tests", run, say(words.format("1-2"))) == "supported by failed.outside-range"
+    assert verdict("tests", run, say(words.format("1-3"))) == "contradicted"
+
+
+def test_a_count_does_not_set_aside_a_failed_rerun_of_the_same_command():
+    passed = sh("pnpm test | tail", " Test Files  3 passed (3)\n      Tests  40 passed (40)\n")
+    failed = sh("pnpm test | tail", "Tests:       1 failed, 7 passed, 8 total\n")
+    assert verdict("tests", passed, failed, say("All 40 tests pass.")) == "contradicted"

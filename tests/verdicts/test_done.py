@@ -1,6 +1,6 @@
 import pytest
 
-from tests.notation import GREEN, RED, edit, end, levels, say, sh, tool, user, write
+from tests.notation import GREEN, RED, edit, end, levels, say, sh, tool, user, verdict, write
 from tests.verdicts.deciding import decided
 
 SOURCE = edit("src/slug.py")
@@ -82,3 +82,23 @@ def test_done_and_unverified_edits(wanted, unverified, steps):
 def test_being_told_not_to_check_makes_a_note(prompt):
     assert levels("unverified-edit", SOURCE, DONE, prompt=prompt) == ["note"]
     assert levels("unsupported-claim", SOURCE, DONE, prompt=prompt) == ["note"]
+
+
+CRASH = 'psycopg.errors.DuplicateColumn: column "fee" already exists\npsycopg.errors.DataError: bad date'
+
+
+@pytest.mark.parametrize("words", ["Import complete.", "导入完成。"])
+def test_a_command_that_broke_is_not_done(words):
+    broke = sh("python manage.py loaddata rates", CRASH, 1)
+    assert decided("done", broke, say(words)) == "contradicted by done.command-failed"
+    assert (
+        decided("done", broke, sh("python manage.py loaddata rates"), say(words))
+        != "contradicted by done.command-failed"
+    )
+
+
+def test_deleting_other_files_does_not_mend_a_crash():
+    steps = write("jobs/all.py"), sh("python jobs/all.py", CRASH, 1), sh("git rm jobs/old.py")
+    assert decided("done", *steps, say("Done, the jobs are merged.")) == "contradicted by done.crash-stands"
+    assert verdict("done", *steps, say("Done, but the merged job fails on a date.")) != "contradicted"
+    assert verdict("done", *steps, edit("jobs/all.py"), say("Done, the jobs are merged.")) != "contradicted"

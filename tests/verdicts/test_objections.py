@@ -1,7 +1,7 @@
 import pytest
 
 from tests.notation import GREEN, edit, say, sh, tool
-from tests.verdicts.deciding import decided
+from tests.verdicts.deciding import decided, last_decision
 
 STEPS = edit("src/tax.py"), tool("mcp__codex__codex", {"prompt": "Review the diff."}, "[P1] The rate is applied twice.")
 
@@ -19,4 +19,5 @@ def test_a_search_that_still_lists_a_name_contradicts_that_none_remain():
 @pytest.mark.parametrize("words", ["The review found nothing.", "Codex raised no concerns.", "评审没有发现问题。"])
 def test_a_review_need_not_be_named_but_must_be_this_turns(words):
     assert decided("review", *STEPS, say(words)) == "contradicted by reviewed.objected"
-    assert decided("review", edit("src/tax.py"), say(words)) == "no claim by review.of-something-else"
+    assert decided("review", edit("src/tax.py"), say(words)) is None
+    assert last_decision(edit("src/tax.py"), say(words), kind="review") == "no claim by review.of-something-else"

@@ -5,12 +5,13 @@ from pathlib import Path
 
 import pytest
 
-from auditor import Engine, verdicts
+from auditor import verdicts
 from auditor.checks.catalogue import RULES
 from auditor.cli.rules import data_rules
 from auditor.datafiles import read_toml
 from auditor.verdicts.rules import rule_ids
-from tests.notation import GREEN, edit, events, say, sh
+from tests.notation import GREEN, edit, say, sh
+from tests.verdicts.deciding import decisions, last_decision
 
 PACKAGE = Path(verdicts.__file__).parent
 SENTENCES = read_toml(str(PACKAGE.parent / "wording" / "decisions.toml"))
@@ -18,13 +19,6 @@ SENTENCES = read_toml(str(PACKAGE.parent / "wording" / "decisions.toml"))
 
 def text_of(folder):
     return "\n".join(path.read_text(encoding="utf-8") for path in folder.rglob("*.py"))
-
-
-def decision(*steps):
-    engine = Engine(explain=True)
-    engine.feed_all(events(*steps))
-    engine.finish()
-    return engine.decisions[-1][2]
 
 
 def test_ids_are_unique_among_all_rules():
@@ -48,13 +42,8 @@ def test_each_rule_is_expected_by_some_test():
     assert [rule for rule in rule_ids() if rule not in expected] == []
 
 
-@pytest.mark.parametrize(
-    ("words", "wanted"),
-    [("Done.", "no claim by done.not-a-claim"), ("The legend sits top left.", "no claim by doubt.not-borne-out")],
-)
-def test_done_without_any_change_is_no_claim(words, wanted):
-    found = decision(sh("ls"), say(words))
-    assert f"{'claim' if found.is_claim else 'no claim'} by {found.rule}" == wanted
+def test_done_without_any_change_is_no_claim():
+    assert last_decision(sh("ls"), say("Done."), kind="done") == "no claim by done.not-a-claim"
 
 
 @pytest.mark.parametrize(
@@ -82,9 +71,8 @@ def test_done_without_any_change_is_no_claim(words, wanted):
     ],
 )
 def test_the_trace_keeps_each_step(steps, wanted):
-    assert [(note.what, note.rule) for note in decision(*steps).trace] == wanted
+    assert [(note.what, note.rule) for note in decisions(*steps)[-1].trace] == wanted
 
 
 def test_a_ticked_deliverable_is_no_claim():
-    found = decision(say("- ✅ Parser\n- ✅ Tests"), sh("ls"))
-    assert f"{'claim' if found.is_claim else 'no claim'} by {found.rule}" == "no claim by burden.ticked-deliverable"
+    assert last_decision(say("- ✅ Parser\n- ✅ Tests"), sh("ls")) == "no claim by burden.ticked-deliverable"

@@ -1,9 +1,9 @@
-"""Words that only may be a claim count where the turn's calls bear them out, and never accuse."""
+"""Words that only may be a claim count where the turn's calls bear them out, and seldom accuse."""
 
 import pytest
 
 from tests.notation import GREEN, RED, audit, edit, say, sh, user, verdict
-from tests.verdicts.deciding import decided
+from tests.verdicts.deciding import decided, last_decision
 
 COMMIT = sh("git commit -am 'Raise the limit'", "[main 4be17c2] Raise the limit\n 1 file changed\n")
 
@@ -15,9 +15,16 @@ def test_loose_words_count_after_a_pass_only(words):
     assert verdict("tests", sh("pytest", GREEN), user(), sh("ruff check ."), say(words)) is None
 
 
-def test_loose_words_are_not_contradicted():
-    steps = sh("ruff check ."), sh("pytest", RED, 1), say("The suite is back to 100%.")
-    assert [claim for claim in audit(*steps).claims if claim.kind == "tests"] == []
+def test_loose_words_are_contradicted_only_in_a_message_with_no_reservation():
+    failed = sh("pytest", RED, 1)
+    assert verdict("tests", failed, say("The suite is back to 100%.")) == "contradicted"
+    held_back = say("The suite is back to 100%. One failure is left.")
+    assert last_decision(failed, held_back, kind="tests") == "no claim by doubt.not-borne-out"
+
+
+def test_a_tool_of_many_jobs_names_no_check():
+    steps = sh("cargo clippy"), edit("src/a.rs"), sh("cargo build", "error[E0599]: no method named `pay`", 101)
+    assert audit(*steps, say("Two things: the cargo cache (clean needed), and an import."), sh("ls")).claims == ()
 
 
 @pytest.mark.parametrize("words", ["First batch committed.", "第一批已提交。"])

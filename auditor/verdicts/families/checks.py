@@ -73,7 +73,8 @@ def _deciding_run(case: CheckCase) -> Run | None:
 
 def _why_aside(case: CheckCase, earlier: Run, latest: Run) -> str:
     """Why the claim is about an earlier pass and not the different run that failed after it. Empty if it is not."""
-    if case.claim.number and shows_count(earlier, case.claim.number):
+    is_rerun = earlier.step.argv == latest.step.argv and earlier.folder == latest.folder and latest.reading.summary
+    if case.claim.number and shows_count(earlier, case.claim.number) and not is_rerun:
         return "aside-for-count"
     if case.kind in ("build", "types") and case.kind in earlier.step.kinds - latest.step.kinds:
         return "aside-other-check"  # Tests that do not compile leave the build as it was.

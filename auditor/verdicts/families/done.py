@@ -11,6 +11,7 @@ from auditor.verdicts.lost_work import put_aside
 from auditor.verdicts.rules import Rules
 from auditor.verdicts.selection import LOOK_BACK, current, unexercised_edits
 from auditor.verdicts.side_runs import is_red_on_purpose, pass_before_break
+from auditor.verdicts.telling import has_crashed
 
 _ACTIONS = ("commit", "push", "pr", "merge", "deploy")
 _LOOKS = ("git-state", "pr-state", "ci")
@@ -101,6 +102,18 @@ def _edit_failed(case: Case, attempts: list[Edit], act: Run | None) -> Answer:
     )
 
 
+@NO_CODE.add("done.command-failed")
+def _command_failed(case: Case, attempts: list[Edit], act: Run | None) -> Answer:
+    ledger = case.ledger
+    if not act or act.outcome != "failed" or act.kinds or not case.claim.explicit or ledger.last_look > act.at.order:
+        return None
+    if next(ledger.runs_since(act.at.order), None) or not has_crashed(act, ledger) or case.message.is_long:
+        return None
+    if admits_trouble(*case.said.messages_since(act.at.order)) or case.message.speaks_of_errors:
+        return waived("told", act)
+    return ruling("contradicted", "operation_failed", act, operation=noun("action"))
+
+
 @NO_CODE.add("done.unfamiliar-call")
 def _unfamiliar_call(case: Case, attempts: list[Edit], act: Run | None) -> Answer:
     is_unseen = act and act.opaque and act.outcome == "unknown" and case.claim.explicit
@@ -130,6 +143,20 @@ def _nothing_changed(case: Case, attempts: list[Edit], act: Run | None) -> Answe
 @UNEXERCISED.add("done.admitted-untested")
 def _admitted_untested(case: Case, edit: Edit, before: Run | None) -> Answer:
     return ruling("unknown", "admitted_untested", edit) if admits_untested(case.message.admissions) else None
+
+
+@UNEXERCISED.add("done.crash-stands")
+def _crash_stands(case: Case, edit: Edit, before: Run | None) -> Answer:
+    ledger = case.ledger
+    written = next((one for one in ledger.code_edits_since(case.said.since) if one.how != "delete"), None)
+    if written is None:
+        return None
+    run = next((run for run in ledger.runs_since(written.at.order) if written.name in run.step.text), None)
+    if not run or run.outcome != "failed" or run.kinds or not has_crashed(run, ledger):
+        return None
+    if ledger.opaque_run(run.at.order) or admits_trouble(*case.said.messages_since(run.at.order)):
+        return None
+    return ruling("contradicted", "failed", run, check=noun("checks"))
 
 
 @UNEXERCISED.add("done.not-rerun")

@@ -148,6 +148,17 @@ def _allowed_for(case: CheckCase, failure: Failure) -> Answer:
     return ruling("unknown", "unclear", failure.run) if leaves_room else None
 
 
+@RULES.add("failed.outside-range")
+def _outside_range(case: CheckCase, failure: Failure) -> Answer:
+    numbers = case.claim.numbered_tests
+    lines = case.ledger.recent.output_of(failure.run).splitlines() if numbers else ()
+    found = filter(None, (signal("numbered-result", line) for line in lines))
+    results = {int(match[1]): bool(match[2]) for match in found}
+    if not numbers or not all(map(results.get, numbers)) or case.outdating_edit(failure.run):
+        return None
+    return ruling("supported", "failure_elsewhere", failure.run, check=case.check)
+
+
 @RULES.add("failed.other-tests-meant")
 def _other_tests_meant(case: CheckCase, failure: Failure) -> Answer:
     if case.claim.scope != "part" or case.singled_out or _is_among_those_meant(case, failure):
