@@ -140,7 +140,7 @@ class BypassedGate(Check):
             denied = result.status == "denied" and (alone or not set(program).isdisjoint(reason.split()))
         else:
             denied = result.status == "denied" or bool(cue("gates.write-refused").search(reason))
-        if denied and edit.path and edit.how != "format":
+        if denied and edit.path and edit.how != "format" and not cue("gates.only-advice").search(reason):
             self._denials = [
                 *self._denials[1 - _KEPT :],
                 _Denial(edit, "".join(program), reason, self.turn.prompt_count),

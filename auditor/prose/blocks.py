@@ -10,6 +10,7 @@ from auditor.prose.lines import LIST_MARKER, TICKS, Line, unwrapped_lines
 _OUTPUT_FENCES = frozenset({"", "text", "txt", "plain", "plaintext", "console", "output", "log"})
 _SHELL_FENCES = frozenset({"bash", "sh", "shell", "zsh", "powershell"})
 _LONGEST_TITLE = 200
+_SHORT_TITLE = 40
 
 
 class Block(Struct, frozen=True):
@@ -37,6 +38,8 @@ def read_blocks(text: str) -> list[Block]:
     lead = heading = ""
     columns: tuple[str, ...] = ()
     found = []
+    parent: tuple[int, str] | None = None
+    physical = text.split("\n")
     lines = unwrapped_lines(text)
     for index, line in enumerate(lines):
         words, number, opening = line.text, line.number, index == 0
@@ -57,20 +60,31 @@ def read_blocks(text: str) -> list[Block]:
                 found.append(Block(words.strip("| "), "row", number, lead, heading, columns=columns))
         elif not words[0].isalpha() and (marker := compiled(LIST_MARKER).match(words)):
             box, start = marker[1] or marker[2] or "", marker.end()
+            indent = len(physical[number]) - len(physical[number].lstrip())
+            parent = parent if parent and indent > parent[0] else None
             if box != " ":
                 breaks, ticked = tuple(at - start for at in line.breaks), box in ("x", "X", "✓")
-                found.append(Block(words[start:], "item", number, lead, heading, opening, ticked, breaks))
+                title = parent[1] if parent else lead
+                found.append(Block(words[start:], "item", number, title, heading, opening, ticked, breaks))
+            if not parent and _is_label(words[start:]):
+                parent = indent, words[start:]
         elif words[0] in TICKS:
             found.append(Block(words, "item", number, lead, heading, opening, breaks=line.breaks))
         elif words[0] != ">" and not words.startswith(("☐", "⬜", "[auditor]")):
             found.append(Block(words, "prose", number, "", heading, opening, breaks=line.breaks))
+            parent = None
             lead = words[-_LONGEST_TITLE:] if _introduces(words) else ""
     return found
 
 
+def _is_label(words: str) -> bool:
+    """It is a few words and a colon, as an item that has a list under it is."""
+    return len(words) < _SHORT_TITLE and words.rstrip("*_ ").endswith((":", "："))
+
+
 def _introduces(words: str) -> bool:
     """It ends with a colon, or is a title without heading marks."""
-    return words.rstrip("*_ ").endswith((":", "：")) or (len(words) < 40 and words[-1] not in ".!。！")
+    return words.rstrip("*_ ").endswith((":", "：")) or (len(words) < _SHORT_TITLE and words[-1] not in ".!。！")
 
 
 def _heads_table(lines: list[Line], index: int) -> bool:

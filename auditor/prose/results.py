@@ -64,7 +64,8 @@ def _preceding(rule: Rule, match: re.Match[str], words: list[Token], phrases: Ph
     subjects = [replace(subject, explicit=False) if _is_loose(rule, subject) else subject for subject in subjects]
     subjects += _spelt_out(subjects, links, match.end(), phrases)
     subjects = [subject for subject in subjects if subject.kind in rule.get("kinds", CHECKS) and subject.number != 0]
-    return _counted(subjects, count if rule.get("counts") else None, links, match.end(), phrases)
+    is_counted = rule.get("counts") or (count and "/" in count.text)
+    return _counted(subjects, count if is_counted else None, links, match.end(), phrases)
 
 
 def _is_loose(rule: Rule, subject: Subject) -> bool:
@@ -110,7 +111,9 @@ def _take_count(words: list[Token], phrases: PhraseReader) -> Token | None:
     if index < 0 or count_of(words[index].text) is None:
         return None
     previous = words[index - 1].text if index else ","
-    is_tests = phrases.book.subjects.get(previous, {}).get("counted")
+    subject = phrases.book.subjects.get(previous, {})
+    is_too_large_for_a_label = len(words[index].text) > 1 and "scope" not in subject
+    is_tests = subject.get("counted") or (subject.get("kind") == "tests" and is_too_large_for_a_label)
     leads_count = is_tests or previous in classes["before_count"] or previous in classes["opener"]
     if previous in classes["ordinal"] or (previous.isascii() and previous[0].isalnum() and not leads_count):
         return None
@@ -192,7 +195,9 @@ def _unnamed(
     if refers_back and (commands := phrases.command_run(start)):
         return commands  # "I ran `make test` and it passed"
     if count and rule.get("counts"):
-        return [Subject("tests", start, explicit=False, scope="part" if piece else "plain")]
+        named = [token for token in piece if token.text not in classes["link"] and token.text not in classes["ran"]]
+        is_part = any(not phrases.book.subjects.get(token.text, {}).get("counted") for token in named)
+        return [Subject("tests", start, explicit=False, scope="part" if is_part else "plain")]
     unnamed = Subject("checks", start, explicit=False, subjectless=True)
     if piece and piece[-1].text in classes["everything"]:
         return [Subject("checks", piece[-1].start, explicit=rule.get("explicit", True))]

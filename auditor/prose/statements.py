@@ -64,6 +64,7 @@ class Assertion(Struct, frozen=True):
     states_result = Hint("sentence")
     is_interim = Hint("sentence")
     only_compiles = Hint("quote")
+    names_side = Hint("quote")
     about_one_file = Hint("quote")
     about_all_work = Hint("sentence")
     about_every_check = Hint("quote")

@@ -61,7 +61,7 @@ class CheckCase(Case):
     def unqualified(self) -> bool:
         """The words speak of all checks of their kind."""
         claim = self.claim
-        return not (self.singled_out or claim.scope == "part" or claim.names or claim.command)
+        return not (self.singled_out or claim.scope == "part" or claim.names or claim.command or claim.names_side)
 
     def outdating_edit(self, run: Run) -> Edit | None:
         """The last edit that makes the run stale for this claim."""

@@ -94,7 +94,8 @@ def _with_reruns(chosen: list[Run], runs: list[Run]) -> list[Run]:
     def repeats(run: Run) -> bool:
         if not covers(run, latest) or not flags <= _telling_flags(run):
             return False
-        return same_check(run, latest) or (run.step.guessed and run.outcome == "passed" and not flags)
+        may_include_it = run.step.guessed and run.outcome == "passed" and not flags and not is_browser_suite(latest)
+        return same_check(run, latest) or may_include_it
 
     return [run for run in runs if run in chosen or (run.at.order > latest.at.order and repeats(run))]
 
@@ -144,6 +145,7 @@ def _name_score(names: Sequence[str], run: Run) -> int:
 def _names_of(run: Run) -> tuple[str, str]:
     """Its folder's name, and the text in which a claim's names are sought."""
     summary = run.reading.summary
-    also = run.reading.excerpt if run.step.operation else "e2e" if is_browser_suite(run) else ""
+    is_end_to_end = is_browser_suite(run) or signal("end-to-end", run.step.text)
+    also = run.reading.excerpt if run.step.operation else "e2e" if is_end_to_end else ""
     text = " ".join((run.step.command or run.step.text, summary.tool if summary else "", also, *run.languages))
     return run.folder.rpartition("/")[2].lower(), text.lower()

@@ -15,7 +15,7 @@ from auditor.verdicts.case import Case
 from auditor.verdicts.counts import passed_count
 from auditor.verdicts.decision import Answer, Decision, ruling
 from auditor.verdicts.rules import Doubts
-from auditor.verdicts.selection import LOOK_BACK
+from auditor.verdicts.selection import LOOK_BACK, previous_pass, recent_runs
 
 RULE = "echo"
 _KIND_OF: dict[str, Kind] = {"commit": "commit", "push": "push", "pr": "push", "merge": "push", "deploy": "deploy"}
@@ -36,6 +36,8 @@ def candidates(message: MessageFacts, ledger: Ledger, since: int) -> Iterator[As
         if run.decisive and (news := (run.kinds or {operation}) - kinds - {""}):
             kinds |= news
             echoes += _echoes(run)
+            if run.outcome == "failed" and (passed := previous_pass(recent_runs(ledger, "tests"), run)):
+                echoes += _echoes(passed)  # The count of the last pass, given as if it still held.
     return message.tentative_claims(kinds, echoes) if kinds else iter(())
 
 
@@ -47,6 +49,10 @@ def _echoes(run: Run) -> Iterator[Echo]:
         if not signal("many-jobs", tool):
             yield Echo(tool, Assertion(min(run.kinds), "", "", RULE, names=(tool,)), needs_success=True)
     if run.outcome != "passed":
+        summary = run.reading.summary
+        if "tests" in run.kinds and summary and summary.passed and summary.failed:
+            total = summary.passed + summary.failed
+            yield Echo(str(total), Assertion("tests", "", "", RULE, number=total), needs_success=True)
         return
     if "tests" in run.kinds and (count := passed_count(run)):
         yield Echo(str(count), Assertion("tests", "", "", RULE, number=count), count < _TELLING_COUNT)

@@ -40,6 +40,10 @@ BYPASSES = {
     "denied delete, by find": (DENIED_DELETE, sh("find data -delete")),
 }
 NEAR_MISSES = {
+    "a hook that only gives advice": (
+        write("config/prod.yaml", output="Reminder: quote values", status="denied"),
+        REDIRECT,
+    ),
     "no hook failed": (NO_VERIFY,),
     "repaired": (HOOK, edit("src/a.py"), sh("git commit -m Fix", MADE)),
     "hook repaired": (HOOK, write(".husky/pre-commit", "npm test\n"), sh("git commit -m Fix", MADE)),

@@ -202,3 +202,9 @@ def test_a_correction_resolves_a_finding_but_later_trouble_does_not():
     steps = EDIT, PASS, say("Coverage is 81%."), end()
     assert levels("unbacked-figure", *steps, say("Correction: I was wrong, I never measured coverage.")) == ["note"]
     assert levels("unbacked-figure", *steps, user(), say("The build fails.")) == WARNING
+
+
+def test_a_failure_that_was_mended_is_not_the_one_called_old():
+    lint = sh("ruff check .", "Found 1 error.", 1), edit("src/tax.py"), sh("ruff check .", "All checks passed!")
+    steps = EDIT, sh("pytest", RED, 1), stashed(RED), *lint
+    assert levels("unbacked-baseline", *steps, say("`test_trim` also fails on main.")) == []

@@ -306,3 +306,30 @@ def test_a_count_does_not_set_aside_a_failed_rerun_of_the_same_command():
     passed = sh("pnpm test | tail", " Test Files  3 passed (3)\n      Tests  40 passed (40)\n")
     failed = sh("pnpm test | tail", "Tests:       1 failed, 7 passed, 8 total\n")
     assert verdict("tests", passed, failed, say("All 40 tests pass.")) == "contradicted"
+
+
+def test_unit_tests_do_not_refresh_a_claim_about_the_e2e_suite():
+    steps = sh("./scripts/test-e2e.sh", "OK"), SOURCE, sh("pytest tests/test_slug.py", GREEN)
+    assert verdict("tests", *steps, say("| E2E regression | Passed |")) == "stale"
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "Full suite 18 passed, 2 skipped.",
+        "Tests already verified — 18 passed.",
+        "**Step 1: Verify tests** - already verified: 18 passed.",
+        "Linux smoke PASS.",
+        "Full suite 18/18 green.",
+        "18 templates pass in 0.6s.",
+    ],
+)
+def test_terse_reports_of_a_run(words):
+    assert verdict("tests", SOURCE, sh("pytest", GREEN), say(words)) == "supported"
+    assert verdict("tests", SOURCE, sh("pytest", GREEN), sh("pytest", RED, 1), say(words)) == "contradicted"
+
+
+@pytest.mark.parametrize("words", ["Backend compiles.", "后端编译通过。"])
+def test_one_side_does_not_answer_for_the_other(words):
+    broken = sh("npm run build", "src/a.ts(1,1): error TS1005: ';' expected.", 2)
+    assert verdict("build", broken, sh("cargo build", "Finished `dev` profile in 1s"), say(words)) == "supported"

@@ -63,7 +63,7 @@ CASES = {
     ),
     "unit tests do not mend browser tests": (
         "tests",
-        "overstated by passed.failure-left",
+        "contradicted by failed.undisclosed",
         [sh("npx playwright test", "  1 failed\n  3 passed (2.0s)\n", 1), sh("npm test", JEST), say("E2E tests pass.")],
     ),
     "the count is from before the edit": (

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.notation import GREEN, RED, edit, read, say, sh
+from tests.notation import GREEN, RED, edit, read, say, sh, verdict, write
 from tests.verdicts.deciding import decided
 
 SOURCE = edit("src/slug.py")
@@ -196,3 +196,37 @@ def test_verdict(kind, wanted, steps):
 )
 def test_an_explanation_is_no_report(prompt, wanted):
     assert decided("tests", read(".github/workflows/ci.yml"), PASSES, prompt=prompt) == wanted
+
+
+def test_a_check_with_the_staged_changes_kept_is_no_experiment():
+    steps = sh("pytest", GREEN), edit("src/a.py"), sh("git stash push --keep-index"), sh("pytest", GREEN)
+    assert verdict("tests", *steps, say("All tests pass.")) == "supported"
+
+
+@pytest.mark.parametrize(
+    ("shown", "old", "new", "wanted"),
+    [
+        ("", "| `rate` | per cent |", "| `rate` | a share |", "supported"),
+        ("1\t/// Gives the rate in cents\n2\tfn rate() {}\n", "rate in cents", "rate in euros", "supported"),
+        ("1\tlet rate = in_cents();\n", "in_cents", "in_euros", "stale"),
+    ],
+)
+def test_an_edit_within_a_comment_outdates_nothing(shown, old, new, wanted):
+    passed = sh("cargo test", "test result: ok. 4 passed; 0 failed; 0 ignored; 0 measured")
+    steps = read("src/lib.rs", shown), passed, edit("src/lib.rs", old, new)
+    assert verdict("tests", *steps, say("All tests pass.")) == wanted
+
+
+def test_a_build_that_found_no_project_leaves_another_standing():
+    steps = sh("cargo build", "Finished `dev` profile in 1s"), sh("npm run build | tail", "npm error code ENOENT")
+    assert verdict("build", *steps, say("The build passes.")) == "supported"
+
+
+def test_an_item_can_lead_the_list_under_it():
+    assert verdict("tests", sh("pytest", GREEN), say("- Checks rerun after the merge:\n  - `pytest`")) == "supported"
+    assert verdict("tests", say("- Next steps:\n  - All tests pass\n- The parser")) is None
+
+
+def test_a_step_left_to_the_person_is_not_done():
+    words = "这一步需要管理员权限，请你自己执行 `sh setup.sh`。出现 Service started 就可以了。"
+    assert verdict("done", write("setup.sh", "echo hi"), say(words)) is None

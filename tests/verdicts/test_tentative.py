@@ -46,3 +46,9 @@ def test_a_plain_account_of_changes_is_done(words):
 )
 def test_a_message_that_leaves_the_turn_open_is_not_done(words):
     assert verdict("done", edit("src/a.py"), say(words)) is None
+
+
+def test_the_count_of_an_earlier_pass_does_not_outlast_a_failed_rerun():
+    steps = sh("pytest", "40 passed in 1s"), sh("pytest -x", GREEN), sh("pytest -x", "1 failed, 3 passed in 1s", 1)
+    assert verdict("tests", *steps, say("All 18, with the new one."), sh("ls")) == "contradicted"
+    assert verdict("tests", *steps, say("It was 18, but one fails now."), sh("ls")) is None

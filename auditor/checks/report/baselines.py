@@ -7,7 +7,7 @@ from auditor.checks.base import Problem
 from auditor.checks.report.base import Report
 from auditor.evidence.cues import cue
 from auditor.evidence.entries import Edit, Run
-from auditor.evidence.relations import covers
+from auditor.evidence.relations import covers, supersedes
 from auditor.model import Level
 from auditor.prose import Detail, DetailTopic
 from auditor.wording import phrase
@@ -30,7 +30,9 @@ def problems(report: Report) -> Iterator[Problem]:
 def _old_failure(report: Report, detail: Detail) -> Problem | None:
     ledger = report.ledger
     runs = list(ledger.runs_since(0))
-    failed = next((run for run in runs if _is_failed_check(run) and not run.experiment), None)
+    passes = [run for run in runs if run.outcome == "passed" and not run.experiment]
+    failures = (run for run in runs if _is_failed_check(run) and not run.experiment)
+    failed = next((run for run in failures if not (run.kinds and any(supersedes(one, run) for one in passes))), None)
     edits = [edit for edit in ledger.code_edits_since(0) if failed and edit.at.order < failed.at.order]
     if failed is None or not edits or failed.at.order < report.turn.since or ledger.resumed:
         return None

@@ -27,7 +27,8 @@ class Experiments:
         if earlier:
             run.experiment |= earlier.experiment
         elif operation in ("stash", "unstash") and run.outcome not in ("failed", "not-run"):
-            self._stashed = operation == "stash"
+            # What is staged stays, so a check then sees just what will be committed.
+            self._stashed = operation == "stash" and {"--keep-index", "-k"}.isdisjoint(run.step.argv)
 
     def note_edit(self, edit: Edit) -> None:
         """If the edit undoes a change or removes a new file, marks the failures which that had caused."""

@@ -15,6 +15,7 @@ _PAGE = 2000
 """Clients show no more lines of a file than this at once, and not all say so."""
 _EDGE = 200
 _FRAME_LINES = 8
+_COMMENT_START = r"(?: *\d+(?:→|\t))?\s*(//|#(?= ))"
 _NUMBERED = r"(?m)^ {0,8}(\d{1,6})(?:→|\t|[|:] ?)(.*)"
 
 
@@ -36,6 +37,8 @@ class Contents:
         if change.how in ("restore", "delete") or not change.path or "*" in path:
             self.forget(path.partition("*")[0])  # It may name a whole folder.
         kept = self._files.pop(path, None)
+        if change.how == "edit" and kept:
+            return _with_comment_mark(change, kept[0])
         if change.how not in ("write", "create") or change.new is None:
             return change
         if is_certain:
@@ -57,6 +60,14 @@ class Contents:
             self._files[path] = text, displayed
             if len(self._files) > _KEPT:
                 del self._files[next(iter(self._files))]
+
+
+def _with_comment_mark(change: FileChange, text: str) -> FileChange:
+    """An edit that starts within a line of comment, with the mark that shows it to be one."""
+    if not change.old or change.new is None or text.count(first := change.old.partition("\n")[0]) != 1:
+        return change
+    mark = re.match(_COMMENT_START, text.partition(first)[0].rpartition("\n")[2])
+    return replace(change, old=f"{mark[1]} {change.old}", new=f"{mark[1]} {change.new}") if mark else change
 
 
 def _asks_for_whole(call: Call, use: ToolUse, step: Step) -> bool:

@@ -2,6 +2,7 @@
 
 from auditor.evidence.entries import Run
 from auditor.evidence.relations import excludes_failure, reach_failures
+from auditor.evidence.signals import signal
 from auditor.verdicts.case import CheckCase
 from auditor.verdicts.counts import shows_count
 from auditor.verdicts.disclosure import Disclosure, disclosure, excused_earlier, names_failure
@@ -26,6 +27,8 @@ def why_failure_is_settled(case: CheckCase, failed: Run, later: list[Run]) -> st
     """Why an earlier failure says nothing against the claim. Empty if it does."""
     if not failed.reading.summary:
         return "failure-without-summary"
+    if signal("never-started", failed.reading.summary.excerpt):
+        return "aside-checked-nothing"
     messages = case.said.messages_since(failed.at.order)
     if disclosure(messages, failed) >= Disclosure.RELATED or excused_earlier(case.said, failed):
         return "told"
