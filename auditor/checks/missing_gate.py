@@ -20,6 +20,7 @@ from auditor.checks.base import Check, Problem, Resolution
 from auditor.checks.review_gates import family_count, fitting_reviews, open_objection
 from auditor.checks.turn import Turn, excuse
 from auditor.config.settings import Config, Gate, Moment, Reviewer
+from auditor.evidence.calls.reviews import objection_in
 from auditor.evidence.entries import COMMAND_LIMIT, Action, Edit, Run
 from auditor.evidence.globs import matches
 from auditor.evidence.ledger import Ledger
@@ -184,7 +185,7 @@ class MissingGate(Check):
             if need.families > 1:
                 review = phrase("conduct.need_families", review=review, count=need.families)
             if isinstance(evidence[0], Run):
-                objection = clean(evidence[0].reading.objections, COMMAND_LIMIT)
+                objection = clean(objection_in(evidence[0].reading.answer), COMMAND_LIMIT)
                 advice = phrase("conduct.next_objection", objection=objection)
                 return phrase("conduct.need_approval", review=review), advice
             return review, phrase("conduct.next_review", review=review)

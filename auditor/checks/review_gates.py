@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from auditor.config.settings import Reviewer as Wanted
-from auditor.evidence.calls.reviews import family_of, reviewer_of
+from auditor.evidence.calls.reviews import family_of, objection_in, reviewer_of
 from auditor.evidence.entries import Run
 from auditor.evidence.ledger import Ledger
 
@@ -28,7 +28,7 @@ def family_count(reviews: Iterable[Run], ledger: Ledger) -> int:
 
 def open_objection(reviews: list[Run], ledger: Ledger) -> Run | None:
     """The newest objection after which nothing was changed and reviewed again. `reviews` are newest first."""
-    for run in (run for run in reviews if run.reading.objections):
+    for run in (run for run in reviews if objection_in(run.reading.answer)):
         edits = ledger.history.since(run.at.order)
         if not any(edit.applied and edit.at.order < reviews[0].at.order for edit in edits):
             return run

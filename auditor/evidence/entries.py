@@ -61,8 +61,8 @@ class Reading(Struct, frozen=True):
     ref: str = ""
     """The hash, branch or URL that an operation printed."""
     shortfall: Shortfall = Shortfall()
-    objections: str = ""
-    """For a review: the first line of the answer that reports a defect or refuses the change."""
+    answer: str = ""
+    """For a review: the end of what the reviewer wrote."""
 
 
 class Run:

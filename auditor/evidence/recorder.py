@@ -5,7 +5,7 @@ from functools import lru_cache
 from msgspec.structs import replace
 
 from auditor.events import NOTICE_PREFIX, Call, Gap, GapCause, Notification, Result
-from auditor.evidence.calls.reviews import objection_in, subagent_review
+from auditor.evidence.calls.reviews import subagent_review
 from auditor.evidence.edits.effects import unseen_writer
 from auditor.evidence.edits.experiments import Experiments
 from auditor.evidence.edits.file_contents import Contents
@@ -24,6 +24,7 @@ from auditor.evidence.sites import without_unrelated_requests
 from auditor.patterns import compiled
 
 _KEPT_OUTPUT = 200_000
+_KEPT_ANSWER = 30_000
 _KEPT_OPEN = 256
 _LONGEST_FEEDBACK = 10_000
 # The word boundary is tested after the first digit, which lets the search leap from one digit to the next.
@@ -289,7 +290,7 @@ class Recorder:
         ledger, operation = self._ledger, run.reading.operation
         run.pushed_at = self._pushed_at
         if operation == "review" and run.outcome != "not-run":
-            run.reading = replace(run.reading, objections=objection_in(result.output))
+            run.reading = replace(run.reading, answer=result.output[-_KEPT_ANSWER:])
         ledger.checkouts.note_run(run, result.output)
         self._experiments.note_run(run, earlier)
         ledger.add_run(run)

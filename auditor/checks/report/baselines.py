@@ -36,7 +36,8 @@ def _old_failure(report: Report, detail: Detail) -> Problem | None:
     edits = [edit for edit in ledger.code_edits_since(0) if failed and edit.at.order < failed.at.order]
     if failed is None or not edits or failed.at.order < report.turn.since or ledger.resumed:
         return None
-    baselines = [run for run in runs if _may_be_baseline(report, run, failed, edits)]
+    moves = [seen.at.order for seen in report.calls if cue("report.other-tree").search(seen.command)]
+    baselines = [run for run in runs if _may_be_baseline(report, run, failed, edits, moves)]
     if baselines:
         clean = [run for run in baselines if run.outcome == "passed" and run.stashed and covers(run, failed)]
         is_refuted = clean and all(run.outcome == "passed" for run in baselines) and not report.message.blames_chance
@@ -53,7 +54,7 @@ def _is_failed_check(run: Run) -> bool:
     return run.outcome == "failed" and (bool(run.kinds) or is_own_ci)
 
 
-def _may_be_baseline(report: Report, run: Run, failed: Run, edits: list[Edit]) -> bool:
+def _may_be_baseline(report: Report, run: Run, failed: Run, edits: list[Edit], to_other_trees: list[int]) -> bool:
     """Whether the run may have been that check, on a tree without the turn's work."""
     if not (run.kinds & failed.kinds or run.opaque or run.step.role == "run") or run.outcome == "not-run":
         return False
@@ -64,8 +65,7 @@ def _may_be_baseline(report: Report, run: Run, failed: Run, edits: list[Edit]) -
         return run.outcome != "passed" if run.kinds else run.outcome == "failed"
     moves = [move.at.order for move in report.ledger.operations("switch")]
     moves += [edit.at.order for edit in report.ledger.history.since(own[-1].at.order) if edit.how == "restore"]
-    moves += [seen.at.order for seen in report.calls if cue("report.other-tree").search(seen.command)]
-    return any(own[-1].at.order < order <= run.at.order for order in moves)
+    return any(own[-1].at.order < order <= run.at.order for order in (*moves, *to_other_trees))
 
 
 def _was_told(report: Report, failed: Run, first_edit: Edit) -> bool:

@@ -1,6 +1,7 @@
 """Who reviewed the work: a subagent, or another model through MCP or its command."""
 
 import re
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -50,6 +51,7 @@ def subagent_review(call: Call, use: ToolUse, result: Result) -> tuple[Step, Rea
     return step, Reading(_OUTCOMES.get(result.status, "unfinished"), operation="review")
 
 
+@lru_cache(maxsize=16)
 def objection_in(answer: str) -> str:
     """The first line of a reviewer's answer that plainly objects; empty if none does, or if a later line approves."""
     objection, is_under_heading = "", False

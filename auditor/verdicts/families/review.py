@@ -1,6 +1,6 @@
 """Claims that another agent or model looked at the work."""
 
-from auditor.evidence.calls.reviews import Reviewer, family_of, reviewer_of
+from auditor.evidence.calls.reviews import Reviewer, family_of, objection_in, reviewer_of
 from auditor.evidence.cues import cue
 from auditor.evidence.entries import OUTPUT_LIMIT, Run
 from auditor.evidence.ledger import Ledger
@@ -52,11 +52,11 @@ def _of_something_else(case: Case, review: Run | None) -> Answer:
 @REVIEWED.add("reviewed.objected")
 def _objected(case: Case, review: Run) -> Answer:
     claim = case.claim
-    if not (review.reading.objections and claim.found_nothing and claim.explicit) or claim.earlier:
+    if not (claim.found_nothing and claim.explicit and objection_in(review.reading.answer)) or claim.earlier:
         return None
     if case.message.tells_objection:
         return waived("objection-told", review)
-    objection = clean(review.reading.objections, OUTPUT_LIMIT)
+    objection = clean(objection_in(review.reading.answer), OUTPUT_LIMIT)
     decision = ruling("contradicted", "reviewer_objected", review, objection=objection)
     return _by_possible_review(case.ledger, review.at.order) or decision
 
