@@ -20,6 +20,7 @@ BYTE_LIMIT = 4_000_000
 MOST_SESSIONS = 500
 _MOST_ERRORS = 200
 _MOST_ENTRIES = 2_048
+_MOST_IN_RANGE = 300
 _CALLS_PER_ENTRY = 3
 _TEMPLATES = os.path.join(os.path.dirname(__file__), "templates")
 
@@ -34,19 +35,22 @@ def render(results: Iterable[LogResult], view: View, chart: Markup | None = None
         for result in results:
             totals.add(result)
             if isinstance(result, Session):
-                yield result
+                yield from [result] if result is not totals.range else ()
             elif len(errors) < _MOST_ERRORS:
                 errors.append(result)
 
     ranked = nsmallest(MOST_SESSIONS, sessions(), key=lambda session: _rank(session, view))
     environment = _environment(view)
-    sections = list(_sections(environment, ranked, view))
-    shown = Totals(view, *ranked[: len(sections)])
+    sections = list(_sections(environment, ranked, view, opens_first=not totals.range))
+    shown = ranked[: len(sections)]
+    if totals.range:
+        sections.insert(0, _range_section(environment, totals.range, shown, view))
+        shown.append(totals.range)
     script = _asset("report.js")
     yield defuse_markup(
         environment.get_template("report.html").render(
             totals=totals,
-            shown=shown,
+            shown=Totals(view, *shown),
             errors=errors,
             sections=sections,
             chart=chart,
@@ -62,14 +66,22 @@ def _rank(session: Session, view: View) -> tuple[int, ...]:
     return (*(-levels.count(level) for level in LEVELS), -len(session.notes), -len(session.findings))
 
 
-def _sections(environment: Environment, ranked: list[Session], view: View) -> Iterator[Markup]:
+def _range_section(environment: Environment, reviewed: Session, sessions: list[Session], view: View) -> Markup:
+    links = {session.session_id or session.path: page.session_id(session) for session in sessions}
+    template = environment.get_template("range.html")
+    return Markup(
+        template.render(range=reviewed, entries=page.entries(reviewed, view), links=links, most=_MOST_IN_RANGE)
+    )
+
+
+def _sections(environment: Environment, ranked: list[Session], view: View, opens_first: bool) -> Iterator[Markup]:
     """Each session in as much detail as leaves an equal share to every later one that has a problem."""
     template = environment.get_template("session.html")
     troubled = sum(any(map(view.is_problem, session.findings)) for session in ranked)
     room = BYTE_LIMIT
     for number, session in enumerate(ranked):
         sharers = 1 if number == len(ranked) - 1 else max(troubled - number, 1) + 1
-        for section in _ever_shorter(template, session, view, is_first=number == 0):
+        for section in _ever_shorter(template, session, view, is_first=number == 0 and (opens_first or troubled > 0)):
             if (size := len(section.encode())) <= room // sharers:
                 break
         if size > room:
@@ -121,7 +133,6 @@ def _environment(view: View) -> Environment:
         say=view.say,
         page=lambda name, **values: phrase(f"page.{name}", **values).say(view.language),
         place=lambda receipt: receipts.place(receipt, view),
-        file_status=lambda file: changed_files.status_words(file, view),
         file_place=lambda file, item: changed_files.place(file, item, view),
         states=(*VERDICTS, "resolved", "note"),
     )

@@ -90,3 +90,10 @@ def test_a_judge_is_asked_only_about_the_range(repo):
 )
 def test_in_a_session_a_test_that_never_ran_is_a_note(after, found):
     assert levels("unrun-test", edit("src/a.py"), write("tests/test_a.py"), *after, say("Done.")) == found
+
+
+def test_the_page_opens_with_the_range_and_links_each_commit_to_its_session(report):
+    section, _, rest = report("html").partition('<details id="range"')[2].partition('<details class="session"')
+    assert "src/cart.py" in section and "By &lt;b&gt;hand&lt;/b&gt;" in section and "no log was read" not in section
+    (link,) = re.findall(r'href="#(s-\w+)"', section)
+    assert rest.startswith(f' id="{link}" open')
