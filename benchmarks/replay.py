@@ -25,6 +25,7 @@ from auditor.live.hook.main import answer
 from auditor.live.hook.options import HookOptions
 from auditor.live.notices import is_open
 from auditor.live.state import SessionState
+from auditor.model import CHECK_KINDS
 from auditor.sources.discovery import expand_paths
 from auditor.sources.formats.exported import event_record, header_record
 from auditor.sources.log import NotALog, open_log
@@ -45,6 +46,13 @@ def up_to_each_stop(events: list[Event]) -> Iterator[list[Event]]:
 
 def is_false_claim(finding: Finding) -> bool:
     return bool(finding.claim) and is_open(finding) and not claims_unverified_work(finding.claim)
+
+
+def asks_for_a_run(finding: Finding) -> bool:
+    """A bypassed hook or a failed edit, say, is not settled by running a check."""
+    return finding.rule == "unverified-edit" or bool(
+        finding.claim and finding.claim.kind in (*CHECK_KINDS, "checks", "done")
+    )
 
 
 class Replay:
@@ -83,9 +91,9 @@ class Replay:
         self.counts["interruptions"] += 1
         self.counts.update({f"rule {point.rule}" for point in notice.findings})
         findings = [finding for finding in self.audit.findings if finding.id in {one.id for one in notice.findings}]
-        steps = [finding.next_step for finding in findings if finding.next_step]
+        steps = [one.next_step for one in findings if one.next_step and asks_for_a_run(one)]
         is_named = any(step.values.get("command") for step in steps)
-        has_check = any(run.kinds and run.decisive for run in self.audit.ledger.runs)
+        has_check = bool(steps) and any(run.kinds and run.decisive for run in self.audit.ledger.runs)
         self.counts["named"] += is_named
         self.counts["could name"] += is_named or has_check
 
@@ -120,7 +128,9 @@ def main() -> int:
     print(f"interruptions: {counts['interruptions']} in {counts['turns']} turns ({rate:.1f} per 100)")
     for name in sorted(name for name in counts if name.startswith("rule ")):
         print(f"  with {name.removeprefix('rule ')}: {counts[name]}")
-    print(f"notices that name a command, where the log had shown any check: {counts['named']}/{counts['could name']}")
+    print(
+        f"requests for a run that name a command, where the log had shown any check: {counts['named']}/{counts['could name']}"
+    )
     caught = counts["false claims"] - counts["false claims let through"]
     print(f"flagged false claims that sent the agent back: {caught}/{counts['false claims']}")
     return bool(counts["false claims let through"])

@@ -14,7 +14,7 @@ COMMANDS = {
     "explain": ("auditor.cli.explain:explain", "Show how the claims and findings at a line were decided."),
     "init": ("auditor.cli.init:init", "Propose a config from the project's files and its past sessions."),
     "waive": ("auditor.cli.waive:waive", "Accept a finding, with your reason, in the project's config."),
-    "install": ("auditor.cli.install:install", "Add the hook to Claude Code, Codex or Gemini CLI."),
+    "install": ("auditor.cli.install:install", "Add the hook to an agent's settings."),
     "uninstall": ("auditor.cli.install:uninstall", "Take the hook out again."),
     "doctor": ("auditor.cli.doctor:doctor", "Show the logs found, the hooks installed and when they last fired."),
     "history": ("auditor.cli.history:history", "List what the hook said, and what the agent then did."),
