@@ -1,4 +1,5 @@
 import re
+import runpy
 from pathlib import Path
 
 import pytest
@@ -23,3 +24,10 @@ def leads_somewhere(page, link):
 def test_no_link_is_broken(page):
     links = re.findall(r"\]\((?!https?:)([^)\s]+)\)", page.read_text(encoding="utf-8"))
     assert [link for link in links if not leads_somewhere(page, link)] == []
+
+
+def test_the_generated_pages_are_current():
+    pages = runpy.run_path(str(Path(DATA_ROOT, "docs/generate.py")))["pages"]()
+    assert [path.name for path, text in pages.items() if path.read_text(encoding="utf-8") != text] == [], (
+        "run make docs"
+    )

@@ -1,4 +1,4 @@
-"""Follows each guide as a reader would, in a project that holds the example logs and one past session.
+"""Follows each guide as a reader would, in a git clone that holds the example logs and one past session.
 
 A `console` block's commands must succeed and print its other lines, where `…` stands for any text. A `toml` block
 replaces auditor.toml, and a `csv` block becomes the file that the text before it names.
@@ -28,6 +28,36 @@ OBJECTION = {
 }
 
 
+BEFORE = {
+    "cart.py": "def total(items):\n    return sum(item.price for item in items)\n",
+    "receipt.py": "return [cart.total]\n",
+}
+AFTER = {
+    "cart.py": "def total(items, discount=0):\n    return int(sum(item.price for item in items) * (1 - discount))\n",
+    "codes.py": 'CODES = {"SPRING": 0.1}\n\n\ndef discount_for(code):\n    return CODES.get(code.upper(), 0)\n',
+    "receipt.py": "return [cart.discount, cart.total]\n",
+}
+
+
+def commit_demo_work(origin):
+    """Makes the working folder a clone, on a branch that holds the demo session's edits."""
+
+    def git(*arguments):
+        subprocess.run(["git", "-c", "user.name=a", "-c", "user.email=a@example.org", *arguments], check=True)
+
+    git("init", "-q", "--bare", origin)
+    git("init", "-q", "-b", "main")
+    git("remote", "add", "origin", origin)
+    Path("shop").mkdir()
+    for branch, files in (("main", BEFORE), ("discounts", AFTER)):
+        git("checkout", "-qB", branch)
+        for name, text in files.items():
+            Path("shop", name).write_text(text)
+        git("add", "shop")
+        git("commit", "-qm", f"Work on {branch}")
+    git("push", "-q", "origin", "main")
+
+
 @pytest.fixture
 def project(tmp_path, scratch_home, monkeypatch):
     project = Path(shutil.copytree(GUIDES / "examples", tmp_path / "shop"))
@@ -40,6 +70,8 @@ def project(tmp_path, scratch_home, monkeypatch):
         for task, log in enumerate(sorted(project.glob("*.jsonl")), 1):
             text = log.read_text().replace('"session_id": "', f'"session_id": "{setup}-')
             Path("runs", setup, f"task-{task}.jsonl").write_text(text)
+
+    commit_demo_work(tmp_path / "origin.git")
 
     programs = tmp_path / "bin"
     programs.mkdir()

@@ -1,4 +1,4 @@
-"""Gathers the result lines of one run of one tool, and adds them up. docs/runners.md explains the roles."""
+"""Gathers the result lines of one run of one tool, and adds them up. docs/extending.md explains the roles."""
 
 from functools import cache, lru_cache
 from typing import Literal

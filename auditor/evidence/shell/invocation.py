@@ -27,7 +27,7 @@ class Nested(Struct, frozen=True):
 
 
 class Options:
-    """How a program's options are spelt, and what they mean. See docs/commands.md."""
+    """How a program's options are spelt, and what they mean. See docs/extending.md."""
 
     def __init__(self, tables: Sequence[dict[str, Any]]) -> None:
         def listed(key: str) -> tuple[str, ...]:

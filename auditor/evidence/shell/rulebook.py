@@ -13,7 +13,7 @@ _LAUNCHER_SUFFIXES = (".exe", ".cmd", ".bat", ".phar")
 
 
 class Rule:
-    """One `[[command]]` entry. docs/commands.md explains the keys."""
+    """One `[[command]]` entry. docs/extending.md explains the keys."""
 
     def __init__(self, entry: dict[str, Any]) -> None:
         self.entry = entry
