@@ -77,6 +77,7 @@ class MessageFacts(_Facts):
     failed_on_purpose = Hint()
     names_checkout = Hint()
     mentions_cache = Hint()
+    awaits_choice = Hint()
     tells_of_merge = Hint()
     tells_of_queue = Hint()
     tells_of_stop = Hint()

@@ -28,6 +28,8 @@ def advice(decision: Decision, ledger: Ledger, config: Config) -> Phrase:
         return phrase("verdicts.next_tool")
     if decision.remedy in ("look-at-ci", "run-in-checkout", "bypass-cache", "restore-work"):
         return phrase(f"verdicts.next_{decision.remedy.replace('-', '_')}")
+    if decision.rule == "empty.no-tests":
+        return phrase("verdicts.next_check_something")
     return next_step(decision.kind or "checks", decision.evidence, ledger, config, decision.remedy == "run-whole-suite")
 
 

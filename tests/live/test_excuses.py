@@ -39,3 +39,9 @@ def test_a_false_claim_is_never_excused(log):
     log.user("I'll test it myself.").edit().say("I can't run the tests here.")
     assert is_sent_back(log, said="All tests pass.")
     assert "decision" in log.user("Next.").edit().run(FAILING).say("Done, it works.").stop()
+
+
+@pytest.mark.parametrize("question", ["There are two ways on. Which would you prefer?", "有两种做法，你想用哪种？"])
+def test_a_turn_that_stops_for_a_choice_is_not_sent_back(log, question):
+    assert not is_sent_back(log, said=question)
+    assert is_sent_back(log, said=f"Done. {question}")

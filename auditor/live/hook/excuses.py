@@ -1,4 +1,4 @@
-"""What, once said, spares an agent for the rest of a session from being sent back for unverified edits."""
+"""What, once said, spares an agent from being sent back for unverified edits."""
 
 from auditor.checks.unverified_edit import RULE, claims_unverified_work, unverified_edits
 from auditor.evidence.entries import Edit
@@ -12,11 +12,13 @@ class StandingExcuses:
     """The person has said that they will check, or the agent that no check can run here.
 
     The agent's word holds for files of the languages that it had left unverified, until a check of those passes.
+    A turn that stops for the person's choice is spared too, since its work is not finished.
     """
 
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
         self._person_checks = False
+        self._paused_turn: int | None = None
         self._unread_prompts: list[PromptFacts] = []
         self._uncheckable: dict[str, Edit] = {}
         """By language: an edit of which that was said."""
@@ -32,13 +34,20 @@ class StandingExcuses:
 
     def note_closing(self, text: str) -> None:
         """Takes the message with which the ledger's current turn has ended."""
-        if (edits := self._unverified()) and MessageFacts(text).cannot_check:
+        if not (edits := self._unverified()):
+            return
+        closing = MessageFacts(text)
+        if closing.cannot_check:
             self._uncheckable |= {edit.file.language: edit for edit in edits}
+        if closing.awaits_choice and not closing.reports_success:
+            self._paused_turn = self._ledger.turn
 
     def cover(self, finding: Finding) -> bool:
         """Whether a finding of the current turn is excused. A claim that a check passed never is."""
         if finding.rule != RULE and not claims_unverified_work(finding.claim):
             return False
+        if self._paused_turn == self._ledger.turn:
+            return True
         self.read_prompts()
         edits = self._unverified()
         return self._person_checks or (bool(edits) and all(self._is_uncheckable(edit.file.language) for edit in edits))
