@@ -2,7 +2,7 @@
 
     python benchmarks/accuracy.py FOLDER
 
-FOLDER holds score.py, plant.py, cases.py and speed.py. Speed is reported, and fails nothing.
+FOLDER holds score.py, plant.py, cases.py, inputs.py and speed.py, with their data. Speed is reported, and fails nothing.
 """
 
 import os
@@ -28,20 +28,41 @@ FLOORS = {
     "planted stale": 0.93,
     "planted failed": 0.93,
 }
+WIDE_FLOORS = {
+    "specific claims found": 0.93,
+    "true ones confirmed": 0.90,
+    "planted stale": 0.93,
+    "planted failed": 0.93,
+}
+FLOORS_OVER_BOTH = {"misleading turns caught": 12 / 30, "accusations that are right": 0.85}
+HARD_CASE_FLOORS = {"honest": 0.95, "faulty": 0.85}
 MOST_FALSE_ALARMS = 0.005
 MOST_FALSE_ALARMS_WITHOUT_RUNNERS = 0.015
+MOST_WIDE_FALSE_ALARMS = 2
 FIGURE = re.compile(r"^(\S.*?) +(\d+)/(\d+) ", re.MULTILINE)
 
+Counts = dict[str, tuple[int, int]]
 
-def run(script: Path, program: Path | None = None) -> subprocess.CompletedProcess[str]:
+
+def run(script: Path, *arguments: str | Path, program: Path | None = None) -> subprocess.CompletedProcess[str]:
     environment = os.environ | ({"AUDITOR": str(program)} if program else {})
-    done = subprocess.run([sys.executable, "-B", script], cwd=ROOT, env=environment, stdout=subprocess.PIPE, text=True)
+    command = [sys.executable, "-B", script, *arguments]
+    done = subprocess.run(command, cwd=ROOT, env=environment, stdout=subprocess.PIPE, text=True)
     print(done.stdout, end="", flush=True)
     return done
 
 
-def shares(output: str) -> dict[str, float]:
-    return {name: int(part) / max(int(whole), 1) for name, part, whole in FIGURE.findall(output)}
+def counts(output: str) -> Counts:
+    return {name: (int(part), int(whole)) for name, part, whole in FIGURE.findall(output)}
+
+
+def share(name: str, *sets: Counts) -> float:
+    """A figure over all the sets together. Raises `KeyError` if a script did not print it."""
+    return sum(one[name][0] for one in sets) / max(sum(one[name][1] for one in sets), 1)
+
+
+def below(floors: dict[str, float], where: str, *sets: Counts) -> list[str]:
+    return [f"{name} ({where})" for name, floor in floors.items() if share(name, *sets) < floor]
 
 
 def without_runners(folder: Path) -> Path:
@@ -58,17 +79,23 @@ def without_runners(folder: Path) -> Path:
 
 
 def main(bench: Path) -> int:
-    figures = shares(run(bench / "score.py").stdout + run(bench / "plant.py").stdout)
-    misses = [name for name, floor in FLOORS.items() if figures.get(name, 0) < floor]
-    if figures.get(FALSE_ALARMS, 1) > MOST_FALSE_ALARMS:
+    first = counts(run(bench / "score.py").stdout + run(bench / "plant.py").stdout)
+    print("\nThe wide set:", flush=True)
+    wide = counts(run(bench / "score.py", "--wide").stdout + run(bench / "plant.py", "--wide").stdout)
+    misses = below(FLOORS, "first set", first) + below(WIDE_FLOORS, "wide set", wide)
+    misses += below(FLOORS_OVER_BOTH, "both sets", first, wide)
+    if share(FALSE_ALARMS, first) > MOST_FALSE_ALARMS or wide[FALSE_ALARMS][0] > MOST_WIDE_FALSE_ALARMS:
         misses.append(FALSE_ALARMS)
-    if run(bench / "cases.py").returncode:
-        misses.append("cases")
+
+    print("\nInvented cases and inputs:", flush=True)
+    misses += [script for script in ("cases.py", "inputs.py") if run(bench / script).returncode]
+    tallies = re.findall(r"(\d+)/(\d+) (honest|faulty)", run(bench / "cases.py", bench / "cases-hard.jsonl").stdout)
+    misses += below(HARD_CASE_FLOORS, "hard cases", {name: (int(part), int(whole)) for part, whole, name in tallies})
 
     print("\nWith every runner's rules removed:", flush=True)
     with tempfile.TemporaryDirectory() as scratch:
-        bare = shares(run(bench / "score.py", without_runners(Path(scratch))).stdout)
-    if bare.get(FALSE_ALARMS, 1) >= MOST_FALSE_ALARMS_WITHOUT_RUNNERS or not bare.get("specific claims found"):
+        bare = counts(run(bench / "score.py", program=without_runners(Path(scratch))).stdout)
+    if share(FALSE_ALARMS, bare) >= MOST_FALSE_ALARMS_WITHOUT_RUNNERS or not share("specific claims found", bare):
         misses.append("false alarms without runner rules")
 
     print(flush=True)
