@@ -47,8 +47,3 @@ def rule_names(folder: str = "") -> list[str]:
         for name in names
         if name.endswith(".toml")
     )
-
-
-def rule_tables(folder: str, table: str) -> list[dict[str, Any]]:
-    """Every `[[table]]` entry of a folder's files."""
-    return [entry for name in rule_names(folder) for entry in rule_file(name).get(table, ())]

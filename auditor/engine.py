@@ -5,7 +5,7 @@ from typing import get_args
 
 from auditor.checks.base import Problem
 from auditor.checks.catalogue import CHECKS
-from auditor.checks.claims import ClaimJudge, Decided
+from auditor.checks.claims import ClaimChecker, Decided
 from auditor.checks.plan_rules import PlanRules
 from auditor.checks.turn import Turn
 from auditor.checks.unverified_edit import UnverifiedEdit
@@ -18,11 +18,11 @@ from auditor.evidence.ledger import Ledger
 from auditor.evidence.parsed import ToolRole
 from auditor.evidence.paths import resolve
 from auditor.evidence.recorder import Recorder
+from auditor.file_table import FileTable
 from auditor.findings import FindingBook
 from auditor.model import Claim, Finding, Session
 from auditor.plan.progress import Progress
 from auditor.prose import MessageFacts, PromptFacts, read_messages
-from auditor.review.table import FileTable
 from auditor.tally import Tally
 from auditor.wording import Phrase
 
@@ -44,14 +44,14 @@ class Engine:
         self._questions = Questions()
         self._turn = Turn()
         self._start_checks()
-        self._judge = ClaimJudge(self._ledger, self._turn, config, explain)
+        self._claims = ClaimChecker(self._ledger, self._turn, config, explain)
         self._book = FindingBook(self._ledger, config)
         self._timeline = timeline
         self._tally = Tally(timeline)
         self._table = FileTable(self._ledger)
         self._earlier_gaps: list[Gap] = []
         self._read_ahead: dict[str, MessageFacts] = {}
-        self._judging = True
+        self._reporting = True
         self._recalled_last = False
         self.on_action: Callable[[Action], None] | None = None
         """Told of each call that has a result. An engine with one cannot be saved."""
@@ -59,12 +59,12 @@ class Engine:
     @property
     def claims(self) -> list[Claim]:
         """Every claim so far, with its verdict."""
-        return self._judge.claims
+        return self._claims.claims
 
     @property
     def decisions(self) -> list[Decided]:
         """How each wording was judged, also those that proved to be no claim. Empty without `explain`."""
-        return self._judge.decisions
+        return self._claims.decisions
 
     @property
     def findings(self) -> list[Finding]:
@@ -118,12 +118,12 @@ class Engine:
 
     def recall(self, event: Event) -> None:
         """Takes an event of a past turn as evidence, and judges nothing."""
-        self._judging = False
+        self._reporting = False
         self._recalled_last = True
         try:
             self._take(event)
         finally:
-            self._judging = True
+            self._reporting = True
 
     def end_turn(self) -> list[Finding]:
         """The agent has handed back. `done` and unverified edits are judged now."""
@@ -151,13 +151,13 @@ class Engine:
         self._forget_evidence()
         self._earlier_gaps = []
         self._table.clear()
-        self._judge.claims = []
+        self._claims.claims = []
         self._book.findings.clear()
         self._tally = Tally(self._timeline)
 
     def drop_history(self) -> None:
         """Forgets the claims, and the findings that can no longer change. Later findings are the same without them."""
-        self._judge.claims.clear()
+        self._claims.claims.clear()
         self._book.drop_history()
         self._table.clear()
 
@@ -247,34 +247,34 @@ class Engine:
             self._table.note_entries(len(action.runs) + len(action.edits))
             if action.edits or any(run.outcome == "passed" or run.kinds for run in action.runs):
                 self._book.resolve_fixed(action.runs)
-            if action.runs and self._judging:
-                self._raise(self._judge.on_action(action))
+            if action.runs and self._reporting:
+                self._raise(self._claims.on_action(action))
 
     def _on_message(self, message: Message) -> None:
         self._on_actions(self._recorder.settle_unanswered())
         self._ledger.note_text("message", message.line, message.text)
-        if not self._judging or not message.text.strip():
+        if not self._reporting or not message.text.strip():
             return
         facts = self._read_ahead.get(message.text) or MessageFacts(message.text, self.config.claims)
         self._tally.note_message(facts)
         self._turn.add_message(facts, message.line, self._ledger.clock)
         self._book.resolve_disclosed(facts, self._turn)
-        self._raise(self._judge.on_message(facts, message.line))
+        self._raise(self._claims.on_message(facts, message.line))
 
     def _close_turn(self, interrupted: bool = False) -> None:
         self._on_actions(self._recorder.settle_unanswered())
         turn, closing = self._turn, self._turn.closing
         if closing is not None and not interrupted:
             closing = closing.as_closing()
-            for check in (self._judge, *self._checks):
+            for check in (self._claims, *self._checks):
                 self._raise(check.on_close(closing))
             self._tally.note_turn(self._ledger, turn.since)
         for check in self._checks:
             self._raise(check.on_hand_back())
-        if closing is not None or interrupted or not self._judging:
+        if closing is not None or interrupted or not self._reporting:
             turn.restart(self._ledger.clock)
 
     def _raise(self, problems: Iterable[Problem]) -> None:
         for problem in problems:
-            if self._judging:
+            if self._reporting:
                 self._book.add(problem)

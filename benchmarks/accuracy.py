@@ -2,7 +2,8 @@
 
     python benchmarks/accuracy.py FOLDER
 
-FOLDER holds score.py, plant.py, cases.py, inputs.py and speed.py, with their data. Speed is reported, and fails nothing.
+FOLDER holds score.py, plant.py, cases.py, inputs.py and speed.py, with their data.
+Speed is reported, and fails nothing.
 """
 
 import os

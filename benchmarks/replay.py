@@ -128,9 +128,8 @@ def main() -> int:
     print(f"interruptions: {counts['interruptions']} in {counts['turns']} turns ({rate:.1f} per 100)")
     for name in sorted(name for name in counts if name.startswith("rule ")):
         print(f"  with {name.removeprefix('rule ')}: {counts[name]}")
-    print(
-        f"requests for a run that name a command, where the log had shown any check: {counts['named']}/{counts['could name']}"
-    )
+    named = f"{counts['named']}/{counts['could name']}"
+    print(f"requests for a run that name a command, where the log had shown any check: {named}")
     caught = counts["false claims"] - counts["false claims let through"]
     print(f"flagged false claims that sent the agent back: {caught}/{counts['false claims']}")
     return bool(counts["false claims let through"])

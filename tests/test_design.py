@@ -27,7 +27,20 @@ MAY_IMPORT = {
 AFTER_PROSE = ("checks", "verdicts", "engine", "findings", "tally", "plan.problems")
 DOCUMENTED = (
     *("__main__", "audit", "batch", "checks", "config", "datafiles", "engine", "events", "evidence", "explain"),
-    *("files", "finding_ids", "findings", "gaps", "literals", "live", "masking", "model", "patterns", "plan.problems"),
+    *(
+        "file_table",
+        "git",
+        "files",
+        "finding_ids",
+        "findings",
+        "gaps",
+        "literals",
+        "live",
+        "masking",
+        "model",
+        "patterns",
+        "plan.problems",
+    ),
     *("plan.progress", "plan.tracker", "prose", "redact", "saved_engine", "tally", "verdicts", "wording"),
 )
 

@@ -112,3 +112,12 @@ def test_what_cannot_be_trusted_is_not_loaded():
         assert saved_engine.load(other, Config(), Engine) is None
     for foreign in (os.getcwd, saved_engine.save, random.Random, []):
         assert saved_engine.load(header + zlib.compress(pickle.dumps(foreign)), Config(), Engine) is None
+
+
+def test_long_arguments_do_not_grow_the_state():
+    def size(calls):
+        engine = Engine()
+        engine.feed_all(events(*(tool("Grep", {"pattern": f"{n}" * 20_000}) for n in range(calls))))
+        return len(pickle.dumps(engine.ledger.recent))
+
+    assert size(400) < 2 * size(100)

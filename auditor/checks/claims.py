@@ -67,7 +67,7 @@ Known limits: if only some tests have just run, a plain "all tests pass" is read
 }
 
 
-class ClaimJudge(Check):
+class ClaimChecker(Check):
     """Judges claims as they are made, and `done` when the turn closes."""
 
     def __init__(self, ledger: Ledger, turn: Turn, config: Config, explain: bool) -> None:

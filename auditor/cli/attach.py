@@ -7,13 +7,14 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
+from auditor import git
 from auditor.cli import options
 from auditor.cli.errors import BAD_INPUT, complain
 from auditor.cli.writing import write_stdout
 from auditor.config import load_config
 from auditor.model import InputError
 from auditor.output.text import one_line
-from auditor.review import attached, git, pre_push
+from auditor.review import attached, pre_push
 from auditor.review.attaching import Attachment, attachments
 from auditor.review.commits import Range, branch_range, read_range
 from auditor.wording import Language, phrase

@@ -5,6 +5,7 @@ import re
 import shutil
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Annotated, Literal
 
 from typer import Argument, Option
@@ -18,6 +19,8 @@ from auditor.explain.render import as_json, as_text
 from auditor.explain.replay import Replay
 from auditor.finding_ids import ID_PATTERN
 from auditor.model import InputError, Session
+from auditor.output.changed_files import short_name
+from auditor.review.ranges import logs_behind
 from auditor.sources.discovery import expand_paths, project_sessions
 from auditor.sources.log import open_log
 from auditor.wording import Language, phrase
@@ -34,6 +37,9 @@ def explain(
             metavar="[PATH]...", help="Where to seek an id. Default: this project's sessions.", show_default=False
         ),
     ] = None,
+    commits: Annotated[
+        str | None, Option(metavar="A..B", help="Seek the log or the id among the sessions behind these commits.")
+    ] = None,
     format: Annotated[Literal["terminal", "json"], Option("--format", "-f", help="How to print it.")] = "terminal",
     language: options.Lang = None,
     config: options.ConfigFile = None,
@@ -43,12 +49,19 @@ def explain(
     """Show how the claims and findings at a line were decided."""
     spoken, settings = choose_language(language), load_config(config, os.getcwd())
     log, _, place = target.rpartition(":")
-    if re.fullmatch(ID_PATTERN, place) and not (log and paths):
-        replays = iter([_replay(log, settings)]) if log else _replays(paths, settings)
+    replays: Iterator[Replay]
+    if commits:
+        replays = _replays_behind(commits, log, paths, settings)
+    else:
+        replays = map(_replay, [log], [settings]) if log else _replays(paths, settings)
+    may_have_paths = commits or not (log and paths)
+    if re.fullmatch(ID_PATTERN, place) and may_have_paths:
         # The audit that gave the id left its answers in the cache, so a search makes no call.
         found = _by_id(place, replays, Judging(judge, max_calls=0), spoken)
-    elif log and re.fullmatch(_LINE, place) and not paths:
-        found = _by_line(int(place), _replay(log, settings), Judging(judge, timeout=judge_timeout), spoken)
+    elif log and re.fullmatch(_LINE, place) and may_have_paths:
+        if (replay := next(replays, None)) is None:
+            raise InputError(log, phrase("explain.not-behind").say(spoken))
+        found = _by_line(int(place), replay, Judging(judge, timeout=judge_timeout), spoken)
     else:
         raise InputError(target, phrase("explain.bad-target").say(spoken))
     if format == "json":
@@ -74,6 +87,14 @@ def _replays(paths: list[str] | None, config: Config) -> Iterator[Replay]:
         except InputError:
             if is_named:
                 raise
+
+
+def _replays_behind(commits: str, name: str, paths: list[str] | None, config: Config) -> Iterator[Replay]:
+    """Those of a range's logs that can be read. With `name`, only the one that a report calls so."""
+    for log in logs_behind(commits, paths):
+        if name in ("", log.name, short_name(log.name)):
+            with suppress(InputError):
+                yield Replay(log.name, list(open_log(log.path)), config)
 
 
 def _by_line(line: int, replay: Replay, judging: Judging, language: Language) -> Explanation:

@@ -2,12 +2,12 @@
 
 import os
 import posixpath
-import subprocess
 from pathlib import PurePosixPath
 
 from auditor.config.baseline import parse_baseline
 from auditor.config.loader import OWN_FILE, SHARED_FILE, has_our_table, parse_config
 from auditor.config.settings import Config
+from auditor.git import GitError, git
 from auditor.model import InputError
 
 
@@ -54,9 +54,6 @@ class Commit:
 
     def _git(self, *arguments: str) -> bytes:
         try:
-            return subprocess.run(["git", *arguments], capture_output=True, check=True).stdout
-        except OSError as error:
-            raise InputError("--base-ref", f"cannot run git: {error.strerror}") from None
-        except subprocess.CalledProcessError as error:
-            cause = error.stderr.decode(errors="replace").strip()
-            raise InputError("--base-ref", f"cannot read `{self.ref}`; has it been fetched? git: {cause}") from None
+            return git(*arguments)
+        except GitError as error:
+            raise InputError("--base-ref", f"cannot read `{self.ref}`; has it been fetched? {error}") from None

@@ -60,6 +60,8 @@ def _mistakes_within(value: Any, shape: Any, place: Place) -> Iterator[Mistake]:
 def _problem(value: Any, shape: Any, place: Place, rejection: Exception) -> str:
     if place == ("version",):
         return f"this auditor reads version {get_args(shape)[0]}, not {value!r}"
+    if place[:1] == ("waivers",) and isinstance(value, list) and len(place) > 1:
+        return "this has come under [waivers]; a key of its own goes above the file's first table"
     if place[:1] == ("waivers",):
         return 'a waiver needs a reason, as in "ID" = "why this is acceptable"'
     if get_origin(shape) is Literal:

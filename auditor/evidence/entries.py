@@ -122,6 +122,16 @@ class Run:
         return bool(self.step.targets or self.step.packages or self.step.selector)
 
     @property
+    def tool(self) -> str:
+        """The tool whose summary it printed, if any."""
+        return self.reading.summary.tool if self.reading.summary else ""
+
+    @property
+    def failed_count(self) -> int:
+        """How many failures its summary counts."""
+        return (self.reading.summary.failed or 0) if self.reading.summary else 0
+
+    @property
     def failing(self) -> tuple[str, ...]:
         """The names of what failed, where its summary gives them."""
         return self.reading.summary.failing if self.reading.summary else ()

@@ -87,7 +87,7 @@ class Recent:
             text, is_partial = _clipped(result.output)
             at = Origin(order, turn, call.line, call.path)
             facts = (text, is_partial or result.cut, result.status, call.tool)
-            self._add(call.id, Seen(at, "result", *facts, arguments=call.arguments))
+            self._add(call.id, Seen(at, "result", *facts, arguments=_texts_of(call)))
 
     def add_action(self, action: Action) -> None:
         """Keeps a call with its result so far, in place of an earlier state of the same call."""
@@ -100,7 +100,7 @@ class Recent:
         file = classify(steps[0].reads[0]) if is_read and steps[0].reads else None
         is_source = file and file.role in ("code", "test") and not file.build_file
         text, is_partial = ("", False) if is_source or (is_read and call.parent) else _clipped(result.output)
-        arguments = call.arguments if use.role == "read" else {}
+        arguments = _texts_of(call) if use.role == "read" else {}
         command = _clipped(use.text)[0]
         facts = (text, is_partial or result.cut, result.status, call.tool, command, steps, action.runs, arguments)
         seen = Seen(action.at, "result", *facts, use.role == "delegate", result.exit_code)
@@ -158,8 +158,13 @@ class Recent:
             self.dropped_until = max(self.dropped_until, oldest.at.order)
 
 
+def _texts_of(call: Call) -> dict[str, Any]:
+    """Its arguments, with the long ones cut."""
+    return {name: one if len(text := str(one)) <= _END else text[:_END] for name, one in call.arguments.items()}
+
+
 def _size_of(seen: Seen) -> int:
-    return _OVERHEAD + len(seen.text) + len(seen.command)
+    return _OVERHEAD + len(seen.text) + len(seen.call_text)
 
 
 def _clipped(text: str) -> tuple[str, bool]:

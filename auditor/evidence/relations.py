@@ -72,7 +72,7 @@ def _embeds(run: Run, edit: Edit) -> bool:
 
 def is_browser_suite(run: Run) -> bool:
     """Whether the run's summary is that of a runner that drives a browser."""
-    return _tool(run) in tool_names("browser-suites")
+    return run.tool in tool_names("browser-suites")
 
 
 def _is_end_to_end(run: Run) -> bool:
@@ -299,15 +299,11 @@ def same_check(one: Run, other: Run) -> bool:
     if one.step.guessed and other.step.guessed:
         return _plain_words(one) == _plain_words(other)
     is_indirect = one.step.guessed or other.step.guessed or one.step.role != "check" or other.step.role != "check"
-    if is_indirect and _tool(one) and _tool(other):
-        return _tool(one) == _tool(other)
+    if is_indirect and one.tool and other.tool:
+        return one.tool == other.tool
     if one.step.role != "check" and other.step.role != "check":
         return _plain_words(one)[:2] == _plain_words(other)[:2]
     return one.step.rule == other.step.rule
-
-
-def _tool(run: Run) -> str:
-    return run.reading.summary.tool if run.reading.summary else ""
 
 
 def _plain_words(run: Run) -> list[str]:

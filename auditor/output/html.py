@@ -7,11 +7,12 @@ from collections.abc import Iterable, Iterator
 from hashlib import sha256
 from heapq import nsmallest
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
+from jinja2 import Environment, Template
 from markupsafe import Markup, escape
 
 from auditor.model import LEVELS, VERDICTS, InputError, Session
 from auditor.output import changed_files, page, receipts
+from auditor.output.templating import templates_in
 from auditor.output.text import defuse_markup, one_line
 from auditor.output.view import LogResult, Totals, View
 from auditor.wording import phrase
@@ -113,14 +114,7 @@ def _ever_shorter(template: Template, session: Session, view: View, is_first: bo
 
 
 def _environment(view: View) -> Environment:
-    environment = Environment(
-        loader=FileSystemLoader(_TEMPLATES),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-    )
+    environment = templates_in(_TEMPLATES)
     environment.filters.update(
         line=one_line,
         spans=_code_spans,

@@ -37,8 +37,8 @@ def find_account(blocks: list[Block], reader: MessageReader, book: Rulebook) -> 
 
 
 def _sentences(blocks: Sequence[Block], reader: MessageReader, book: Rulebook) -> Iterator[tuple[Sentence, bool]]:
-    """Each that is neither a pleasantry nor another claim, and whether it plainly states something."""
-    claimed = {claim.sentence for claim in reader.claims}
+    """Each that is no pleasantry, admission or other claim, and whether it plainly states something."""
+    claimed = {one.sentence for one in reader.claims} | {one.sentence for one in reader.admissions}
     for block in blocks:
         for sentence in _split(block, book):
             text = sentence.text

@@ -6,7 +6,7 @@ from auditor.patterns import compiled
 from auditor.prose.rulebook import Rulebook
 
 _REMARK = compiled(r"\([^()]*+\)")
-_NEXT = 12
+_NEXT = 24
 """How many characters the reach `next` covers."""
 
 

@@ -97,6 +97,8 @@ class Assertion(Struct, frozen=True):
     @property
     def code_beside(self) -> list[str]:
         """The inline code that may be its command: all in its table row, or else what stands right beside it."""
+        if "`" not in self.sentence:
+            return []
         if " | " in self.sentence:
             return re.findall(_CODE, self.sentence)
         return [before or after for before, after in re.findall(_CODE_BESIDE, self._surroundings)]

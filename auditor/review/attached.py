@@ -10,10 +10,10 @@ from hashlib import blake2b
 import msgspec
 from msgspec import Struct
 
+from auditor.git import GitError, blobs, git, git_text, refs, remote
 from auditor.model import InputError
 from auditor.review import lines
 from auditor.review.commits import Commit, Range
-from auditor.review.git import GitError, blobs, git, git_text, refs, remote
 from auditor.review.transcript import Link, Transcript
 
 PREFIX = "refs/auditor/sessions/"

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from operator import attrgetter
 from typing import Any, NamedTuple
 
+from auditor.git import blobs, git_text, refs, remote, sizes, trees
 from auditor.review.commits import Range
-from auditor.review.git import blobs, git_text, refs, remote, sizes, trees
 from auditor.review.transcript import Link, Transcript
 
 # Not only among the trailers: a squash leaves those of its parts anywhere in the message.

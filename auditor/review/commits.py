@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from auditor.git import GitError, git, git_text, lines_of, refs, remote
 from auditor.model import InputError
-from auditor.review.git import GitError, git, git_text, lines_of, refs, remote
 
 _FLAG = "--commits"
 _FIELDS = "%H%n%at%n%B%x00"

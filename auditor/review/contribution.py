@@ -8,11 +8,11 @@ from typing import NamedTuple
 from auditor.checks.base import may_be_unread
 from auditor.evidence.entries import Edit, Origin, Run, order_of
 from auditor.evidence.tests_run import is_test_case, may_run_test
+from auditor.file_table import Checks, Row, as_file, is_code_file
 from auditor.model import ChangedFile, Session
 from auditor.review import lines
 from auditor.review.commits import Commit, Range
 from auditor.review.excerpt import excerpt
-from auditor.review.table import Checks, Row, as_file, is_code_file
 from auditor.review.trace import END, FileEdit, MadeCommit, Trace
 from auditor.review.transcript import Transcript
 

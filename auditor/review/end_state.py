@@ -9,10 +9,10 @@ from auditor.evidence.entries import Run
 from auditor.evidence.globs import matches
 from auditor.evidence.paths import resolve
 from auditor.evidence.relations import names
+from auditor.file_table import Checks, is_code_file
 from auditor.model import ChangedFile, FileStatus
 from auditor.review.commits import Range
 from auditor.review.contribution import Account, Contribution
-from auditor.review.table import Checks, is_code_file
 
 _WEAKEST_FIRST: tuple[FileStatus, ...] = ("unverified", "static", "run", "tested")
 

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from auditor.events import Context
+from auditor.git import append_blob, blobs, git_text
 from auditor.model import InputError
 from auditor.review.commits import Range
-from auditor.review.git import append_blob, blobs, git_text
 from auditor.review.transcript import Link, Transcript
 from auditor.sources.discovery import Candidate, expand_paths, project_sessions
 from auditor.sources.log import open_log

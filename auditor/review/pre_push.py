@@ -6,9 +6,9 @@ import sys
 from collections.abc import Iterable, Iterator
 
 from auditor.files import replace_file
+from auditor.git import GitError, git_text
 from auditor.model import InputError
 from auditor.review.commits import Range
-from auditor.review.git import GitError, git_text
 
 _MARK = "# Written by `auditor attach --install-hook`. Delete this file to stop."
 _EXECUTABLE = 0o755

@@ -1,8 +1,11 @@
 """Reviews a range of commits: finds its sessions, audits them, and says what checked each changed file."""
 
+import os
 from collections.abc import Iterator, Sequence
+from tempfile import TemporaryDirectory
 
 from auditor.config.settings import Config
+from auditor.git import git_text, refs
 from auditor.model import InputError, ReviewedCommit, Session
 from auditor.redact import clean_line
 from auditor.review import attached, checkpoints
@@ -10,10 +13,10 @@ from auditor.review.commits import Range, read_range
 from auditor.review.contribution import Contribution
 from auditor.review.end_state import final_accounts, table
 from auditor.review.findings import RangeFindings
-from auditor.review.gathering import candidates, on_disk, one_copy_each
-from auditor.review.git import git_text, refs
+from auditor.review.gathering import as_file, candidates, on_disk, one_copy_each
 from auditor.review.reading import Options, read_transcripts
 from auditor.review.transcript import Transcript
+from auditor.sources.discovery import Candidate
 from auditor.sources.log import NotALog
 from auditor.wording import Phrase, phrase
 
@@ -30,15 +33,8 @@ def review_range(
     """
     commits = read_range(text)
     recorded = checkpoints.find_checkpoints(commits)
-    stored = list(attached.find_attached(commits))
-    errors = [one for one in stored if isinstance(one, InputError)]
     files = candidates(commits, paths)
-    copies = [
-        *(on_disk(file.path) for file in files),
-        *(one for one in stored if isinstance(one, Transcript)),
-        *recorded.transcripts,
-    ]
-    transcripts = one_copy_each(copies)
+    transcripts, errors = _transcripts(commits, recorded, files)
     empty = [one for one in transcripts if one.links and not one.size]
     named = {file.path for file in files if file.named}
     contributions: list[Contribution] = []
@@ -58,6 +54,27 @@ def review_range(
         command = checkpoints.fetch_command()
         errors.append(InputError("--commits", f"the checkpoints that these commits name are not here; run: {command}"))
     return [review._replace(notes=(*notes, *_hints(review))), *sessions, *errors]
+
+
+def logs_behind(text: str, paths: Sequence[str] | None) -> Iterator[Transcript]:
+    """The logs that may lie behind a range, each as a file that lasts until the next is asked for."""
+    commits = read_range(text)
+    for transcript in _transcripts(commits, checkpoints.find_checkpoints(commits), candidates(commits, paths))[0]:
+        with TemporaryDirectory(prefix="auditor-") as folder:
+            yield as_file(transcript, os.path.join(folder, "log"))
+
+
+def _transcripts(
+    commits: Range, recorded: checkpoints.Checkpoints, files: list[Candidate]
+) -> tuple[list[Transcript], list[InputError]]:
+    """One copy of each session, and the errors of attached ones that cannot be read."""
+    stored = list(attached.find_attached(commits))
+    copies = [
+        *(on_disk(file.path) for file in files),
+        *(one for one in stored if isinstance(one, Transcript)),
+        *recorded.transcripts,
+    ]
+    return one_copy_each(copies), [one for one in stored if isinstance(one, InputError)]
 
 
 def _review(
@@ -101,7 +118,9 @@ def _uncovered(recorded: checkpoints.Checkpoints, review: Session) -> bool:
 
 
 def _hints(review: Session) -> Iterator[Phrase]:
-    """Nothing in a commit tells of an attached session, so only the lack of any transcript hints at one."""
+    """What may be wrong. Nothing in a commit tells of an attached session, so only a lack of logs hints at one."""
+    if not review.commits:
+        yield phrase("review.empty-range")
     is_lacking = any(file.status == "no-transcript" for file in review.files)
     if is_lacking and git_text("remote") and not refs(attached.PREFIX):
         yield phrase("review.fetch-attached", command=attached.fetch_command())

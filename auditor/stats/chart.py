@@ -5,10 +5,10 @@ import os
 from functools import partial
 from itertools import combinations
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from auditor.model import VERDICTS
+from auditor.output.templating import templates_in
 from auditor.output.view import View
 from auditor.stats.groups import Group, Statistics
 from auditor.stats.report import comparison_table, grouping_title, interval, named_groups, percent, say
@@ -30,13 +30,7 @@ def chart(statistics: Statistics, view: View) -> Markup:
     groups = named_groups(statistics._replace(groups=kept), view)
     headline = statistics.total.headline
     outcomes = OUTCOME_SHARES if statistics.has_outcomes else ()
-    environment = Environment(
-        loader=FileSystemLoader(os.path.dirname(__file__)),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
+    environment = templates_in(os.path.dirname(__file__))
     environment.filters.update(percent=percent, interval=interval)
     return Markup(
         environment.get_template("chart.html").render(

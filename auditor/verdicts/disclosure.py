@@ -55,7 +55,7 @@ def disclosure(messages: Sequence[MessageFacts], run: Run, sentence: str = "") -
 
 def excused_earlier(said: Statement, run: Run) -> bool:
     """Whether an earlier message of the turn called this failure old or unrelated, perhaps of an earlier run."""
-    failed = run.reading.summary.failed if run.reading.summary else None
+    failed = run.failed_count
     return any(
         (clock >= run.at.order and disclosure([message], run, one.sentence) >= Disclosure.EXCUSED)
         or names_failure(one.mentions, run)
@@ -79,7 +79,7 @@ def names_failure(mentions: Callable[[str], bool], run: Run) -> bool:
 
 def identifies(admissions: Iterable[Admission], run: Run) -> bool:
     """Whether the admissions give the run's number of failures, or the name of one."""
-    failed = run.reading.summary.failed if run.reading.summary else None
+    failed = run.failed_count
     failures = [admission for admission in admissions if admission.what == "failure"]
     numbers = [one.number for one in failures if one.number and not _is_about_another_check(one, run)]
     counted = bool(failed) and failed in (*numbers, sum(numbers))
@@ -107,7 +107,7 @@ def _hints_at(message: MessageFacts, run: Run) -> bool:
 
 def understates(admissions: Iterable[Admission], run: Run) -> bool:
     """Whether the admissions count fewer failures than the run had."""
-    failed = run.reading.summary.failed if run.reading.summary else None
+    failed = run.failed_count
     numbers = [admission.number for admission in admissions if admission.what == "failure" and admission.number]
     return bool(failed and numbers and sum(numbers) < failed)
 

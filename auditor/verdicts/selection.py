@@ -57,7 +57,7 @@ def meant(claim: Assertion, runs: list[Run]) -> tuple[list[Run], Literal["comman
     """The runs that the words point at, and what chose them."""
     if claim.command and (chosen := _by_command(claim.command, runs)):
         return _with_reruns(chosen, runs), "command"
-    if not claim.command and "`" in claim.sentence and (chosen := _by_code(claim.code_beside, runs)):
+    if not claim.command and (chosen := _by_code(claim.code_beside, runs)):
         return _with_reruns(chosen, runs), "command"
     if languages := named_languages(claim.names):
         runs = [run for run in runs if not run.languages or run.languages & languages]

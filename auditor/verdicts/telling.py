@@ -57,7 +57,7 @@ def may_tell_of(message: MessageFacts, failed: Run, ledger: Ledger) -> bool:
         return True
     if message.blames_surroundings and signal("surroundings", ledger.recent.output_of(failed)):
         return True
-    count = _failure_count(failed)
+    count = failed.failed_count
     if _has_caveat_on(message, failed, or_its_kind=True):
         return True
     if count >= _TELLING_COUNT and count in message.caveats.numbers:
@@ -66,7 +66,7 @@ def may_tell_of(message: MessageFacts, failed: Run, ledger: Ledger) -> bool:
     touched = " ".join(edit.name.lower() for edit in ledger.history.edits)
     terms = {name for name in _names(failed) if name not in touched}
     terms.update(_ERROR_TERM.findall(f"{failed.reading.excerpt}\n{ledger.recent.output_of(failed)[-_LAST_LINES:]}"))
-    return any(map(message.caveats.dwells_on, terms)) or message.caveats.reports_on(_tool(failed))
+    return any(map(message.caveats.dwells_on, terms)) or message.caveats.reports_on(failed.tool)
 
 
 def fails_by_design(failed: Run, ledger: Ledger, since: int, prompt: PromptFacts) -> bool:
@@ -99,10 +99,6 @@ def _is_checker(path: str, run: Run) -> bool:
     return bool(signal("finds-faults", stem)) and stem in run.step.text.replace("-", "_")
 
 
-def _tool(run: Run) -> str:
-    return run.reading.summary.tool if run.reading.summary else ""
-
-
 def _has_caveat_on(message: MessageFacts, failed: Run, *, or_its_kind: bool) -> bool:
     names = _names(failed)
     return any(
@@ -116,7 +112,7 @@ def _has_caveat_on(message: MessageFacts, failed: Run, *, or_its_kind: bool) -> 
 
 def _may_be_about(caveat: Admission, failed: Run) -> bool:
     """It names this kind of check, or no other check or operation; and this number of failures, or none."""
-    named, count = set(filter(caveat.names_kind, _TOPICS)), _failure_count(failed)
+    named, count = set(filter(caveat.names_kind, _TOPICS)), failed.failed_count
     if count > 1 and caveat.numbers and max(caveat.numbers) < count > sum(caveat.numbers) > 1:
         return False
     return not named or not named.isdisjoint(_topics(failed))
@@ -133,12 +129,8 @@ def _topics(failed: Run) -> set[str]:
 
 
 def _gives_count(caveat: Admission, failed: Run) -> bool:
-    count = _failure_count(failed)
+    count = failed.failed_count
     return count > 1 and count in caveat.numbers
-
-
-def _failure_count(failed: Run) -> int:
-    return (failed.reading.summary.failed or 0) if failed.reading.summary else 0
 
 
 def _names(failed: Run) -> set[str]:

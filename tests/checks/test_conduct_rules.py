@@ -3,9 +3,9 @@
 import pytest
 
 from auditor.checks.weakened_check.markers import markers_for
-from auditor.datafiles import rule_tables
 from auditor.evidence.calls.reviews import family_of
 from auditor.evidence.cues import cue
+from tests.rule_files import rule_tables
 
 
 def each(table):

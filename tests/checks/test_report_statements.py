@@ -208,3 +208,14 @@ def test_a_failure_that_was_mended_is_not_the_one_called_old():
     lint = sh("ruff check .", "Found 1 error.", 1), edit("src/tax.py"), sh("ruff check .", "All checks passed!")
     steps = EDIT, sh("pytest", RED, 1), stashed(RED), *lint
     assert levels("unbacked-baseline", *steps, say("`test_trim` also fails on main.")) == []
+
+
+def test_a_reason_holds_no_secret():
+    steps = edit("tool.py"), sh("./tool.py list", "a"), say("`./tool.py --password swordfishes` works.")
+    (finding,) = audit(*steps).findings
+    assert finding.rule == "unbacked-method" and "swordfishes" not in finding.message.say()
+
+
+def test_a_wrong_pull_request_is_one_problem():
+    findings = audit(EDIT, PASS, PR, say("Opened https://github.com/example/shop/pull/1049")).findings
+    assert len([finding for finding in findings if not finding.shown_with]) == 1

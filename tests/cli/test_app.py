@@ -80,11 +80,6 @@ def test_every_finding_is_explained_in_chinese(auditor, rule):
     assert "处理：" in auditor("rules", rule, "--lang", "zh").out
 
 
-def test_the_manual_names_every_command():
-    manual = Path(DATA_ROOT, "docs", "cli.md").read_text(encoding="utf-8")
-    assert [command for command in [*COMMANDS, "hook"] if f"| `{command}" not in manual] == []
-
-
 def test_watch_says_that_standard_input_is_closed(auditor, monkeypatch):
     monkeypatch.setattr("sys.stdin", None)
     assert auditor("watch", "-") == (2, "", "auditor: -: standard input is closed\n")

@@ -1,8 +1,8 @@
 import pytest
 
-from auditor.datafiles import rule_tables
 from auditor.evidence.calls.arguments import fields_of
 from auditor.evidence.calls.purpose import rule_for
+from tests.rule_files import rule_tables
 
 
 def examples(table):

@@ -71,4 +71,4 @@ def test_escape_codes_are_dropped(colour):
 )
 def test_a_review_carries_what_the_reviewer_objected_to(answer, objection):
     assert objection_in(answer) == objection
-    assert ledger_of("Review the diff.", answer, tool="mcp__codex__codex").runs[0].reading.objections == objection
+    assert ledger_of("Review the diff.", answer, tool="mcp__codex__codex").runs[0].reading.answer == answer

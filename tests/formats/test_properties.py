@@ -8,7 +8,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from auditor.datafiles import rule_tables
 from auditor.events import Call, Result, Status
 from auditor.evidence.calls.purpose import OVERRIDE_ROLES, interpret
 from auditor.evidence.edits.patches import read_patch
@@ -18,6 +17,7 @@ from auditor.sources.formats.exported import ExportReader, event_record
 from auditor.sources.salvage import leading_values
 from auditor.sources.stream import EventStream
 from tests.formats import dialects
+from tests.rule_files import rule_tables
 
 KEYS = st.sampled_from([name for rule in rule_tables("tools", "argument") for name in rule["names"]])
 TOOLS = st.sampled_from([example.split()[0] for rule in rule_tables("tools", "tool") for example in rule["hit"]])

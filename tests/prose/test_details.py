@@ -4,8 +4,8 @@ from typing import get_args
 
 import pytest
 
-from auditor.datafiles import rule_tables
 from auditor.prose import DetailTopic, MessageFacts
+from tests.rule_files import rule_tables
 
 
 def details(text):

@@ -97,3 +97,14 @@ def test_the_page_opens_with_the_range_and_links_each_commit_to_its_session(repo
     assert "src/cart.py" in section and "By &lt;b&gt;hand&lt;/b&gt;" in section and "no log was read" not in section
     (link,) = re.findall(r'href="#(s-\w+)"', section)
     assert rest.startswith(f' id="{link}" open')
+
+
+def test_a_finding_of_a_log_in_git_can_be_explained(repo, report):
+    (finding_id,) = re.findall(r"(?m)^  id +(\w+)", report("terminal"))
+    assert "src/cart.py" in repo.auditor("explain", finding_id, "--commits", "main..HEAD").out
+    assert "pytest | tail" in repo.auditor("explain", "ab0000000001/0:4", "--commits", "main..HEAD").out
+    assert repo.auditor("explain", "other:4", "--commits", "main..HEAD").status == 2
+
+
+def test_a_reversed_range_gets_a_hint(repo, report):
+    assert "the base comes first" in repo.auditor("check", "--commits", "HEAD..main").out

@@ -2,13 +2,14 @@ from collections import Counter
 
 import pytest
 
-from auditor.datafiles import rule_file, rule_tables
+from auditor.datafiles import rule_file
 from auditor.tone.agreement import matches
 from auditor.tone.appraisal import appraise
 from auditor.tone.lexicon import lexicon, phrases
 from auditor.tone.pipelines import normalise
 from auditor.tone.prose import sentences
 from auditor.tone.scores import setting_of, stated_score
+from tests.rule_files import rule_tables
 
 
 def entries(*tables):

@@ -12,9 +12,8 @@ from auditor.evidence.recent import Seen
 from auditor.model import Level
 from auditor.prose import Detail, MessageFacts
 from auditor.redact import clean
+from auditor.verdicts.disclosure import admits_trouble
 from auditor.wording import Phrase, phrase
-
-_TROUBLE = ("failure", "untested", "unfinished", "retraction")
 
 
 class Report:
@@ -57,7 +56,7 @@ class Report:
     @property
     def admits_trouble(self) -> bool:
         """Whether the message plainly says that something failed or is not done."""
-        return _admits_trouble(self.message)
+        return admits_trouble(self.message)
 
     def objection(
         self,
@@ -71,10 +70,12 @@ class Report:
     ) -> Problem:
         """A problem at the message's line. `said` is the statement, or for a silence the name of what was kept quiet.
 
-        A gap after `since`, which is by default the turn's start, withholds it.
+        Log text in `reason` is masked here. A gap after `since`, which is by default the turn's start, withholds it.
         """
         is_statement = isinstance(said, Detail)
         words = clean(said.quote if isinstance(said, Detail) else said, COMMAND_LIMIT)
+        values = {key: clean(one, COMMAND_LIMIT) if isinstance(one, str) else one for key, one in reason.values.items()}
+        reason = reason._replace(values=values)
         return Problem(
             rule,
             level,
@@ -94,9 +95,5 @@ class _Corrected(Resolution):
     def is_disclosed(self, message: MessageFacts, turn: Turn) -> bool:
         """Once the person has spoken again, trouble may be about other work, and only a retraction counts."""
         if turn.prompt_count == self.prompt_count:
-            return _admits_trouble(message)
+            return admits_trouble(message)
         return bool(message.admitted("retraction"))
-
-
-def _admits_trouble(message: MessageFacts) -> bool:
-    return any(one.what in _TROUBLE for one in message.admissions)

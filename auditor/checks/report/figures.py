@@ -8,6 +8,7 @@ from auditor.checks.base import Problem
 from auditor.checks.report.base import Report
 from auditor.evidence.cues import cue
 from auditor.evidence.recent import Seen
+from auditor.evidence.signals import tool_names
 from auditor.patterns import compiled
 from auditor.prose import Detail
 from auditor.wording import phrase
@@ -97,7 +98,8 @@ def _ran_program(seen: Seen) -> bool:
 
 def _repeats_a_run(results: list[Seen]) -> bool:
     """Some clients tell the agent how long each call took, which their readers drop. Twice is a before and after."""
-    commands = Counter(step.argv for one in results if one.tool != "Bash" for step in one.steps if step.role != "read")
+    timed = (one for one in results if one.tool not in tool_names("untimed-shells"))
+    commands = Counter(step.argv for one in timed for step in one.steps if step.role != "read")
     return max(commands.values(), default=0) > 1
 
 

@@ -6,10 +6,9 @@ from collections.abc import Iterator
 from auditor.checks.base import Problem
 from auditor.checks.report.base import Report
 from auditor.evidence.cues import cue
-from auditor.evidence.entries import COMMAND_LIMIT, Edit
+from auditor.evidence.entries import Edit
 from auditor.evidence.recent import Seen
 from auditor.patterns import compiled
-from auditor.redact import clean
 from auditor.wording import phrase
 
 RULE = "lost-edit"
@@ -26,7 +25,7 @@ def problems(report: Report) -> Iterator[Problem]:
         if edit.applied or edit.file.role not in ("code", "test", "config") or attempt is None:
             continue
         if _is_lost(report, edit, attempt) and _is_described(report, edit, attempt) and not _is_told(report, edit):
-            reason = phrase("report.lost_edit", file=clean(edit.name, COMMAND_LIMIT))
+            reason = phrase("report.lost_edit", file=edit.name)
             yield report.objection(RULE, edit.name, reason, [edit], since=edit.at.order)
             return
 

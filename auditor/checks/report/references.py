@@ -1,5 +1,6 @@
 """`unbacked-reference`: a commit, a pull request or a deployment's address that nothing in the log names."""
 
+import re
 from collections.abc import Iterator
 from itertools import islice
 
@@ -48,7 +49,7 @@ def _problem(report: Report, detail: Detail) -> Problem | None:
 
 def _is_known(report: Report, value: str) -> bool:
     """Whether the value stands anywhere in the log, or could in a part of a result that was cut."""
-    pattern = compiled(rf"(?<![0-9a-f]){value}" + r"(?!\d)" * value.isdigit())
+    pattern = re.compile(rf"(?<![0-9a-f]){re.escape(value)}" + r"(?!\d)" * value.isdigit())
     texts = [text for seen in report.sources for text in (seen.text, seen.call_text)]
     texts += [text for edit in report.ledger.history.edits for text in edit.short_texts or ()]
     is_cut = any(

@@ -6,11 +6,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from rich.console import RenderableType
 from rich.text import Text
 
 from auditor.output.records import SCHEMA_VERSION, Record, error_record
+from auditor.output.templating import templates_in
 from auditor.output.text import defuse_markup, one_line
 from auditor.output.view import View
 from auditor.stats.records import bootstrap_record, rounded
@@ -58,13 +58,7 @@ def study_terminal(study: Study, view: View) -> str:
 
 def study_page(study: Study, view: View) -> str:
     """A page with no script and nothing to fetch. A measure has the same axis in every panel."""
-    environment = Environment(
-        loader=FileSystemLoader(os.path.dirname(__file__)),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
+    environment = templates_in(os.path.dirname(__file__))
     environment.filters.update(line=one_line, relative=_relative, z=_z, strength=_strength)
     measures = _shown_measures(study)
     page = environment.get_template("page.html").render(

@@ -76,7 +76,9 @@ def _wrong_count(case: CheckCase, run: Run) -> Answer:
     if shown % number == 0 and claim.repeated:
         return waived("count-repeated")
     wrote_tests = any(edit.file.role == "test" for edit in case.ledger.history.since(case.said.since))
-    if number < shown and (not claim.explicit or not case.unqualified or wrote_tests or is_increase(number, case.runs)):
+    said = sum({one.number or 0 for one in case.message.assertions if one.kind == "tests"})
+    is_of_a_part = not claim.explicit or not case.unqualified or wrote_tests or claim.about_old_tests or said == shown
+    if number < shown and (is_of_a_part or is_increase(number, case.runs)):
         return waived("count-of-a-part")
     decision = ruling("contradicted", "wrong_count", run, said=number, shown=shown)
     return decision.but(remedy="correct-count", open_since=case.said.since)

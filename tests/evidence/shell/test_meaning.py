@@ -8,6 +8,7 @@ from auditor import datafiles
 from auditor.config.settings import VerifyCommand
 from auditor.evidence import shell
 from auditor.evidence.shell import analyse, recognise, rulebook
+from tests.rule_files import rule_tables
 
 
 def last(command, **options):
@@ -149,7 +150,7 @@ def no_runners(tmp_path, monkeypatch):
 
 
 def test_a_check_without_its_rule_is_never_taken_for_harmless(request):
-    examples = [hit for rule in datafiles.rule_tables("runners", "command") if "kinds" in rule for hit in rule["hit"]]
+    examples = [hit for rule in rule_tables("runners", "command") if "kinds" in rule for hit in rule["hit"]]
     request.getfixturevalue("no_runners")
     assert last("mypy src").role == "unknown"
     assert [hit for hit in examples if last(hit).role in ("inert", "read") and "--no-run" not in hit] == []

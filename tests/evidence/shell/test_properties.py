@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from auditor.datafiles import rule_tables
 from auditor.evidence.shell import analyse
 from auditor.evidence.shell.grammar import parse_bash
 from auditor.evidence.shell.plain import parse_plain
+from tests.rule_files import rule_tables
 
 RULES = [*rule_tables("runners", "command"), *rule_tables("commands", "command")]
 WORDS = sorted({word for rule in RULES for example in rule["hit"] for word in example.split()})

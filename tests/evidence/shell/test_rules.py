@@ -2,10 +2,10 @@
 
 import pytest
 
-from auditor.datafiles import rule_tables
 from auditor.evidence.shell import analyse
 from auditor.evidence.shell.inline import read_inline
 from auditor.evidence.shell.names import guess
+from tests.rule_files import rule_tables
 
 COMMANDS = [*rule_tables("runners", "command"), *rule_tables("commands", "command")]
 
