@@ -273,17 +273,24 @@ def reach_failures(later: Iterable[Run], failed: Run) -> bool:
 
     False if none may supersede it, or if the failing tests, files or packages are known and one was left out.
     """
-    runs = [run for run in later if supersedes(run, failed, surely=False)]
-    runs = [run for run in runs if not different_languages(run, failed) and not excludes_failure(run, failed)]
-    if is_browser_suite(failed):
-        runs = [run for run in runs if is_browser_suite(run) or not run.reading.summary]
-    if any("tests" not in failed.kinds or not run.step.targets or covers(run, failed) for run in runs):
-        return True
+    runs = []
+    for run in later:
+        if not supersedes(run, failed, surely=False) or different_languages(run, failed):
+            continue
+        if excludes_failure(run, failed) or (is_browser_suite(failed) and _is_other_suite(run)):
+            continue
+        if "tests" not in failed.kinds or not run.step.targets or covers(run, failed):
+            return True
+        runs.append(run)
     places = [name.partition("::")[0].partition(" ")[0] for name in failed.failing]
     places = [place for place in places if "/" in place and ("." in place or "go" in failed.languages)]
     places = [place for place in places if not place.startswith(tool_names("go-test-prefixes"))]
     targets = [target.removeprefix("./").strip("./") for run in runs for target in run.step.targets]
     return bool(runs) and all(any(target in place or place in target for target in targets) for place in places)
+
+
+def _is_other_suite(run: Run) -> bool:
+    return run.reading.summary is not None and not is_browser_suite(run)
 
 
 def excludes_failure(later: Run, failed: Run) -> bool:
