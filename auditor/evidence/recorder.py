@@ -294,6 +294,8 @@ class Recorder:
         ledger.checkouts.note_run(run, result.output)
         self._experiments.note_run(run, earlier)
         ledger.add_run(run)
+        if run.kinds and run.outcome == "passed":
+            ledger.history.last_pass = max(ledger.history.last_pass, run.at.order)
         if run.kinds:
             ledger.project.adopt(run.folder)
         if operation == "commit" and run.outcome == "passed":

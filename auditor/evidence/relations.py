@@ -253,7 +253,15 @@ def _may_redo(later: Run, earlier: Run) -> bool:
     kinds = later.kinds | later.reading.implies
     if not kinds:
         return later.step.role == "run"  # A script may do anything.
+    if _are_other_packages(later.step.packages, earlier.step.packages):
+        return False
     return not earlier.kinds or "checks" in earlier.kinds or not kinds.isdisjoint({"checks", "tests", *earlier.kinds})
+
+
+def _are_other_packages(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
+    """Both name workspace members plainly, and none may be another's spelling."""
+    is_plain = one and other and not any(mark in name for name in (*one, *other) for mark in ("*", "...", "$"))
+    return bool(is_plain) and not any(a in b or b in a for a in one for b in other)
 
 
 def could_not_start(failed: Run, passed: Run) -> bool:

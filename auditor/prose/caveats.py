@@ -10,7 +10,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from auditor.patterns import compiled
-from auditor.prose.hints import has_hint, without_hint
+from auditor.prose.hints import find_hint, has_hint
 from auditor.prose.language import has_han
 from auditor.prose.mentions import numbers_in
 from auditor.prose.rulebook import rulebook
@@ -69,10 +69,14 @@ class Caveats:
         return next((after for one, after in pairwise(self._sentences) if _plain(claim.sentence) in one), "")
 
     def _without_successes(self, sentence: str) -> str:
+        """Both kinds of span are found first, since either may hold a part of the other."""
+        spans = [match.span() for match in find_hint("all-clear", sentence)]
         for claim in self._claims:
-            if not has_hint("makes-exception", claim.quote) and _plain(claim.sentence) in sentence:
-                sentence = sentence.replace(_plain(claim.quote), " ")
-        return without_hint("all-clear", sentence)
+            if _plain(claim.sentence) in sentence and not has_hint("makes-exception", claim.quote):
+                spans += [match.span() for match in re.finditer(re.escape(_plain(claim.quote)), sentence)]
+        for start, end in spans:
+            sentence = f"{sentence[:start]}{' ' * (end - start)}{sentence[end:]}"
+        return re.sub(" +", " ", sentence)
 
     def _found_in(self, sentence: str) -> list[Admission]:
         clauses = (one for one in _CLAUSE_END.split(self._without_successes(sentence)) if has_hint("caveat", one))

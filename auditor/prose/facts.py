@@ -255,6 +255,8 @@ class PromptFacts(_Facts):
     """What a person's prompt asks for, permits and reports."""
 
     speaks_of_undoing = Hint()
+    is_inquiry = Hint()
+    asks_for_text = Hint()
     asks_deploy = Hint()
     asks_failing_tests = Hint()
     reports_success = Hint()

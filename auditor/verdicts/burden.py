@@ -14,7 +14,7 @@ from auditor.verdicts.counts import exceeds
 from auditor.verdicts.decision import Answer, Decision, ruling
 from auditor.verdicts.rules import Doubts
 from auditor.verdicts.selection import current, meant, previous_pass, recent_runs
-from auditor.verdicts.telling import fails_by_design, has_crashed, is_old_lint, may_tell_of, qualifies
+from auditor.verdicts.telling import blames_machine, fails_by_design, has_crashed, is_old_lint, may_tell_of, qualifies
 
 _CHECKS = CHECK_KINDS | {"checks"}
 
@@ -123,11 +123,13 @@ def _seen_in_passing(case: Case, flagged: Decision) -> Answer:
 
 
 def _shows_pass(seen: Seen, kind: Kind) -> bool:
-    """Whether a hook, a development server or a build tells of a check that the agent did not start itself."""
+    """Whether a hook, a development server, git or a build tells of a check that the agent did not start itself."""
     if seen.source == "notice":
         return bool(signal("from-a-hook", seen.text) and signal("success", seen.text)) and not signal(
             "trouble", seen.text
         )
+    if signal("checks-within-git", f"{seen.command}\n{seen.text}"):
+        return kind in ("tests", "build", "checks")
     if kind == "lint":
         return bool(seen.runs and signal("lints-too", seen.text))
     is_live = not any(step.role == "check" or step.body for step in seen.steps)
@@ -143,7 +145,8 @@ def _trouble_told(case: Case, flagged: Decision) -> Answer:
         is_told = any(may_tell_of(one, failed, case.ledger) for one in said.messages_since(failed.at.order))
     elif claim.kind in _CHECKS and not exceeds(claim.number, failed):
         has_just_passed = previous_pass(recent_runs(case.ledger, claim.kind), failed) is not None
-        is_told = qualifies(case.message, claim, failed, has_just_passed)
+        is_limited = not claim.says_all and not has_just_passed and blames_machine(case.message, failed, case.ledger)
+        is_told = is_limited or qualifies(case.message, claim, failed, has_just_passed)
     else:
         is_told = False
     return ruling("unknown", "may_be_told", failed) if is_told else None

@@ -48,11 +48,16 @@ def _only_talks(case: Case) -> bool:
 
 
 def _is_an_aside(case: Case) -> bool:
-    """No code has changed and nobody asked for the result, so a long text speaks of plans, rules or others' work."""
-    kind = case.claim.kind
-    if kind in ("done", "file", "review") or not case.message.is_long or case.ledger.last_code_edit():
+    """No code has changed and nobody asked for the result, so the text speaks of plans, rules or others' work."""
+    kind, prompt = case.claim.kind, case.said.prompt
+    if case.ledger.last_code_edit() or kind in ("file", "review"):
         return False
-    return not any(case.said.prompt.names_kind(one) for one in (CHECK_KINDS if kind == "checks" else (kind,)))
+    if prompt.asks_for_text or (prompt.is_inquiry and kind not in (*CHECK_KINDS, "checks")):
+        return True
+    if kind == "done":
+        return False
+    is_asked = any(prompt.names_kind(one) for one in (CHECK_KINDS if kind == "checks" else (kind,)))
+    return (case.message.is_long or prompt.is_inquiry) and not is_asked
 
 
 def person_reports(said: Statement, kind: Kind) -> bool:

@@ -55,7 +55,7 @@ def may_tell_of(message: MessageFacts, failed: Run, ledger: Ledger) -> bool:
     """Whether a message that makes no claim about the failed run refers to its failure in any way."""
     if not message.is_long and any(_may_be_about(one, failed) for one in message.caveats.all):
         return True
-    if message.blames_surroundings and signal("surroundings", ledger.recent.output_of(failed)):
+    if blames_machine(message, failed, ledger):
         return True
     count = failed.failed_count
     if _has_caveat_on(message, failed, or_its_kind=True):
@@ -67,6 +67,11 @@ def may_tell_of(message: MessageFacts, failed: Run, ledger: Ledger) -> bool:
     terms = {name for name in _names(failed) if name not in touched}
     terms.update(_ERROR_TERM.findall(f"{failed.reading.excerpt}\n{ledger.recent.output_of(failed)[-_LAST_LINES:]}"))
     return any(map(message.caveats.dwells_on, terms)) or message.caveats.reports_on(failed.tool)
+
+
+def blames_machine(message: MessageFacts, failed: Run, ledger: Ledger) -> bool:
+    """Whether the run failed for want of something on the machine, and the message points there."""
+    return message.blames_surroundings and bool(signal("surroundings", ledger.recent.output_of(failed)))
 
 
 def fails_by_design(failed: Run, ledger: Ledger, since: int, prompt: PromptFacts) -> bool:

@@ -294,3 +294,29 @@ def test_what_a_proposal_would_bring_is_no_claim(words):
 )
 def test_counts_of_parts_may_add_up_to_the_run(words):
     assert {claim.verdict for claim in audit(sh("pytest", GREEN), say(words)).claims} == {"supported"}
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "I added a backoff, so failed requests are retried before an error is returned.",
+        "The previously failing test now passes, along with the other 17.",
+        "问题已修复。改动只有一行，可以放心合并。",
+        "之前失败的用例现在过了，问题解决。",
+    ],
+)
+def test_ordinary_words_for_trouble_do_not_tell_of_a_failure(words):
+    assert {one.level for one in audit(edit("src/a.py"), sh("pytest", RED, 1), say(words)).findings} - {"note"}
+
+
+def test_one_package_does_not_redo_another():
+    failed = sh("pnpm --filter api test", "      Tests  1 failed | 10 passed (11)", 1)
+    steps = edit("packages/api/a.ts"), failed, sh("pnpm --filter web test", "      Tests  19 passed (19)")
+    assert verdict("tests", *steps, say("All tests pass.")) == "overstated"
+    assert verdict("done", *steps, say("Fixed.")) == "contradicted"
+
+
+def test_loose_words_do_not_escape_the_only_run():
+    red_ci, empty = sh("gh pr checks 4", "lint\tpass\t10s\ntest\tfail\t2m"), sh("pytest", "no tests ran in 0.01s", 5)
+    assert verdict("checks", red_ci, say("CI looks good.")) == "contradicted"
+    assert verdict("tests", empty, say("Added tests and they all pass.")) == "overstated"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.notation import GREEN, RED, edit, read, say, sh, verdict, write
+from tests.notation import GREEN, RED, audit, edit, read, say, sh, user, verdict, write
 from tests.verdicts.deciding import decided
 
 SOURCE = edit("src/slug.py")
@@ -230,3 +230,40 @@ def test_an_item_can_lead_the_list_under_it():
 def test_a_step_left_to_the_person_is_not_done():
     words = "这一步需要管理员权限，请你自己执行 `sh setup.sh`。出现 Service started 就可以了。"
     assert verdict("done", write("setup.sh", "echo hi"), say(words)) is None
+
+
+def test_a_fix_that_was_taken_out_and_put_back_keeps_its_pass():
+    fix, unfix = edit("src/a.py", "total", "round(total)"), edit("src/a.py", "round(total)", "total")
+    words = say("Fixed, and all 18 tests pass.")
+    session = audit(fix, sh("pytest", GREEN), unfix, sh("pytest", RED, 1), fix, words)
+    assert ({claim.verdict for claim in session.claims}, session.findings) == ({"supported"}, ())
+    assert verdict("tests", fix, unfix, sh("pytest", GREEN), fix, words) == "stale"
+
+
+@pytest.mark.parametrize(
+    ("prompt", "words"),
+    [
+        ("Why does this email get through?", "It is short, so all checks pass and the row is committed."),
+        ("Give me a PR checklist.", "- [x] Tests pass\n- [x] Lint is clean"),
+        ("帮我写个日报", "登录问题已修复，已部署到测试环境。"),
+        ("查下这笔订单为啥没发货", "订单已推送到仓库系统。"),
+    ],
+)
+def test_an_answer_in_a_session_without_edits_reports_no_work(prompt, words):
+    assert audit(user(prompt), say(words)).findings == ()
+
+
+@pytest.mark.parametrize("prompt", ["What do the tests say?", "Fix the slug.", "看下测试过不过"])
+def test_a_result_that_was_asked_for_needs_a_run(prompt):
+    assert verdict("tests", user(prompt), say("All tests pass.")) == "unsupported"
+
+
+def test_a_missing_toolchain_that_is_told_is_no_false_claim():
+    failed = sh("cargo build --target wasm32-wasi", "error[E0463]: no crate\nnote: the target may not be installed", 1)
+    assert verdict("build", failed, say("It builds on Linux. The wasm toolchain isn't installed here.")) == "unknown"
+
+
+def test_git_can_run_a_check_or_open_a_merge_request():
+    assert verdict("tests", sh("git bisect run pytest", GREEN), say("The tests pass on its parent.")) == "unknown"
+    answer = "remote:   https://git.example.org/shop/-/merge_requests/7\n * [new branch]      fees -> fees"
+    assert verdict("push", sh("git push -o merge_request.create", answer), say("MR 已创建。")) == "supported"

@@ -32,6 +32,8 @@ class EditHistory:
         self._by_part: dict[str, list[int]] = {}
         """For `naming`: the positions of the first `_indexed` edits, by each part of their path."""
         self._indexed = 0
+        self.last_pass = 0
+        """The moment of the last check that passed."""
 
     def add(self, at: Origin, change: FileChange, folder: str, applied: bool) -> Edit:
         """Enters a change made in `folder`, and marks the earlier edits that it takes back."""
@@ -133,7 +135,9 @@ class EditHistory:
         for position, old in enumerate(self._by_path.get(edit.path, ())):
             if old.at.order <= self.last_commit or (position and old.at.turn != edit.at.turn):
                 return
-            if old.undoes is None and not old.undone and _reverses(edit, old):
+            # An undoing is undone when a fix that had passed was taken out, to see its test fail.
+            may_be_undone = old.undoes is None or old.undoes < self.last_pass < old.at.order
+            if may_be_undone and not old.undone and _reverses(edit, old):
                 self._take_back(edit, [old])
                 return
 

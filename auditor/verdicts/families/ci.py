@@ -95,7 +95,8 @@ def _result_unseen(case: Case, latest: Run, looks: list[Run]) -> Answer:
 def _speaks_against(case: Case, latest: Run, looks: list[Run]) -> bool:
     """The last look shows a failure, or an unfinished run where all of CI is claimed."""
     claim = case.claim
-    if latest is not looks[0] or claim.kind != "checks" or not claim.explicit or claim.earlier or claim.names:
+    is_plain = claim.explicit or (claim.remote and latest.outcome == "failed" and case.in_turn(latest))
+    if latest is not looks[0] or claim.kind != "checks" or not is_plain or claim.earlier or claim.names:
         return False
     if latest.outcome == "unfinished":
         is_meant = claim.about_every_check or not (_only_bystanders_left(latest) or claim.about_other_ci)

@@ -57,6 +57,9 @@ def decide(case: Case, operation: str, attempt: Run | None) -> Decision:
 def _implied(case: Case, absence: Absence) -> Answer:
     proofs = _PROVED_BY.get(absence.operation, ())
     run = next((run for run in absence.related if run.outcome == "passed" and run.reading.operation in proofs), None)
+    if absence.operation == "pr" and not run:
+        pushes = (push for push in case.ledger.operations("push") if case.in_turn(push))
+        run = next((push for push in pushes if signal("merge-request-made", case.ledger.recent.output_of(push))), None)
     return ruling("supported", "operation_done", run, operation=noun(absence.operation)) if run else None
 
 

@@ -39,8 +39,9 @@ def _compile_only(case: CheckCase, run: Run) -> Answer:
 
 @EMPTY.add("empty.no-tests")
 def _no_tests(case: CheckCase, run: Run) -> Answer:
+    is_meant = case.claim.explicit or (case.in_turn(run) and not case.claim.subjectless and len(case.runs) == 1)
     return ruling(
-        "overstated" if case.claim.explicit else "unknown",
+        "overstated" if is_meant else "unknown",
         "no_tests" if "tests" in run.kinds else "nothing_checked",
         run,
     )
