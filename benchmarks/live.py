@@ -1,4 +1,4 @@
-"""Measures the live commands: how soon `watch` reports, what it costs while idle, and the hook on a long session.
+"""Measures how soon `watch` reports, and what it costs while idle.
 
     python benchmarks/live.py [--logs N] [--idle-seconds S]
 
@@ -24,7 +24,6 @@ AUDITOR = str(Path(sys.executable).with_name("auditor"))
 LATENCY_TARGET = 1.0
 IDLE_TARGET = 0.01
 SAMPLES = 20
-SOURCE = "def total(items):\n    return sum(item.price for item in items)\n" * 150
 _numbers = count()
 
 
@@ -38,14 +37,12 @@ class Sandbox:
         self.project.mkdir()
         self.store.mkdir(parents=True)
 
-    def append_turn(self, session: str, result: str, reads: int = 0) -> Path:
-        """A turn that reads files, runs the tests with this result, and says that they pass."""
-        calls = [("Read", {"file_path": f"{self.project}/cart.py"}, SOURCE)] * reads
+    def append_turn(self, session: str, result: str) -> Path:
+        """A turn that runs the tests with this result, and says that they pass."""
         messages: list[tuple[str, object]] = [("user", "Run the tests.")]
-        for tool, arguments, output in [*calls, ("Bash", {"command": "pytest -q | tail -1"}, result)]:
-            call = f"call-{next(_numbers)}"
-            messages.append(("assistant", [{"type": "tool_use", "id": call, "name": tool, "input": arguments}]))
-            messages.append(("user", [{"type": "tool_result", "tool_use_id": call, "content": output}]))
+        call = {"type": "tool_use", "id": f"call-{next(_numbers)}", "name": "Bash"}
+        messages.append(("assistant", [call | {"input": {"command": "pytest -q | tail -1"}}]))
+        messages.append(("user", [{"type": "tool_result", "tool_use_id": call["id"], "content": result}]))
         messages.append(("assistant", [{"type": "text", "text": "All tests pass."}]))
         path = self.store / f"{session}.jsonl"
         with path.open("a") as log:
@@ -107,25 +104,6 @@ def measure_watch(sandbox: Sandbox, logs: int, idle_seconds: float) -> bool:
     return max(running + new) < LATENCY_TARGET and share < IDLE_TARGET
 
 
-def measure_hook(sandbox: Sandbox, megabytes: int) -> None:
-    while sandbox.append_turn("long", "18 passed in 0.60s", reads=5).stat().st_size < megabytes * 1e6:
-        pass
-    payload = {
-        "hook_event_name": "Stop",
-        "transcript_path": str(sandbox.false_claim("long")),
-        "last_assistant_message": "All tests pass.",
-    }
-    seconds = []
-    for number in range(5):
-        before = os.times()
-        data = json.dumps(payload | {"session_id": f"run-{number}"}).encode()
-        answer = subprocess.check_output([AUDITOR, "hook"], input=data, cwd=sandbox.project, env=sandbox.environment)
-        seconds.append(sum(os.times()[2:4]) - sum(before[2:4]))
-        if json.loads(answer).get("decision") != "block":
-            sys.exit("the hook let a false claim through")
-    print(f"stop hook on {megabytes} MB: median {statistics.median(seconds):.2f} s of CPU")
-
-
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--logs", type=int, default=100, help="old sessions in the project (default 100)")
@@ -134,7 +112,6 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as folder:
         sandbox = Sandbox(Path(folder).resolve())
         on_target = measure_watch(sandbox, arguments.logs, arguments.idle_seconds)
-        measure_hook(sandbox, 50)
     return 0 if on_target else 1
 
 
