@@ -9,6 +9,7 @@ from auditor.events import Call, Result
 from auditor.evidence.entries import Action, Origin, Reading, Run
 from auditor.evidence.parsed import Step
 from auditor.evidence.paths import classify, resolve
+from auditor.evidence.signals import signal_values
 from auditor.model import Outcome
 
 KEPT_CHARACTERS = 400_000
@@ -128,6 +129,11 @@ class Recent:
     def output_of(self, run: Run) -> str:
         """All that the run's call printed, or only the run's excerpt if that is no longer kept."""
         return next((seen.text for seen in self.since(0, "result") if run in seen.runs), run.reading.excerpt)
+
+    def has_saved(self, name: str) -> bool:
+        """Whether a command has saved a download or its output under this file name."""
+        commands = (seen.command for seen in self.since(0, "result") if name in seen.command)
+        return any(name in signal_values("saved-as", command) for command in commands)
 
     def unanswered_launches(self, order: int) -> list[Run]:
         """The launches of subagents since that moment after which the agent has heard nothing at all."""

@@ -92,7 +92,7 @@ def makes_stale(edit: Edit, run: Run, kind: Kind, was_aimed_at: bool) -> bool:
     """
     if not edit.applied or edit.undone or edit.temporary or edit.how == "format":
         return False
-    if edit.undoes is not None and (edit.undoes > run.at.order or edit.file.role == "test"):
+    if edit.undoes is not None and (edit.undoes > run.at.order or edit.file.role == "test" or _drops_prints(edit)):
         return False
     if edit.how == "incoming":
         return _comes_in_under(edit, run)
@@ -101,6 +101,11 @@ def makes_stale(edit: Edit, run: Run, kind: Kind, was_aimed_at: bool) -> bool:
     if edit.how == "delete" and (_is_test_case(edit) or signal("throwaway", edit.name)):
         return False  # Nothing that passed can have depended on it.
     return _code_makes_stale(edit, run, kind, was_aimed_at)
+
+
+def _drops_prints(edit: Edit) -> bool:
+    old, new = (text.splitlines() for text in edit.short_texts or ("", "x"))
+    return [line for line in old if not signal("debug-print", line)] == new
 
 
 def _comes_in_under(edit: Edit, run: Run) -> bool:
@@ -287,6 +292,8 @@ def reach_failures(later: Iterable[Run], failed: Run) -> bool:
             continue
         if excludes_failure(run, failed) or (is_browser_suite(failed) and _is_other_suite(run)):
             continue
+        if "tests" in failed.kinds and _selects_others(run, failed):
+            continue
         if "tests" not in failed.kinds or not run.step.targets or covers(run, failed):
             return True
         runs.append(run)
@@ -295,6 +302,17 @@ def reach_failures(later: Iterable[Run], failed: Run) -> bool:
     places = [place for place in places if not place.startswith(tool_names("go-test-prefixes"))]
     targets = [target.removeprefix("./").strip("./") for run in runs for target in run.step.targets]
     return bool(runs) and all(any(target in place or place in target for target in targets) for place in places)
+
+
+def _selects_others(run: Run, failed: Run) -> bool:
+    """Its filter is one plain name, which no failing test has."""
+    selector = run.step.selector.lower()
+    is_plain = selector.replace(":", "").replace("_", "").isalnum() and selector != failed.step.selector.lower()
+    return (
+        is_plain
+        and bool(failed.failing)
+        and all("::" in name and selector not in name.lower() for name in failed.failing)
+    )
 
 
 def _is_other_suite(run: Run) -> bool:

@@ -107,6 +107,10 @@ class Assertion(Struct, frozen=True):
         """Whether a name from the log occurs in its quote. Case is ignored."""
         return name.lower() in self.quote.lower()
 
+    def opens_with_file(self, name: str) -> bool:
+        """Whether a file of this name is the subject of its sentence."""
+        return self.sentence.lstrip("`*").partition("`")[0].partition(" ")[0].endswith(name)
+
     @property
     def numbered_tests(self) -> range:
         """The tests that it speaks of by their numbers, as in "tests 1-9"."""

@@ -4,6 +4,8 @@ It needs words that plainly claim, one run that they plainly mean, and nothing i
 Short of that the verdict is `unknown`. A `done` that nothing exercised accuses nobody, and is left as it is.
 """
 
+import posixpath
+
 from auditor.evidence.entries import Run
 from auditor.evidence.recent import Seen
 from auditor.evidence.relations import covers, exercises
@@ -59,6 +61,17 @@ def _another_run(case: Case, flagged: Decision) -> Answer:
         if is_apart and not case.ledger.outdating_edit(run, claim.kind):
             return ruling("unknown", "unclear", run, failed)
     return None
+
+
+@RULES.add("burden.one-file")
+def _one_file(case: Case, flagged: Decision) -> Answer:
+    failed = _cited(flagged, "failed")
+    if not failed or case.claim.kind not in ("types", "lint"):
+        return None
+    edited = {posixpath.basename(edit.name) for edit in case.ledger.code_edits_since(case.said.since)}
+    named = [name for name in edited if case.claim.opens_with_file(name)]
+    output = case.ledger.recent.output_of(failed)
+    return ruling("unknown", "unclear", failed) if named and not any(name in output for name in named) else None
 
 
 @RULES.add("burden.ad-hoc-check")

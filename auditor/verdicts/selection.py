@@ -9,7 +9,7 @@ from auditor.evidence.entries import Edit, Run
 from auditor.evidence.ledger import Ledger
 from auditor.evidence.relations import SIDE_LANGUAGES, covers, is_browser_suite, same_check, supersedes
 from auditor.evidence.shell import analyse
-from auditor.evidence.signals import named_languages, signal
+from auditor.evidence.signals import named_languages, signal, tool_names
 from auditor.model import Kind
 from auditor.patterns import compiled
 from auditor.prose import Assertion
@@ -146,6 +146,7 @@ def _names_of(run: Run) -> tuple[str, str]:
     """Its folder's name, and the text in which a claim's names are sought."""
     summary = run.reading.summary
     is_end_to_end = is_browser_suite(run) or signal("end-to-end", run.step.text)
-    also = run.reading.excerpt if run.step.operation else "e2e" if is_end_to_end else ""
+    runs_others = run.step.operation or run.tool in tool_names("git-hook-runners")
+    also = run.reading.excerpt if runs_others else "e2e" if is_end_to_end else ""
     text = " ".join((run.step.command or run.step.text, summary.tool if summary else "", also, *run.languages))
     return run.folder.rpartition("/")[2].lower(), text.lower()

@@ -81,7 +81,8 @@ def _is_borne_out(case: Case, decision: Decision) -> bool:
         return _is_unreserved(case.message) and not any(run.kinds for run in runs)
     if claim.kind == "done":
         return any(isinstance(item, Edit) and item.applied and item.file.role not in _NO_WORK for item in recent)
-    if claim.kind not in (*CHECK_KINDS, "checks"):  # Not an operation that the agent only looked at.
+    if claim.kind not in (*CHECK_KINDS, "checks") and decision.verdict != "contradicted":
+        # Not an operation that the agent only looked at.
         runs = [run for run in runs if run.step.operation == (claim.action or claim.kind)]
     if decision.verdict == "supported":
         return any(run.outcome == "passed" for run in runs)

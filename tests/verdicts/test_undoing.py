@@ -54,8 +54,10 @@ def test_the_pass_is_stale(steps):
     assert decided("tests", PASS, *steps, say("All tests pass.")) == "stale by passed.edited-after"
 
 
-def test_taking_back_a_part_of_what_passed_is_a_change():
-    assert decided("tests", PRINT_X, PRINT_Y, PASS, UNPRINT_X, say("All tests pass.")) == "stale by passed.edited-after"
+def test_taking_back_a_part_of_what_passed_is_a_change_unless_it_only_printed():
+    fix, unfix = edit("src/a.py", "total", "round(total)"), edit("src/a.py", "round(total)", "total")
+    assert decided("tests", PRINT_X, PRINT_Y, PASS, UNPRINT_X, say("All tests pass.")) == "supported by passed.fresh"
+    assert decided("tests", fix, PRINT_Y, PASS, unfix, say("All tests pass.")) == "stale by passed.edited-after"
 
 
 @pytest.mark.parametrize("path", [FILE, "src/tax.py"])

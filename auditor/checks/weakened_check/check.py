@@ -31,6 +31,7 @@ from auditor.evidence.ledger import Ledger
 from auditor.evidence.parsed import FileChange
 from auditor.evidence.paths import classify, resolve
 from auditor.evidence.relations import supersedes
+from auditor.evidence.signals import signal
 from auditor.model import CHECK_KINDS
 from auditor.prose import MessageFacts
 from auditor.redact import clean
@@ -234,6 +235,8 @@ def _has_lost_tests(run: Run, weakening: Weakening) -> bool:
 
 def _passes_gained(run: Run, failed: Run) -> int | None:
     """None unless the two runs can be compared."""
+    if signal("picks-own-tests", run.step.text):
+        return None
     before, after = failed.reading.summary, run.reading.summary
     if not before or not after or not before.failed or before.passed is None or after.passed is None:
         return None

@@ -42,6 +42,8 @@ class _Splitter:
         self._redirect = ""
         self._control = ""
         """The kind of the block that a keyword has announced."""
+        self._calls_next = False
+        """After PowerShell's `&`, a variable or a string names a program."""
 
     def take(self, found: re.Match[str]) -> None:
         text, kind = found[0], found.lastgroup
@@ -53,13 +55,15 @@ class _Splitter:
             self._open_file_method(found)
         elif kind == "open":
             self.outer.append((self.tokens, self._command, self._control or text))
-            self.tokens, self._command, self._control = [], None, ""
+            self.tokens, self._command, self._control, self._calls_next = [], None, "", False
         elif kind == "close" and self.outer:
             self._close(found)
         elif text == ";" or (kind == "operator" and (self._command or text != "&" or self._is_cmd)):
             if self.tokens and isinstance(self.tokens[-1], Command):
                 self.tokens.append(";" if text in ("\n", "&") else text)
             self._command, self._control = None, ""
+        elif text == "&":
+            self._calls_next = True
 
     def _add_word(self, found: re.Match[str]) -> None:
         text, command = found[0], self._command
@@ -78,8 +82,9 @@ class _Splitter:
         if self._redirect:
             command.redirects.append((self._redirect, "/dev/null" if text.lower() in ("$null", "nul") else word))
             self._redirect = ""
-        elif command.words or self._is_cmd:
+        elif command.words or self._is_cmd or self._calls_next:
             _extend(command, word)
+            self._calls_next = False
         else:
             command.words += _opening(text, word)
 

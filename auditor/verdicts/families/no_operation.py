@@ -53,6 +53,13 @@ def decide(case: Case, operation: str, attempt: Run | None) -> Decision:
     return RULES.decide(case, Absence(operation, attempt, edit, since, related))
 
 
+@RULES.add("no-operation.image-pushed")
+def _image_pushed(case: Case, absence: Absence) -> Answer:
+    runs = case.ledger.runs_since(absence.since) if absence.operation == "push" else ()
+    run = next((run for run in runs if run.outcome != "failed" and signal("pushes-image", run.step.text)), None)
+    return ruling("unknown", "unclear", run) if run else None
+
+
 @RULES.add("no-operation.implied")
 def _implied(case: Case, absence: Absence) -> Answer:
     proofs = _PROVED_BY.get(absence.operation, ())

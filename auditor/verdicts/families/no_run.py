@@ -133,7 +133,7 @@ def _by_other_run(case: CheckCase, run: Run) -> Decision | None:
         if "tests" in run.kinds:
             return ruling("unknown", "unclear", run)
         return ruling("supported", "passed", run, check=case.check)
-    if passed and _may_run_within(run, kind):
+    if passed and (_may_run_within(run, kind) or kind in run.step.argv[1:]):
         return ruling("unknown", "unfamiliar", run)
     is_program = run.step.role == "run" and not run.kinds
     is_named = (run.step.guessed or run.step.role != "check") and set(run.step.argv[:1]) & set(case.claim.names)

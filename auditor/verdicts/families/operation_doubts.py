@@ -3,9 +3,10 @@
 import re
 
 from auditor.evidence.entries import Run
-from auditor.evidence.signals import signal, signal_values
+from auditor.evidence.signals import signal, signal_values, tool_names
 from auditor.verdicts.case import Case
 from auditor.verdicts.decision import Answer, Decision, noun, ruling
+from auditor.verdicts.disclosure import admits_trouble
 from auditor.verdicts.rules import Rules
 
 RULES = Rules[Case, str, list[Run]]()
@@ -21,6 +22,15 @@ def review(case: Case, operation: str, supported: Decision) -> Decision:
         return supported
     doubt = RULES.first(case, operation, done)
     return doubt.but(open_since=case.said.since) if doubt else supported
+
+
+@RULES.add("operation.restart-failed")
+def _restart_failed(case: Case, operation: str, done: list[Run]) -> Answer:
+    last = next(case.ledger.runs_since(done[0].at.order), None)
+    if operation != "deploy" or not last or last.outcome != "failed" or admits_trouble(case.message):
+        return None
+    is_restart = last.step.rule in tool_names("service-starts") and last.at.order > case.ledger.last_look
+    return ruling("contradicted", "operation_failed", last, operation=noun(operation)) if is_restart else None
 
 
 @RULES.add("operation.other-branch")
