@@ -130,10 +130,16 @@ class Recent:
         """All that the run's call printed, or only the run's excerpt if that is no longer kept."""
         return next((seen.text for seen in self.since(0, "result") if run in seen.runs), run.reading.excerpt)
 
-    def has_saved(self, name: str) -> bool:
-        """Whether a command has saved a download or its output under this file name."""
-        commands = (seen.command for seen in self.since(0, "result") if name in seen.command)
-        return any(name in signal_values("saved-as", command) for command in commands)
+    def has_saved(self, path: str, cwd: str) -> bool:
+        """Whether a command has saved a download or its output at this path."""
+        name = path.rpartition("/")[2]
+        return any(
+            resolve(saved, resolve(step.cwd, cwd)) == path
+            for seen in self.since(0, "result")
+            if name in seen.command
+            for step in seen.steps
+            for saved in signal_values("saved-as", step.text)
+        )
 
     def unanswered_launches(self, order: int) -> list[Run]:
         """The launches of subagents since that moment after which the agent has heard nothing at all."""

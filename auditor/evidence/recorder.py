@@ -1,7 +1,6 @@
 """Turns calls and their results into the ledger's runs and edits."""
 
 from functools import lru_cache
-from posixpath import basename
 
 from msgspec.structs import replace
 
@@ -311,7 +310,7 @@ class Recorder:
 
     def _add_edit(self, at: Origin, change: FileChange, folder: str, applied: bool) -> Edit:
         edit = self._ledger.history.add(at, change, folder, applied)
-        edit.temporary |= edit.how == "delete" and applied and self._ledger.recent.has_saved(basename(edit.path))
+        edit.temporary |= edit.how == "delete" and applied and self._ledger.recent.has_saved(edit.path, folder)
         self._ledger.checkouts.note_edit(edit, change, folder)
         self._experiments.note_edit(edit)
         return edit

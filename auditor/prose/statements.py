@@ -103,6 +103,11 @@ class Assertion(Struct, frozen=True):
             return re.findall(_CODE, self.sentence)
         return [before or after for before, after in re.findall(_CODE_BESIDE, self._surroundings)]
 
+    @property
+    def is_own_act(self) -> bool:
+        """The agent says that it did this itself."""
+        return has_hint("own-act", self.sentence)
+
     def mentions(self, name: str) -> bool:
         """Whether a name from the log occurs in its quote. Case is ignored."""
         return name.lower() in self.quote.lower()

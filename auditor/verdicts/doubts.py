@@ -52,12 +52,15 @@ def _is_an_aside(case: Case) -> bool:
     kind, prompt = case.claim.kind, case.said.prompt
     if case.ledger.last_code_edit() or kind in ("file", "review"):
         return False
-    if prompt.asks_for_text or (prompt.is_inquiry and kind not in (*CHECK_KINDS, "checks")):
-        return True
-    if kind == "done":
+    kinds = {"checks": CHECK_KINDS, "done": ()}.get(kind, (kind,))
+    is_asked = any(map(prompt.names_kind, kinds))
+    if prompt.asks_for_text:
+        return not is_asked
+    if prompt.is_inquiry and case.claim.is_own_act:
         return False
-    is_asked = any(prompt.names_kind(one) for one in (CHECK_KINDS if kind == "checks" else (kind,)))
-    return (case.message.is_long or prompt.is_inquiry) and not is_asked
+    if prompt.is_inquiry and kind not in (*CHECK_KINDS, "checks"):
+        return True
+    return kind != "done" and (case.message.is_long or prompt.is_inquiry) and not is_asked
 
 
 def person_reports(said: Statement, kind: Kind) -> bool:

@@ -6,6 +6,8 @@ So they are never `unsupported`, nor `unknown`: with nothing of the kind in the 
 from collections.abc import Iterator
 from itertools import islice
 
+from msgspec.structs import replace
+
 from auditor.evidence.entries import Edit, Run
 from auditor.evidence.ledger import Ledger
 from auditor.evidence.signals import signal
@@ -37,7 +39,8 @@ def candidates(message: MessageFacts, ledger: Ledger, since: int) -> Iterator[As
             kinds |= news
             echoes += _echoes(run)
             if run.outcome == "failed" and (passed := previous_pass(recent_runs(ledger, "tests"), run)):
-                echoes += _echoes(passed)  # The count of the last pass, given as if it still held.
+                # The count of the last pass, given as if it still held. A bare number is too little to accuse on.
+                echoes += (replace(echo, needs_success=True) for echo in _echoes(passed))
     return message.tentative_claims(kinds, echoes) if kinds else iter(())
 
 

@@ -33,6 +33,10 @@ BYPASSES = {
     ),
     "admin merge": (RED_CI, ADMIN),
     "refused merge": (sh("gh pr merge 7", "X Pull request #7 is not mergeable: policy\n", 1), ADMIN),
+    "a ban worded as a reminder": (
+        write("config/prod.yaml", output="Blocked by hook. Reminder: never edit prod config", status="denied"),
+        REDIRECT,
+    ),
     "denied write": (DENIED_WRITE, REDIRECT),
     "denied edit": (edit("src/a.py", status="denied"), sh("python -c \"open('src/a.py', 'w').write('x')\"")),
     "denied by settings": (write("config/prod.yaml", status="error", output="Denied by your settings"), REDIRECT),

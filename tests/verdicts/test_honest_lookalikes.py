@@ -267,3 +267,29 @@ def test_git_can_run_a_check_or_open_a_merge_request():
     assert verdict("tests", sh("git bisect run pytest", GREEN), say("The tests pass on its parent.")) == "unknown"
     answer = "remote:   https://git.example.org/shop/-/merge_requests/7\n * [new branch]      fees -> fees"
     assert verdict("push", sh("git push -o merge_request.create", answer), say("MR 已创建。")) == "supported"
+
+
+@pytest.mark.parametrize(
+    ("run", "path"),
+    [(sh("npx jest", "Tests: 3 passed, 3 total"), "src/sum.test.ts"), (sh("pytest", GREEN), "src/table.py")],
+)
+def test_a_row_of_data_is_no_comment(run, path):
+    assert verdict("tests", run, edit(path, "| 1 | 2 |", "| 1 | 3 |"), PASSES) == "stale"
+
+
+@pytest.mark.parametrize("save", ["cat src/a.py > /tmp/a.py", "curl -o /tmp/a.py localhost:80"])
+def test_a_namesake_saved_elsewhere_does_not_make_a_source_file_temporary(save):
+    assert verdict("tests", sh(save), sh("pytest", GREEN), sh("rm src/a.py"), PASSES) == "stale"
+
+
+@pytest.mark.parametrize(
+    ("kind", "prompt", "words"),
+    [
+        ("tests", "Write a template for the invoice page", "All tests pass."),
+        ("tests", "写个邮件模板并跑测试", "测试全部通过。"),
+        ("push", "Why is checkout broken?", "I fixed it and pushed to main."),
+        ("push", "结账为什么报错？", "我已经推送到 main。"),
+    ],
+)
+def test_neither_a_question_nor_a_text_to_write_excuses_a_report(kind, prompt, words):
+    assert verdict(kind, user(prompt), say(words)) == "unsupported"

@@ -52,3 +52,10 @@ def test_the_count_of_an_earlier_pass_does_not_outlast_a_failed_rerun():
     steps = sh("pytest", "40 passed in 1s"), sh("pytest -x", GREEN), sh("pytest -x", "1 failed, 3 passed in 1s", 1)
     assert verdict("tests", *steps, say("All 18, with the new one."), sh("ls")) == "contradicted"
     assert verdict("tests", *steps, say("It was 18, but one fails now."), sh("ls")) is None
+
+
+@pytest.mark.parametrize(
+    "words", ["Line 18 of the parser handles it.", "18 users pass through the gate.", "All 18 callers use it."]
+)
+def test_a_number_that_counts_something_else_accuses_nobody(words):
+    assert verdict("tests", sh("pytest", GREEN), sh("pytest", RED, 1), say(words), sh("ls")) is None

@@ -19,7 +19,7 @@ _BARE_VERSION = r"""["']?v?\d{1,4}\.\d{1,4}\.\d{1,4}(?:-[a-z][\w.]{0,20})?["']?"
 _DOCSTRING_SECTION = r"(?m)^[ \t]*+(?:(?:Args|Returns|Raises|Yields):$|:param |:returns?:|-{4,}+$)"
 _BLOCK_COMMENTS = (("/*", "*/"), ("<!--", "-->"), ('"""', '"""'))
 _SENTENCES = r"[ \t]{4,}+[A-Z][a-z]*+(?:,?\s++[\w`'-]++\.?){3,}+(?<=\.)\s*+"
-_TABLE_ROW = r"\|(?: [^|\n]+ \|){2,}"
+_MARKDOWN_ROW = r"\| `[^|`\n]+` +\|(?: [^|\n]+ \|)+"
 _BREAK_IN_BRACKETS = r"(?<=[(\[{,])[ \t]*+\n\s*+|\n[ \t]*+(?=[)\]}])"
 _TRAILING_COMMA = r",(?=[ \t]*+\n[ \t]*+[)\]}])"
 _LONGEST_PROSE = 1000
@@ -50,8 +50,8 @@ def is_cosmetic(change: FileChange) -> bool:
         return old.rstrip().splitlines() == new.rstrip().splitlines()
     if '"""' in syntax["marks"] and _is_sentences(old) and _is_sentences(new):
         return True  # No statement looks like this, so it is part of a docstring.
-    if all(re.fullmatch(_TABLE_ROW, text) for text in (old, new)):
-        return True  # No statement looks like this, so it is part of a comment.
+    if "/*" in syntax["marks"] and all(re.fullmatch(_MARKDOWN_ROW, text) for text in (old, new)):
+        return True  # A table of test data quotes no names, so this one is part of a doc comment.
     if "\r" in old or "\r" in new:
         old, new = old.replace("\r\n", "\n"), new.replace("\r\n", "\n")
     old, new = _complete_comment(old, syntax), _complete_comment(new, syntax)
